@@ -1,0 +1,43 @@
+# One make for the whole tree. Each folder lists its own files in Local.am.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/lib/include \
+	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS)
+# Contraction would let a CPU and a GPU round differently.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden -pthread $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
+AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) -I$(srcdir)/lib/include \
+	$(NVCC_ARCH_FLAGS) $(NVCC_WARNING_FLAGS)
+
+lib_LTLIBRARIES = libstarweave.la
+libstarweave_la_SOURCES =
+libstarweave_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(JANSSON_LIBS) -lm
+libstarweave_la_LDFLAGS = -version-info $(SW_LIBTOOL_VERSION) -no-undefined
+
+apidir = $(includedir)/starweave
+include_HEADERS = lib/include/starweave.h
+api_HEADERS =
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = lib/starweave.pc
+
+bin_PROGRAMS =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = build-aux/build-starpu build-aux/bundle build-aux/libtool-nvcc
+
+SUFFIXES = .cu
+.cu.lo:
+	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(srcdir)/build-aux/libtool-nvcc \
+		$(NVCC_LAUNCHER) $(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.lo=.cu.d) -c -o $@ $<
+.cu.o:
+	$(AM_V_GEN)$(NVCC_LAUNCHER) $(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.cu.d) -c -o $@ $<
+
+cuda_depfiles = $(wildcard */*.cu.d */*/*.cu.d)
+-include $(cuda_depfiles)
+CLEANFILES += $(cuda_depfiles)
+
+include codelets/Local.am
+include lib/Local.am
+include apps/Local.am
+include tests/Local.am
+include doc/Local.am

@@ -1,0 +1,20 @@
+/* Copies `count` items. Views: the destination, then the source. Either may be a range. */
+#ifndef SW_CODELETS_COPY_H
+#define SW_CODELETS_COPY_H
+
+#include "codelets/core/launch.h"
+#include "codelets/core/team.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_copy_codelet;
+
+void sw_copy_cpu(const sw_step *step, sw_team *team);
+void sw_copy_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,200 @@
+#include "codelets/core/buffer.h"
+
+#include "codelets/core/observer.h"
+#include "codelets/core/pinning.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    HOST_ALIGNMENT = 256,
+    HUGE_PAGE = 2 << 20
+};
+
+sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node)
+{
+    return starpu_data_get_interface_on_node(handle, node);
+}
+
+static void register_handle(starpu_data_handle_t handle, int home, void *interface)
+{
+    const sw_buffer *given = interface;
+    const sw_buffer absent = {.data = given->in_place ? given->data : 0,
+                              .bytes = given->bytes,
+                              .capacity = given->capacity,
+                              .contents = given->contents,
+                              .in_place = given->in_place};
+    for (int node = 0; node < STARPU_MAXNODES; node++)
+        *sw_buffer_on_node(handle, node) = node == home ? *given : absent;
+}
+
+static void unregister_handle(starpu_data_handle_t handle)
+{
+    sw_buffer *home = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    sw_buffer_unpin(home);
+    if (home->contents)
+        home->contents->unregistered(home->contents);
+}
+
+/* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes
+ * only. These are left untouched, so that the team which first writes them places their pages. */
+static uintptr_t allocate_host(unsigned node, size_t bytes)
+{
+    if (starpu_memory_allocate(node, bytes, 0) != 0)
+        return 0;
+    void *data = NULL;
+    if (posix_memalign(&data, bytes >= HUGE_PAGE ? HUGE_PAGE : HOST_ALIGNMENT, bytes) != 0) {
+        starpu_memory_deallocate(node, bytes);
+        return 0;
+    }
+    if (bytes >= HUGE_PAGE)
+        madvise(data, bytes, MADV_HUGEPAGE);
+    return (uintptr_t)data;
+}
+
+static starpu_ssize_t allocate(void *interface, unsigned node)
+{
+    sw_buffer *buffer = interface;
+    if (buffer->in_place)
+        return 0;
+    buffer->data = starpu_node_get_kind(node) == STARPU_CPU_RAM ? allocate_host(node, buffer->bytes)
+                                                                : starpu_malloc_on_node(node, buffer->bytes);
+    return buffer->data ? (starpu_ssize_t)buffer->bytes : -ENOMEM;
+}
+
+static void release(void *interface, unsigned node)
+{
+    sw_buffer *buffer = interface;
+    if (buffer->in_place)
+        return;
+    if (starpu_node_get_kind(node) == STARPU_CPU_RAM) {
+        sw_buffer_unpin(buffer);
+        free((void *)buffer->data);
+        starpu_memory_deallocate(node, buffer->bytes);
+    } else {
+        starpu_free_on_node(node, buffer->data, buffer->bytes);
+    }
+    buffer->data = 0;
+}
+
+static void reuse(void *interface, const void *cached, unsigned node)
+{
+    (void)node;
+    sw_buffer *to = interface;
+    const sw_buffer *from = cached;
+    to->data = from->data;
+    to->page_locked = from->page_locked;
+    to->locked_here = from->locked_here;
+}
+
+static void cache(void *cached, void *interface, unsigned node)
+{
+    (void)node;
+    sw_buffer *from = interface;
+    *(sw_buffer *)cached = *from;
+    from->data = 0;
+    from->page_locked = from->locked_here = false;
+}
+
+static size_t live_bytes(const sw_buffer *buffer)
+{
+    if (!buffer->contents || buffer->in_place)
+        return 0;
+    const uint64_t extent = buffer->contents->extent;
+    return (extent < buffer->capacity ? extent : buffer->capacity) * buffer->contents->item_size;
+}
+
+static int copy(void *source, unsigned from, void *destination, unsigned to, void *request)
+{
+    sw_buffer *src = source;
+    sw_buffer *dst = destination;
+    const size_t bytes = live_bytes(src);
+    if (bytes == 0)
+        return 0;
+    const enum starpu_node_kind from_kind = starpu_node_get_kind(from);
+    const enum starpu_node_kind to_kind = starpu_node_get_kind(to);
+    if (from_kind == STARPU_CPU_RAM && to_kind == STARPU_CUDA_RAM)
+        sw_buffer_before_bus_transfer(src, bytes);
+    else if (from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM)
+        sw_buffer_before_bus_transfer(dst, bytes);
+
+    const sw_observer *observer = sw_current_observer;
+    void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes) : NULL;
+    const int result = starpu_interface_copy(src->data, 0, from, dst->data, 0, to, bytes, request);
+    if (observer)
+        observer->transfer_issued(token, result == -EAGAIN);
+    starpu_interface_data_copy(from, to, bytes);
+    return result;
+}
+
+static void *to_pointer(void *interface, unsigned node)
+{
+    (void)node;
+    return (void *)((const sw_buffer *)interface)->data;
+}
+
+static size_t live_size(starpu_data_handle_t handle)
+{
+    return live_bytes(sw_buffer_on_node(handle, STARPU_MAIN_RAM));
+}
+
+static size_t allocated_size(starpu_data_handle_t handle)
+{
+    const sw_buffer *buffer = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    return buffer->in_place ? 0 : buffer->bytes;
+}
+
+static uint32_t footprint(starpu_data_handle_t handle)
+{
+    const size_t bytes = allocated_size(handle);
+    return starpu_hash_crc32c_be_n(&bytes, sizeof bytes, 0);
+}
+
+static int interchangeable(void *one, void *other)
+{
+    const sw_buffer *a = one;
+    const sw_buffer *b = other;
+    return a->bytes == b->bytes && !a->in_place && !b->in_place;
+}
+
+static const struct starpu_data_copy_methods copy_methods = {.any_to_any = copy};
+
+static struct starpu_data_interface_ops recycled_interface = {
+    .name = "starweave",
+    .interface_size = sizeof(sw_buffer),
+    .register_data_handle = register_handle,
+    .unregister_data_handle = unregister_handle,
+    .allocate_data_on_node = allocate,
+    .free_data_on_node = release,
+    .cache_data_on_node = cache,
+    .reuse_data_on_node = reuse,
+    .copy_methods = &copy_methods,
+    .to_pointer = to_pointer,
+    .get_size = live_size,
+    .get_alloc_size = allocated_size,
+    .footprint = footprint,
+    .alloc_footprint = footprint,
+    .compare = interchangeable,
+    .alloc_compare = interchangeable,
+};
+
+/* A user's destroyed array gives its memory back at once. */
+static struct starpu_data_interface_ops plain_interface;
+
+void sw_buffer_setup(void)
+{
+    plain_interface = recycled_interface;
+    plain_interface.dontcache = 1;
+    plain_interface.interfaceid = starpu_data_interface_get_next_id();
+    recycled_interface.interfaceid = starpu_data_interface_get_next_id();
+}
+
+starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool recycled)
+{
+    sw_buffer description = *buffer;
+    if (description.bytes == 0)
+        description.bytes = 1;
+    starpu_data_handle_t handle = NULL;
+    starpu_data_register(&handle, home, &description, recycled ? &recycled_interface : &plain_interface);
+    return handle;
+}

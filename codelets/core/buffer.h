@@ -1,0 +1,46 @@
+/* An array as StarPU sees it: a data interface with a 64-bit capacity, of which only the live prefix moves.
+ */
+#ifndef SW_CORE_BUFFER_H
+#define SW_CORE_BUFFER_H
+
+#include <starpu.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* What all replicas of an array share. StarPU's ordering of tasks protects it; the fields are atomic for
+ * those who only estimate from it. */
+typedef struct sw_contents {
+    _Atomic uint64_t length;
+    /* Items that a transfer must move. StarPU may start one before a GPU task's result has been read, so a
+     * writer raises this to a bound before it runs, and it returns to the length afterwards. */
+    _Atomic uint64_t extent;
+    atomic_bool marked;
+    _Atomic uint8_t facts;
+    size_t item_size;
+    /* Called when a handle on these contents is gone. */
+    void (*unregistered)(struct sw_contents *contents);
+} sw_contents;
+
+/* One replica. */
+typedef struct sw_buffer {
+    uintptr_t data;
+    size_t bytes;
+    uint64_t capacity;
+    sw_contents *contents; /* NULL for scratch memory */
+    bool in_place;         /* every node uses `data` itself, and nothing moves */
+    bool page_locked;      /* host memory that a GPU can copy at the bus's speed */
+    bool locked_here;      /* and it was this library that locked it */
+    size_t pageable_bytes; /* moved so far without that */
+} sw_buffer;
+
+/* Registers `buffer`, whose `data` lies on memory node `home`. With a `home` of -1, replicas are allocated
+ * when needed; those of a `recycled` handle go to StarPU's cache afterwards, for another of the same size. */
+starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool recycled);
+
+/* The replica on a node. Its `data` is stable only while the handle is acquired there. */
+sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node);
+
+/* Gives the interfaces their numbers. Call it after each start of StarPU. */
+void sw_buffer_setup(void);
+
+#endif

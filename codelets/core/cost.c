@@ -1,0 +1,67 @@
+#include "codelets/core/cost.h"
+
+#include <math.h>
+#include <stdatomic.h>
+
+/* First estimates, in microseconds and bytes per microsecond, for current server processors and GPUs. */
+static const double cpu_fixed = 0.3;
+static const double team_fixed = 3;
+static const double cached_core_rate = 25e3;
+static const double core_rate = 10e3;
+static const double team_core_rate = 5e3;
+static const double gpu_fixed = 10;
+static const double gpu_rate = 2000e3;
+static const double cache_bytes = 1 << 20;
+
+/* How many powers of two away a measurement still says something. */
+enum {
+    REACH = 4
+};
+
+static double estimate(sw_side side, int threads, double work)
+{
+    if (side == SW_SIDE_CUDA)
+        return gpu_fixed + work / gpu_rate;
+    const double alone = cpu_fixed + work / (work < cache_bytes ? cached_core_rate : core_rate);
+    const double rate = work < cache_bytes * threads ? cached_core_rate : team_core_rate;
+    return threads > 1 ? fmin(alone, team_fixed + work / (rate * threads)) : alone;
+}
+
+static int size_class(double work)
+{
+    const int power = work < 1 ? 0 : ilogb(work);
+    return power < SW_MODEL_SIZES ? power : SW_MODEL_SIZES - 1;
+}
+
+static float correction_near(const _Atomic float *corrections, int size)
+{
+    for (int distance = 0; distance <= REACH; distance++) {
+        const float above = size + distance < SW_MODEL_SIZES ? corrections[size + distance] : 0;
+        const float below = size >= distance ? corrections[size - distance] : 0;
+        if (above > 0 || below > 0)
+            return above > 0 ? above : below;
+    }
+    return 1;
+}
+
+double sw_model_predict(const sw_model *model, sw_side side, int threads, double work)
+{
+    return estimate(side, threads, work) * correction_near(model->correction[side], size_class(work));
+}
+
+/* One slow run, from page faults or a module load, must not drive work off a device for good, since the
+ * model would never be corrected there again. So a time counts only as far as the one before confirms it. */
+void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds)
+{
+    const int size = size_class(work);
+    const float ratio = (float)(fmax(microseconds, 0.01) / estimate(side, threads, work));
+    const float before = atomic_load_explicit(&model->latest[side][size], memory_order_relaxed);
+    atomic_store_explicit(&model->latest[side][size], ratio, memory_order_relaxed);
+    if (before == 0)
+        return;
+    const float confirmed = fminf(ratio, before);
+    const float old = atomic_load_explicit(&model->correction[side][size], memory_order_relaxed);
+    const float weight = old == 0 ? 1 : confirmed < old ? 0.5F : 0.125F;
+    atomic_store_explicit(&model->correction[side][size], old + weight * (confirmed - old),
+                          memory_order_relaxed);
+}

@@ -1,0 +1,43 @@
+/* What every CUDA kernel needs of its step. It includes no system header, so NVRTC can compile it too.
+ *
+ *     __global__ void kernel(SW_STEP_PARAMETER ref, ...)
+ *     {
+ *         const sw_step *step = sw_device_step(ref);
+ *         if (!step)
+ *             return;
+ */
+#ifndef SW_CORE_DEVICE_CUH
+#define SW_CORE_DEVICE_CUH
+
+#include "codelets/core/step.h"
+
+#define SW_STEP_PARAMETER const __grid_constant__ sw_step_ref
+
+/* The step with its true count, lengths and values, or NULL if it must not run. */
+static __device__ __forceinline__ const sw_step *sw_device_step(const sw_step_ref &ref)
+{
+    if (!ref.resident)
+        return reinterpret_cast<const sw_step *>(ref.words);
+    return ref.resident->halt ? nullptr : ref.resident;
+}
+
+/* Records that the loaded index `value` at `position` lies outside view `target`. The lowest position is
+ * kept. The outcome may lie across the bus, so a thread should report only its own lowest. */
+inline __device__ __noinline__ void sw_report_index(const sw_step *step, uint64_t position, uint64_t value,
+                                                    uint32_t target)
+{
+    auto *fault = reinterpret_cast<unsigned long long *>(step->outcome->fault);
+    if (*static_cast<volatile unsigned long long *>(fault) >= sw_fault_word(0, position, value, target))
+        return;
+    for (int word = 0; word < SW_FAULT_WORDS; word++) {
+        const unsigned long long mine = sw_fault_word(word, position, value, target);
+        // Compare-and-swap is the one wide atomic that every bus to host memory carries.
+        for (unsigned long long seen = 0, now; seen < mine; seen = now)
+            if ((now = atomicCAS(&fault[word], seen, mine)) == seen)
+                break;
+    }
+    for (uint32_t *const *halt = step->dependants; halt && *halt; halt++)
+        **halt = SW_HALT_MARKED;
+}
+
+#endif

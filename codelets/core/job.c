@@ -1,0 +1,100 @@
+#include "codelets/core/job.h"
+
+#include "codelets/core/observer.h"
+
+const sw_observer *_Atomic sw_current_observer;
+
+bool sw_job_suits(const sw_job *job, const sw_worker *worker)
+{
+    const int only = job->placement.number[worker->side];
+    return worker->usable && job->placement.allowed[worker->side] && (only < 0 || only == worker->number) &&
+           job->bytes[worker->side] <= worker->memory;
+}
+
+int sw_job_can_run(unsigned worker, struct starpu_task *task, unsigned implementation)
+{
+    (void)implementation;
+    return worker < sw_worker_count && sw_job_suits(task->cl_arg, &sw_workers[worker]);
+}
+
+double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side)
+{
+    if (codelet->work)
+        return codelet->work(step, side);
+    double bytes = 0;
+    for (uint32_t v = 0; v < step->view_count; v++)
+        bytes += sw_views(step)[v].item_size;
+    return (double)step->count * (bytes > 0 ? bytes : sizeof(double));
+}
+
+static void load_slots(sw_job *job)
+{
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        const sw_contents *contents = job->arrays[s].contents;
+        job->slots[s].length = contents->length;
+        job->slots[s].marked = contents->marked;
+        job->slots[s].facts = contents->facts;
+    }
+}
+
+void sw_job_estimate(sw_job *job)
+{
+    if (job->step_count != 1)
+        return;
+    const sw_job_step *only = job->steps;
+    load_slots(job);
+    sw_step_begin(only->step, job->slots);
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
+        job->work[side] = only->step->halt ? 0 : sw_step_work(only->codelet, only->step, side);
+}
+
+char *sw_job_enter(sw_job *job, void *buffers[])
+{
+    job->worker = starpu_worker_get_id();
+    job->start = starpu_timing_now();
+    load_slots(job);
+    for (uint32_t s = 0; s < job->slot_count; s++)
+        job->slots[s].data = (void *)((const sw_buffer *)buffers[s])->data;
+    return job->has_scratch ? (char *)((const sw_buffer *)buffers[job->slot_count])->data : NULL;
+}
+
+/* A GPU job's end is when its worker sees it done, and it cannot have begun before the one ahead ended. */
+static void collect_from_gpu(sw_job *job, sw_worker *worker)
+{
+    job->end = starpu_timing_now();
+    if (job->start < worker->busy_until)
+        job->start = worker->busy_until;
+    worker->busy_until = job->end;
+
+    sw_job_step *only = job->steps;
+    only->outcome = *job->pinned_outcome;
+    if (job->cuda_error)
+        only->outcome.failure = job->cuda_error;
+    sw_step_end(only->step, &only->outcome, job->slots);
+    job->failed = sw_step_failed(only->step, &only->outcome);
+}
+
+void sw_job_finish(sw_job *job)
+{
+    sw_worker *worker = &sw_workers[job->worker];
+    if (worker->side == SW_SIDE_CUDA)
+        collect_from_gpu(job, worker);
+
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        sw_contents *contents = job->arrays[s].contents;
+        const sw_slot *slot = &job->slots[s];
+        if (job->arrays[s].access & SW_VIEW_WRITE) {
+            atomic_store_explicit(&contents->length, slot->length, memory_order_release);
+            atomic_store_explicit(&contents->extent, slot->length, memory_order_release);
+            atomic_store_explicit(&contents->marked, slot->marked, memory_order_release);
+            atomic_store_explicit(&contents->facts, slot->facts, memory_order_release);
+        } else if (slot->facts & ~contents->facts) {
+            contents->facts |= slot->facts;
+        }
+    }
+
+    const bool whole_team = worker->side == SW_SIDE_CUDA || job->placement.threads == 0;
+    if (whole_team && !job->failed && !job->unrepresentative)
+        sw_model_learn(job->model, worker->side, worker->cores.count, job->work[worker->side],
+                       job->end - job->start);
+}

@@ -1,0 +1,75 @@
+/* A job is what one StarPU task runs: one step, or a recorded group of them. The task's buffers are the
+ * job's arrays in slot order, and then its scratch memory if it has any. */
+#ifndef SW_CORE_JOB_H
+#define SW_CORE_JOB_H
+
+#include "codelets/core/buffer.h"
+#include "codelets/core/codelet.h"
+#include "codelets/core/plan.h"
+#include "codelets/core/workers.h"
+
+/* The workers that may run a job. */
+typedef struct sw_placement {
+    bool allowed[SW_SIDE_COUNT];
+    int number[SW_SIDE_COUNT]; /* the one team or GPU, or -1 for any */
+    int threads;               /* the most to use, or 0 for the whole team */
+} sw_placement;
+
+typedef struct sw_job_step {
+    sw_step *step;
+    sw_codelet *codelet;
+    sw_model *model;
+    sw_tuning wish;
+    sw_tuning used;
+    sw_outcome outcome;
+    size_t scratch_offset;
+} sw_job_step;
+
+typedef struct sw_job_array {
+    sw_contents *contents;
+    uint8_t access; /* SW_VIEW_READ and SW_VIEW_WRITE */
+} sw_job_array;
+
+typedef struct sw_job {
+    sw_job_step *steps;
+    sw_slot *slots;
+    sw_job_array *arrays;
+    uint32_t step_count;
+    uint32_t slot_count;
+    bool has_scratch;
+    sw_placement placement;
+    size_t bytes[SW_SIDE_COUNT]; /* that its buffers take on a node */
+    double work[SW_SIDE_COUNT];
+    sw_model *model;
+
+    /* Set as it runs. Times are in microseconds, from starpu_timing_now(). */
+    int worker;
+    double start;
+    double end;
+    bool failed;
+    bool unrepresentative;
+    int cuda_error;
+    const sw_outcome *pinned_outcome;
+} sw_job;
+
+/* Whether a step is too large for a kernel's parameters, and goes to the start of the scratch memory. */
+static inline bool sw_step_is_resident(const sw_step *step)
+{
+    return step->size > SW_STEP_REF_WORDS * sizeof(uint64_t);
+}
+
+bool sw_job_suits(const sw_job *job, const sw_worker *worker);
+
+/* The work of a step whose count and lengths are set. */
+double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side);
+
+/* Brings `work` up to date, once the job's inputs are complete. */
+void sw_job_estimate(sw_job *job);
+
+/* The first thing that a worker does with a job. Returns the job's scratch memory. */
+char *sw_job_enter(sw_job *job, void *buffers[]);
+
+/* Publishes the lengths, marks and facts of a job that has ended. Its successors must not have started. */
+void sw_job_finish(sw_job *job);
+
+#endif

@@ -1,0 +1,46 @@
+/* Running a job on a CPU worker. */
+#include "codelets/core/job.h"
+
+#include "codelets/core/observer.h"
+
+static int fewest(int limit, int wish)
+{
+    return wish > 0 && wish < limit ? wish : limit;
+}
+
+void sw_job_run_cpu(void *buffers[], void *argument)
+{
+    sw_job *job = argument;
+    char *scratch = sw_job_enter(job, buffers);
+    const sw_observer *observer = sw_current_observer;
+    if (observer)
+        observer->job_begins(job);
+
+    const sw_cores *cores = &sw_workers[job->worker].cores;
+    const int threads = fewest(cores->count, job->placement.threads);
+    for (sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
+        sw_step *step = next->step;
+        next->outcome = (sw_outcome){0};
+        step->outcome = &next->outcome;
+        step->scratch = scratch ? scratch + next->scratch_offset : NULL;
+        sw_step_begin(step, job->slots);
+        if (!step->halt) {
+            sw_team team = {.size = fewest(threads, next->wish.threads),
+                            .user_grain = next->wish.grain,
+                            .threads_used = 1,
+                            .cores = cores};
+            next->codelet->cpu(step, &team);
+            next->used = (sw_tuning){.threads = team.threads_used, .grain = team.grain_used};
+        }
+        sw_step_end(step, &next->outcome, job->slots);
+        job->failed |= sw_step_failed(step, &next->outcome);
+    }
+
+    for (uint32_t s = 0; s < job->slot_count; s++)
+        if (job->arrays[s].access & SW_VIEW_WRITE)
+            atomic_store_explicit(&job->arrays[s].contents->extent, job->slots[s].length,
+                                  memory_order_release);
+    job->end = starpu_timing_now();
+    if (observer)
+        observer->job_issued(job);
+}

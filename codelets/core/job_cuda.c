@@ -1,0 +1,66 @@
+/* Launching a job on a CUDA worker. */
+#include "codelets/core/job.h"
+
+#include "codelets/core/observer.h"
+
+#include <cuda_runtime_api.h>
+
+static void raise_extents(const sw_job *job, const sw_step *step)
+{
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const sw_view *view = &sw_views(step)[v];
+        if (!(view->flags & SW_VIEW_WRITE))
+            continue;
+        const uint64_t most =
+            sw_rule_is_dynamic(view->rule) ? step->count : sw_rule_length(view, step->count, 0);
+        job->arrays[view->slot].contents->extent = sw_max(view->length, sw_min(most, view->capacity));
+    }
+}
+
+static void launch_step(sw_job *job, const sw_worker *worker, char *scratch)
+{
+    sw_job_step *only = job->steps;
+    const sw_step *step = only->step;
+    sw_launch launch = {.stream = starpu_cuda_get_local_stream(),
+                        .exact = true,
+                        .device = worker->number,
+                        .multiprocessors = worker->multiprocessors,
+                        .wish = &only->wish};
+    if (sw_step_is_resident(step)) {
+        launch.step.resident = (const sw_step *)scratch;
+        job->cuda_error = cudaMemcpyAsync(scratch, step, step->size, cudaMemcpyHostToDevice, launch.stream);
+    } else {
+        memcpy(launch.step.words, step, step->size);
+    }
+    if (!job->cuda_error)
+        only->codelet->cuda(step, &launch);
+
+    const cudaError_t last = cudaGetLastError();
+    if (!job->cuda_error)
+        job->cuda_error = launch.error ? launch.error : (int)last;
+    job->unrepresentative = launch.unrepresentative;
+    only->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
+}
+
+void sw_job_launch_cuda(void *buffers[], void *argument)
+{
+    sw_job *job = argument;
+    char *scratch = sw_job_enter(job, buffers);
+    const sw_observer *observer = sw_current_observer;
+    if (observer)
+        observer->job_begins(job);
+
+    sw_worker *worker = &sw_workers[job->worker];
+    sw_step *step = job->steps->step;
+    step->outcome = &worker->outcomes[worker->next_outcome++ % SW_OUTCOME_RING];
+    *step->outcome = (sw_outcome){0};
+    job->pinned_outcome = step->outcome;
+    step->scratch = scratch ? scratch + job->steps->scratch_offset : NULL;
+    sw_step_begin(step, job->slots);
+    raise_extents(job, step);
+    if (!step->halt)
+        launch_step(job, worker, scratch);
+
+    if (observer)
+        observer->job_issued(job);
+}

@@ -1,0 +1,40 @@
+/* Host-side helpers for launching a step's kernels. */
+#ifndef SW_CORE_LAUNCH_CUH
+#define SW_CORE_LAUNCH_CUH
+
+#include "codelets/core/device.cuh"
+#include "codelets/core/launch.h"
+
+#include <cuda_runtime.h>
+
+/* Launches `kernel(launch->step, arguments...)` on between 1 and 2^31 - 1 blocks, so a kernel that may be
+ * asked for more must stride over its grid. The largest launch of a step is the one that is reported. */
+template <class... Parameters, class... Arguments>
+static void sw_launch_kernel(sw_launch *launch, void (*kernel)(sw_step_ref, Parameters...), uint64_t blocks,
+                             unsigned threads, size_t shared_bytes, Arguments... arguments)
+{
+    const auto grid = static_cast<unsigned>(sw_max(1, sw_min(blocks, INT32_MAX)));
+    kernel<<<grid, threads, shared_bytes, launch->stream>>>(launch->step, arguments...);
+    if (grid >= launch->grid) {
+        launch->grid = grid;
+        launch->block = threads;
+    }
+}
+
+/* Calls `visit` with a value of the widest word, up to 16 bytes, that divides `bits`. Pass the bitwise OR
+ * of the addresses and item sizes that the word must suit. */
+template <class Visitor> static void sw_with_word(uintptr_t bits, Visitor visit)
+{
+    if (bits % 16 == 0)
+        visit(uint4{});
+    else if (bits % 8 == 0)
+        visit(uint64_t{});
+    else if (bits % 4 == 0)
+        visit(uint32_t{});
+    else if (bits % 2 == 0)
+        visit(uint16_t{});
+    else
+        visit(uint8_t{});
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* Hooks through which the profiler watches jobs and transfers. Any worker's thread may call them. */
+#ifndef SW_CORE_OBSERVER_H
+#define SW_CORE_OBSERVER_H
+
+#include "codelets/core/buffer.h"
+
+struct sw_job;
+
+typedef struct sw_observer {
+    /* Around a job's run on a CPU, or its launch on a GPU. */
+    void (*job_begins)(const struct sw_job *job);
+    void (*job_issued)(const struct sw_job *job);
+    /* Once the job has finished, before any work that depends on it starts. */
+    void (*job_finished)(const struct sw_job *job);
+    /* Around the start of a transfer between memory nodes, which is `in_flight` if it ends later. */
+    void *(*transfer_begins)(const sw_contents *contents, unsigned from, unsigned to, size_t bytes);
+    void (*transfer_issued)(void *token, bool in_flight);
+} sw_observer;
+
+/* NULL while nobody watches. */
+extern const sw_observer *_Atomic sw_current_observer;
+
+#endif

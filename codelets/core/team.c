@@ -1,0 +1,101 @@
+#include "codelets/core/team.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+enum {
+    CHUNK_BYTES = 512 * 1024,
+    SMALLEST_CHUNK_BYTES = 32 * 1024,
+    CHUNKS_PER_THREAD = 4,
+    GRAIN_MULTIPLE = 64
+};
+
+static _Thread_local int bound_processor = -1;
+static _Thread_local bool is_member;
+
+/* OpenMP threads inherit the worker's one-core mask, or take OMP_PLACES, so each moves to its own core. */
+static void take_place(const sw_cores *cores, int rank)
+{
+    is_member = rank > 0;
+    if (!cores->processors || bound_processor == cores->processors[rank])
+        return;
+    bound_processor = cores->processors[rank];
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(bound_processor, &set);
+    sched_setaffinity(0, sizeof set, &set);
+}
+
+bool sw_team_is_member(void)
+{
+    return is_member;
+}
+
+void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
+{
+    if (threads > team->size)
+        threads = team->size;
+    if (threads <= 1) {
+        function(context, 0, 1);
+        return;
+    }
+    team->threads_used = threads;
+#pragma omp parallel num_threads(threads)
+    {
+        take_place(team->cores, omp_get_thread_num());
+        function(context, omp_get_thread_num(), omp_get_num_threads());
+    }
+}
+
+typedef struct chunked_loop {
+    sw_chunk_function *function;
+    void *context;
+    size_t count;
+    size_t grain;
+    _Alignas(64) atomic_size_t next;
+} chunked_loop;
+
+static void take_chunks(void *context, int rank, int size)
+{
+    (void)rank;
+    (void)size;
+    chunked_loop *loop = context;
+    for (size_t begin; (begin = atomic_fetch_add(&loop->next, loop->grain)) < loop->count;)
+        loop->function(loop->context, begin, sw_min(begin + loop->grain, loop->count));
+}
+
+void sw_team_for(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context)
+{
+    team->grain_used = sw_min(grain, count);
+    if (count == 0)
+        return;
+    if (count <= grain) {
+        function(context, 0, count);
+        return;
+    }
+    // Always the whole team: libgomp ends the threads that a smaller region leaves out.
+    chunked_loop loop = {.function = function, .context = context, .count = count, .grain = grain};
+    sw_team_run(team, team->size, take_chunks, &loop);
+}
+
+size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes)
+{
+    if (count * bytes < SW_TEAM_MIN_BYTES)
+        return sw_max(count, 1);
+    const size_t share = count * bytes / ((size_t)team->size * CHUNKS_PER_THREAD);
+    const size_t grain = sw_max(1, sw_max(SMALLEST_CHUNK_BYTES, sw_min(share, CHUNK_BYTES)) / bytes);
+    return grain < GRAIN_MULTIPLE ? grain : grain / GRAIN_MULTIPLE * GRAIN_MULTIPLE;
+}
+
+void sw_report_index(const sw_step *step, uint64_t position, uint64_t value, uint32_t target)
+{
+    for (int word = 0; word < SW_FAULT_WORDS; word++) {
+        uint64_t *fault = &step->outcome->fault[word];
+        const uint64_t mine = sw_fault_word(word, position, value, target);
+        uint64_t seen = __atomic_load_n(fault, __ATOMIC_RELAXED);
+        while (seen < mine &&
+               !__atomic_compare_exchange_n(fault, &seen, mine, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            continue;
+    }
+}

@@ -1,0 +1,13 @@
+#include "codelets/core/codelet.h"
+#include "codelets/fill/fill.h"
+
+static double work(const sw_step *step, sw_side side)
+{
+    (void)side;
+    double bytes = 0;
+    for (uint32_t v = 0; v < step->view_count; v++)
+        bytes += (double)sw_fill_span_of(step, &sw_views(step)[v]).bytes;
+    return bytes;
+}
+
+SW_CODELET(fill, .cpu = sw_fill_cpu, .cuda = SW_IF_CUDA(sw_fill_cuda), .work = work);

@@ -1,0 +1,43 @@
+/* Sets items to the step's value, or to zeros if it has none. Every view is a destination. */
+#ifndef SW_CODELETS_FILL_H
+#define SW_CODELETS_FILL_H
+
+#include "codelets/core/launch.h"
+#include "codelets/core/team.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_fill_codelet;
+
+typedef struct sw_fill_span {
+    char *start;
+    uint64_t bytes;
+} sw_fill_span;
+
+/* A range, the items that a new length adds, or else all live items. */
+SW_INLINE sw_fill_span sw_fill_span_of(const sw_step *step, const sw_view *view)
+{
+    sw_fill_span span = {sw_view_start(view), view->length * view->item_size};
+    if (view->rule == SW_RULE_RANGE) {
+        span.bytes = step->count * view->item_size;
+    } else if (view->rule == SW_RULE_FIXED) {
+        span.start += span.bytes;
+        span.bytes = (sw_max(view->parameter, view->length) - view->length) * view->item_size;
+    }
+    return span;
+}
+
+SW_INLINE const char *sw_fill_item(const sw_step *step)
+{
+    return step->size > sw_values_offset(step->view_count) ? (const char *)sw_values(step) : NULL;
+}
+
+void sw_fill_cpu(const sw_step *step, sw_team *team);
+void sw_fill_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,20 @@
+/* Sets listed items to the step's value. Views: the indexes or pairs, then the destinations. */
+#ifndef SW_CODELETS_FILL_INDEXED_H
+#define SW_CODELETS_FILL_INDEXED_H
+
+#include "codelets/core/launch.h"
+#include "codelets/core/team.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_fill_indexed_codelet;
+
+void sw_fill_indexed_cpu(const sw_step *step, sw_team *team);
+void sw_fill_indexed_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

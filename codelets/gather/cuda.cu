@@ -1,0 +1,7 @@
+#include "codelets/gather/gather.h"
+#include "codelets/indexed/indexed.cuh"
+
+void sw_gather_cuda(const sw_step *step, sw_launch *launch)
+{
+    sw_indexed::launch_mover<SW_GATHERING>(step, launch);
+}

@@ -1,0 +1,20 @@
+/* Gathers items. Views: the indexes or pairs, the destination, then the sources. */
+#ifndef SW_CODELETS_GATHER_H
+#define SW_CODELETS_GATHER_H
+
+#include "codelets/core/launch.h"
+#include "codelets/core/team.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_gather_codelet;
+
+void sw_gather_cpu(const sw_step *step, sw_team *team);
+void sw_gather_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

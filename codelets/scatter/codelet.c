@@ -1,0 +1,23 @@
+#include "codelets/core/codelet.h"
+#include "codelets/indexed/indexed.h"
+#include "codelets/scatter/scatter.h"
+
+static size_t scratch(const sw_step *step, sw_side side)
+{
+    if (sw_views(step)->facts & SW_FACT_UNIQUE)
+        return 0;
+#ifdef SW_WITH_CUDA
+    if (side == SW_SIDE_CUDA)
+        return sw_scatter_cuda_scratch(step);
+#endif
+    return side == SW_SIDE_CPU ? sw_scatter_cpu_scratch(step) : 0;
+}
+
+static double work(const sw_step *step, sw_side side)
+{
+    const double passes = sw_views(step)->facts & SW_FACT_UNIQUE ? 1 : 2.5;
+    return passes * sw_indexed_work(step, side);
+}
+
+SW_CODELET(scatter, .cpu = sw_scatter_cpu, .cuda = SW_IF_CUDA(sw_scatter_cuda), .scratch = scratch,
+           .work = work);

@@ -1,0 +1,15 @@
+/** @file
+ * Starweave: task graphs of array operations on CPUs and GPUs. This header includes the whole API that
+ * needs no CUDA, MPI or StarPU type.
+ */
+#ifndef STARWEAVE_H
+#define STARWEAVE_H
+
+#include <starweave/array.h>
+#include <starweave/event.h>
+#include <starweave/move.h>
+#include <starweave/queue.h>
+#include <starweave/runner.h>
+#include <starweave/status.h>
+
+#endif

@@ -1,0 +1,310 @@
+/* The host's access to an array: its length, and its items between an acquire and a release. */
+#include "lib/runtime/idle.h"
+#include "lib/runtime/ledger.h"
+#include "lib/runtime/submit.h"
+
+typedef struct use {
+    const sw_array *array;
+    uint8_t access;
+    uint64_t writes;
+} use;
+
+static bool writers_have_ended(const void *context)
+{
+    const use *wanted = context;
+    return wanted->array->writes_ended >= wanted->writes;
+}
+
+static bool writers_are_blocked(const void *context)
+{
+    return ((const use *)context)->array->write_blocked;
+}
+
+/* Once no writer is pending, the true length lets later submissions be checked early again. */
+static void replan(sw_array *array)
+{
+    sw_order_lock();
+    sw_ledger_lock();
+    if (array->writes_ended == array->writes_submitted && array->write_holds == 0) {
+        array->planned_length = array->contents.length;
+        array->length_is_planned = true;
+    }
+    sw_ledger_unlock();
+    sw_order_unlock();
+}
+
+static sw_status wait_for_writers(const char *function, const sw_array *array)
+{
+    const use wanted = {.array = array, .writes = array->writes_submitted};
+    return sw_ledger_wait(function, writers_have_ended, writers_are_blocked, &wanted);
+}
+
+sw_status sw_array_length(sw_array *array, size_t *length)
+{
+    SW_REQUIRE(array);
+    SW_REQUIRE(length);
+    sw_ledger_lock();
+    sw_status status = wait_for_writers(__func__, array);
+    if (status == SW_OK) {
+        *length = array->contents.length;
+        if (array->failure)
+            status = sw_failure_report(array->failure);
+    }
+    sw_ledger_unlock();
+    replan(array);
+    return status;
+}
+
+sw_status sw_array_needed_capacity(sw_array *array, size_t *capacity)
+{
+    SW_REQUIRE(array);
+    SW_REQUIRE(capacity);
+    sw_ledger_lock();
+    const sw_status status = wait_for_writers(__func__, array);
+    if (status == SW_OK)
+        *capacity = sw_max(array->needed_capacity, array->contents.length);
+    sw_ledger_unlock();
+    return status;
+}
+
+static bool conflicts_with_blocked(const void *context)
+{
+    const use *wanted = context;
+    return wanted->array->blocked && ((wanted->array->blocked | wanted->access) & SW_VIEW_WRITE);
+}
+
+static bool has_conflict(const sw_array *array, uint8_t access)
+{
+    if (access & SW_VIEW_WRITE)
+        return array->users || array->holds;
+    return array->writes_ended != array->writes_submitted || array->write_holds;
+}
+
+static void grant(void *argument)
+{
+    sw_hold *hold = argument;
+    sw_ledger_lock();
+    hold->granted = true;
+    sw_ledger_unlock();
+}
+
+static bool is_granted(const void *hold)
+{
+    return ((const sw_hold *)hold)->granted;
+}
+
+/* Order lock. */
+static sw_status request(const char *function, sw_hold *hold, bool may_wait)
+{
+    sw_array *array = sw_array_of(hold->use.contents);
+    const uint8_t access = hold->use.access;
+    if (!array->written && access == SW_READ && array->planned_length > 0)
+        return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);
+    if (array->capacity * array->contents.item_size > sw_node_memory(hold->node) &&
+        !(array->is_wrapped && (int)hold->node == array->home))
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: the array is larger than that memory", function);
+
+    sw_ledger_lock();
+    sw_status status = !may_wait && has_conflict(array, access)
+                           ? SW_FAIL(SW_ERROR_BUSY, "%s: conflicting work on the array is pending", function)
+                           : sw_ledger_may_wait(function, conflicts_with_blocked, &(use){array, access, 0});
+    sw_ledger_unlock();
+    if (status == SW_OK && !array->written && access != SW_WRITE)
+        status = sw_submit_zeros(array->runner->housekeeping, array);
+    SW_TRY(status);
+
+    sw_ledger_lock();
+    sw_ledger_add(&hold->entry);
+    sw_list_append(&sw_ledger_holds, &hold->in_holds);
+    sw_ledger_unlock();
+    if (access & SW_WRITE) {
+        array->written = true;
+        array->length_is_planned = false;
+        array->planned_facts = 0;
+    }
+    starpu_data_acquire_on_node_cb(array->handle, (int)hold->node, sw_starpu_mode(access), grant, hold);
+    return SW_OK;
+}
+
+static sw_status take_hold(const char *function, sw_array *array, sw_access access, unsigned node,
+                           bool may_wait, sw_hold **taken)
+{
+    sw_hold *hold = malloc(sizeof *hold);
+    if (!hold)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    *hold = (sw_hold){.entry = {.kind = SW_ENTRY_HOLD, .arrays = &hold->use, .array_count = 1},
+                      .use = {&array->contents, access},
+                      .thread = pthread_self(),
+                      .node = node};
+    sw_busy_begin();
+    sw_order_lock();
+    const sw_status status = request(function, hold, may_wait);
+    sw_order_unlock();
+    if (status == SW_OK) {
+        sw_ledger_lock();
+        sw_ledger_sleep(is_granted, hold);
+        sw_ledger_unlock();
+        *taken = hold;
+    } else {
+        free(hold);
+    }
+    sw_busy_end();
+    return status;
+}
+
+/* The caller has set `granted` back to false, so that no other release finds this hold. */
+static void drop_hold(sw_hold *hold)
+{
+    sw_array *array = sw_array_of(hold->use.contents);
+    sw_array_retain(array);
+    starpu_data_handle_t handle = array->handle;
+    sw_busy_begin();
+    sw_ledger_lock();
+    sw_list_remove(&hold->in_holds);
+    sw_ledger_remove(&hold->entry);
+    sw_ledger_unlock();
+    starpu_data_release_on_node(handle, (int)hold->node);
+    sw_busy_end();
+    replan(array);
+    sw_array_unreference(array);
+    free(hold);
+}
+
+/* Ledger lock, and a granted write hold. */
+static void clear_mark(sw_array *array)
+{
+    sw_failure_release(array->failure);
+    array->failure = NULL;
+    array->needed_capacity = 0;
+    array->contents.marked = false;
+}
+
+static char *held_items(const sw_array *array, unsigned node)
+{
+    return (char *)sw_buffer_on_node(array->handle, node)->data;
+}
+
+static sw_status acquire(const char *function, sw_array *array, sw_access access, unsigned node,
+                         bool may_wait, void **data, size_t *length)
+{
+    if (!array || !data)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, array ? "data" : "array");
+    *data = NULL;
+    if (access != SW_READ && access != SW_WRITE && access != SW_READ_WRITE)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown access mode %d", function, (int)access);
+    sw_hold *hold = NULL;
+    SW_TRY(take_hold(function, array, access, node, may_wait, &hold));
+
+    sw_ledger_lock();
+    if (access == SW_WRITE)
+        clear_mark(array);
+    const sw_status status = array->failure ? sw_failure_report(array->failure) : SW_OK;
+    hold->granted = status == SW_OK;
+    sw_ledger_unlock();
+    if (status != SW_OK) {
+        drop_hold(hold);
+        return status;
+    }
+
+    const size_t live = array->contents.length;
+    const size_t item_size = array->contents.item_size;
+    *data = held_items(array, node);
+    if (length)
+        *length = live;
+    if (access & SW_WRITE)
+        array->contents.facts = 0;
+    // What lies beyond the length depends on where the array has been, and the release may make it live.
+    if (access == SW_READ_WRITE && live < array->capacity && starpu_node_get_kind(node) == STARPU_CPU_RAM)
+        memset(held_items(array, node) + live * item_size, 0, (array->capacity - live) * item_size);
+    return SW_OK;
+}
+
+sw_status sw_array_acquire_on(const char *function, sw_array *array, sw_access access, unsigned node,
+                              void **data, size_t *length)
+{
+    return acquire(function, array, access, node, true, data, length);
+}
+
+sw_status sw_array_acquire(sw_array *array, sw_access access, void **data, size_t *length)
+{
+    return acquire(__func__, array, access, STARPU_MAIN_RAM, true, data, length);
+}
+
+sw_status sw_array_try_acquire(sw_array *array, sw_access access, void **data, size_t *length)
+{
+    return acquire(__func__, array, access, STARPU_MAIN_RAM, false, data, length);
+}
+
+/* Ledger lock. This thread's latest granted hold on the array, or else another thread's. */
+static sw_hold *find_hold(const sw_array *array)
+{
+    sw_hold *found = NULL;
+    for (sw_link *link = sw_ledger_holds.previous; link != &sw_ledger_holds; link = link->previous) {
+        sw_hold *hold = SW_CONTAINER(link, sw_hold, in_holds);
+        if (hold->use.contents != &array->contents || !hold->granted)
+            continue;
+        if (pthread_equal(hold->thread, pthread_self()))
+            return hold;
+        found = hold;
+    }
+    return found;
+}
+
+static sw_status release(const char *function, sw_array *array, const size_t *length)
+{
+    sw_ledger_lock();
+    sw_hold *hold = find_hold(array);
+    sw_status status = SW_OK;
+    if (!hold)
+        status = SW_FAIL(SW_ERROR_STATE, "%s: the array is not acquired", function);
+    else if (length && !(hold->use.access & SW_WRITE))
+        status = SW_FAIL(SW_ERROR_STATE, "%s: the array is acquired for reading only", function);
+    else if (length && *length > array->capacity)
+        status = SW_FAIL(SW_ERROR_CAPACITY, "%s: the length is %zu, but the capacity is %zu", function,
+                         *length, (size_t)array->capacity);
+    else
+        hold->granted = false;
+    sw_ledger_unlock();
+    SW_TRY(status);
+    if (length)
+        array->contents.length = array->contents.extent = *length;
+    drop_hold(hold);
+    return SW_OK;
+}
+
+sw_status sw_array_release(sw_array *array)
+{
+    SW_REQUIRE(array);
+    return release(__func__, array, NULL);
+}
+
+sw_status sw_array_release_length(sw_array *array, size_t length)
+{
+    SW_REQUIRE(array);
+    return release(__func__, array, &length);
+}
+
+sw_status sw_array_clear_error(sw_array *array)
+{
+    SW_REQUIRE(array);
+    sw_ledger_lock();
+    const sw_status status = wait_for_writers(__func__, array);
+    const bool marked = array->failure != NULL;
+    sw_ledger_unlock();
+    if (status != SW_OK || !marked)
+        return status;
+
+    sw_hold *hold = NULL;
+    SW_TRY(take_hold(__func__, array, SW_READ_WRITE, STARPU_MAIN_RAM, true, &hold));
+    sw_ledger_lock();
+    const uint64_t intact = array->failure ? array->intact : UINT64_MAX;
+    clear_mark(array);
+    hold->granted = false;
+    sw_ledger_unlock();
+    const size_t item_size = array->contents.item_size;
+    if (intact < array->contents.length)
+        memset(held_items(array, STARPU_MAIN_RAM) + intact * item_size, 0,
+               (array->contents.length - intact) * item_size);
+    drop_hold(hold);
+    return SW_OK;
+}

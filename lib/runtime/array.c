@@ -1,0 +1,261 @@
+/* Creating, describing and destroying arrays. */
+#include "lib/runtime/idle.h"
+#include "lib/runtime/ledger.h"
+
+#include <search.h>
+
+enum {
+    LARGEST_ITEM = 1 << 30
+};
+
+static const struct {
+    size_t size;
+    const char *name;
+} scalars[] = {[SW_I8] = {1, "i8"},   [SW_I16] = {2, "i16"}, [SW_I32] = {4, "i32"}, [SW_I64] = {8, "i64"},
+               [SW_U8] = {1, "u8"},   [SW_U16] = {2, "u16"}, [SW_U32] = {4, "u32"}, [SW_U64] = {8, "u64"},
+               [SW_F32] = {4, "f32"}, [SW_F64] = {8, "f64"}};
+
+/* Order lock. The tree holds every live array that wraps at least one byte. */
+static void *wrapped_tree;
+static uint64_t latest_id;
+
+size_t sw_scalar_size(sw_scalar scalar)
+{
+    return (unsigned)scalar <= SW_F64 ? scalars[scalar].size : 0;
+}
+
+const char *sw_scalar_name(sw_scalar scalar)
+{
+    return sw_scalar_size(scalar) ? scalars[scalar].name : "unknown";
+}
+
+static size_t wrapped_bytes(const sw_array *array)
+{
+    return array->is_wrapped ? array->capacity * array->contents.item_size : 0;
+}
+
+/* Overlapping ranges compare equal. */
+static int compare_ranges(const void *one, const void *other)
+{
+    const uintptr_t a = (uintptr_t)((const sw_array *)one)->wrapped;
+    const uintptr_t b = (uintptr_t)((const sw_array *)other)->wrapped;
+    return a + wrapped_bytes(one) <= b ? -1 : b + wrapped_bytes(other) <= a;
+}
+
+void sw_array_retain(sw_array *array)
+{
+    atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
+}
+
+void sw_array_unreference(sw_array *array)
+{
+    if (--array->references == 0) {
+        sw_failure_release(array->failure);
+        free(array);
+    }
+}
+
+static void handle_gone(sw_contents *contents)
+{
+    sw_array_unreference(sw_array_of(contents));
+}
+
+static sw_buffer describe_buffer(sw_array *array, uint64_t capacity)
+{
+    sw_array_retain(array);
+    return (sw_buffer){
+        .bytes = capacity * array->contents.item_size, .capacity = capacity, .contents = &array->contents};
+}
+
+starpu_data_handle_t sw_array_new_handle(sw_array *array, uint64_t capacity)
+{
+    const sw_buffer buffer = describe_buffer(array, capacity);
+    return sw_buffer_register(&buffer, -1, array->is_temporary);
+}
+
+sw_status sw_array_check_size(const char *function, size_t item_size, size_t capacity, bool wrapped)
+{
+    size_t bytes = 0;
+    if (capacity >> SW_POSITION_BITS || __builtin_mul_overflow(item_size, capacity, &bytes) ||
+        bytes > PTRDIFF_MAX)
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "%s: %zu items of %zu bytes are too many; an array has fewer than 2^%d", function,
+                       capacity, item_size, SW_POSITION_BITS);
+    size_t largest = 0;
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        largest = sw_max(largest, sw_workers[id].memory);
+    if (bytes > largest && !wrapped)
+        return SW_FAIL(SW_ERROR_MEMORY,
+                       "%s: the array takes %zu bytes, but the largest memory here allows %zu", function,
+                       bytes, largest);
+    return SW_OK;
+}
+
+static sw_status check_shape(const char *function, const sw_array_source *source, sw_scalar scalar,
+                             size_t width, size_t length)
+{
+    const size_t size = sw_scalar_size(scalar);
+    if (size == 0)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown scalar type %d", function, (int)scalar);
+    if (width == 0 || width > LARGEST_ITEM / size)
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "%s: width is %zu, but an item has from 1 to %zu scalars of this type", function,
+                       width, LARGEST_ITEM / size);
+    if (source->wraps && !source->data && length > 0)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: data is NULL", function);
+    if ((uintptr_t)source->data % size != 0)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: data is not aligned to its %zu-byte scalar", function, size);
+    return sw_array_check_size(function, size * width, length, source->wraps);
+}
+
+/* Order lock. */
+static sw_status enrol(const char *function, sw_array *array, const sw_array_source *source)
+{
+    if (wrapped_bytes(array) > 0) {
+        sw_array *const *found = tsearch(array, &wrapped_tree, compare_ranges);
+        if (!found)
+            return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+        if (*found != array)
+            return SW_FAIL(SW_ERROR_ARGUMENT,
+                           "%s: this memory overlaps the %zu bytes at %p that another array wraps", function,
+                           wrapped_bytes(*found), (*found)->wrapped);
+    }
+    if (source->wraps) {
+        sw_buffer buffer = describe_buffer(array, array->capacity);
+        buffer.data = (uintptr_t)source->data;
+        buffer.page_locked = source->page_locked;
+        buffer.in_place = source->in_place;
+        array->handle = sw_buffer_register(&buffer, source->node, false);
+    } else {
+        array->handle = sw_array_new_handle(array, array->capacity);
+    }
+    array->id = ++latest_id;
+    sw_list_append(&array->runner->arrays, &array->in_runner);
+    return SW_OK;
+}
+
+sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_source *source,
+                       sw_scalar scalar, size_t width, size_t length, sw_array **array)
+{
+    if (array)
+        *array = NULL;
+    if (!runner || !array)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, runner ? "array" : "runner");
+    SW_TRY(check_shape(function, source, scalar, width, length));
+    sw_array *created = malloc(sizeof *created);
+    if (!created)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    *created = (sw_array){.contents = {.length = length,
+                                       .extent = length,
+                                       .item_size = sw_scalar_size(scalar) * width,
+                                       .unregistered = handle_gone},
+                          .references = 1,
+                          .runner = runner,
+                          .scalar = scalar,
+                          .width = width,
+                          .wrapped = source->data,
+                          .is_wrapped = source->wraps,
+                          .is_temporary = source->temporary,
+                          .home = source->node,
+                          .capacity = length,
+                          .written = source->wraps,
+                          .length_is_planned = true,
+                          .planned_length = length};
+    sw_order_lock();
+    const sw_status status = enrol(function, created, source);
+    sw_order_unlock();
+    if (status == SW_OK)
+        *array = created;
+    else
+        free(created);
+    return status;
+}
+
+sw_status sw_array_wrap(sw_runner *runner, void *data, sw_scalar scalar, size_t width, size_t length,
+                        sw_array **array)
+{
+    return sw_array_new(__func__, runner, &(sw_array_source){.wraps = true, .data = data}, scalar, width,
+                        length, array);
+}
+
+sw_status sw_array_create(sw_runner *runner, sw_scalar scalar, size_t width, size_t length, sw_array **array)
+{
+    return sw_array_new(__func__, runner, &(sw_array_source){0}, scalar, width, length, array);
+}
+
+void sw_array_discard(sw_array *array)
+{
+    sw_busy_begin();
+    if (array->is_wrapped)
+        starpu_data_unregister(array->handle);
+    sw_order_lock();
+    if (!array->is_wrapped)
+        starpu_data_unregister_submit(array->handle);
+    else if (wrapped_bytes(array) > 0)
+        tdelete(array, &wrapped_tree, compare_ranges);
+    array->handle = NULL;
+    sw_list_remove(&array->in_runner);
+    sw_order_unlock();
+    sw_busy_end();
+    sw_array_unreference(array);
+}
+
+static bool is_unused(const void *array)
+{
+    return ((const sw_array *)array)->users == 0;
+}
+
+static bool is_blocked(const void *array)
+{
+    return ((const sw_array *)array)->blocked != 0;
+}
+
+sw_status sw_array_destroy(sw_array *array)
+{
+    if (!array)
+        return SW_OK;
+    sw_ledger_lock();
+    sw_status status = SW_OK;
+    if (array->holds)
+        status = SW_FAIL(SW_ERROR_STATE, "%s: the array is still acquired; release it first", __func__);
+    else if (array->is_wrapped)
+        status = sw_ledger_may_wait(__func__, is_blocked, array);
+    const bool refused = status != SW_OK;
+    if (!refused && array->is_wrapped) {
+        sw_ledger_sleep(is_unused, array);
+        if (array->failure && sw_failure_is_news(array->failure))
+            status = sw_failure_report(array->failure);
+    }
+    sw_ledger_unlock();
+    if (!refused)
+        sw_array_discard(array);
+    return status;
+}
+
+sw_status sw_array_get_info(const sw_array *array, sw_array_info *info)
+{
+    SW_REQUIRE(array);
+    SW_REQUIRE(info);
+    *info = (sw_array_info){.scalar = array->scalar,
+                            .index_base = array->index_base,
+                            .width = array->width,
+                            .item_size = array->contents.item_size};
+    return SW_OK;
+}
+
+sw_status sw_array_capacity(const sw_array *array, size_t *capacity)
+{
+    SW_REQUIRE(array);
+    SW_REQUIRE(capacity);
+    *capacity = array->capacity;
+    return SW_OK;
+}
+
+sw_status sw_array_set_index_base(sw_array *array, int base)
+{
+    SW_REQUIRE(array);
+    if (base != 0 && base != 1)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: base is %d, but must be 0 or 1", __func__, base);
+    array->index_base = base;
+    return SW_OK;
+}

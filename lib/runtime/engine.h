@@ -1,0 +1,27 @@
+/* The engine is what all runners share: StarPU, its workers and its scheduler. */
+#ifndef SW_RUNTIME_ENGINE_H
+#define SW_RUNTIME_ENGINE_H
+
+#include <starpu.h>
+#include <starweave/runner.h>
+
+typedef struct sw_engine {
+    const struct starpu_sched_policy *scheduler;
+    bool steals;   /* see sw_scheduler_steals() */
+    bool attached; /* StarPU was running already, and belongs to the application */
+    bool synchronous;
+    int team_size; /* as the first runner asked */
+    int reserved_cores;
+    int core_count;
+    int team_count;
+    int gpu_count;
+} sw_engine;
+
+/* Constant while any runner lives. */
+extern sw_engine sw_the_engine;
+
+/* Starts the engine for the first runner, and checks a later one's options against it. */
+sw_status sw_engine_retain(const sw_runner_options *options);
+void sw_engine_release(void);
+
+#endif

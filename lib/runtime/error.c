@@ -1,0 +1,113 @@
+#include "lib/runtime/error.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char no_memory[] = "out of memory while describing a failure";
+
+static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t text_key;
+static _Thread_local const char *last_text = "";
+
+static void create_key(void)
+{
+    pthread_key_create(&text_key, free);
+}
+
+void sw_set_error(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    va_end(arguments);
+
+    pthread_once(&key_once, create_key);
+    free(pthread_getspecific(text_key));
+    pthread_setspecific(text_key, text);
+    last_text = text ? text : no_memory;
+}
+
+const char *sw_last_error(void)
+{
+    return last_text;
+}
+
+const char *sw_status_name(sw_status status)
+{
+#define NAME(status) [status] = #status
+    static const char *const names[] = {
+        NAME(SW_OK),           NAME(SW_ERROR_ARGUMENT), NAME(SW_ERROR_TYPE),        NAME(SW_ERROR_LENGTH),
+        NAME(SW_ERROR_INDEX),  NAME(SW_ERROR_CAPACITY), NAME(SW_ERROR_UNWRITTEN),   NAME(SW_ERROR_STATE),
+        NAME(SW_ERROR_BUSY),   NAME(SW_ERROR_DEADLOCK), NAME(SW_ERROR_UNAVAILABLE), NAME(SW_ERROR_CONFLICT),
+        NAME(SW_ERROR_MEMORY), NAME(SW_ERROR_DEVICE),   NAME(SW_ERROR_COMPILE),     NAME(SW_ERROR_TASK),
+        NAME(SW_ERROR_IO),     NAME(SW_ERROR_PEER),
+    };
+#undef NAME
+    return (size_t)status < sizeof names / sizeof *names ? names[status] : "an unknown status";
+}
+
+sw_status sw_check_reserved(const char *function, const uint64_t *reserved, size_t bytes)
+{
+    for (size_t i = 0; i < bytes / sizeof *reserved; i++)
+        if (reserved[i])
+            return SW_FAIL(SW_ERROR_ARGUMENT,
+                           "%s: the options have a reserved field set; start from zeros, or use a later "
+                           "release than " PACKAGE_VERSION,
+                           function);
+    return SW_OK;
+}
+
+static sw_failure out_of_memory = {.status = SW_ERROR_MEMORY, .text = no_memory};
+
+sw_failure *sw_failure_create(sw_status status, sw_failure *cause, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int written = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (written < 0)
+        return &out_of_memory;
+    sw_failure *failure = malloc(sizeof *failure);
+    if (!failure) {
+        free(text);
+        return &out_of_memory;
+    }
+    *failure =
+        (sw_failure){.references = 1, .status = status, .cause = sw_failure_retain(cause), .text = text};
+    return failure;
+}
+
+sw_failure *sw_failure_retain(sw_failure *failure)
+{
+    if (failure)
+        failure->references++;
+    return failure;
+}
+
+void sw_failure_release(sw_failure *failure)
+{
+    while (failure && failure != &out_of_memory && --failure->references == 0) {
+        sw_failure *cause = failure->cause;
+        free((void *)failure->text);
+        free(failure);
+        failure = cause;
+    }
+}
+
+sw_status sw_failure_report(sw_failure *failure)
+{
+    if (failure != &out_of_memory)
+        failure->reported = true;
+    if (failure->cause && failure->cause != &out_of_memory)
+        failure->cause->reported = true;
+    return SW_FAIL(failure->status, "%s", failure->text);
+}
+
+bool sw_failure_is_news(const sw_failure *failure)
+{
+    return !failure->reported && !(failure->cause && failure->cause->reported);
+}

@@ -1,0 +1,130 @@
+#include "lib/runtime/ledger.h"
+
+#include <starweave/event.h>
+
+struct sw_event {
+    sw_marker *marker; /* its latest recording; ledger lock */
+};
+
+sw_status sw_event_create(sw_event **event)
+{
+    SW_REQUIRE(event);
+    *event = calloc(1, sizeof **event);
+    return *event ? SW_OK : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+}
+
+sw_status sw_event_destroy(sw_event *event)
+{
+    if (!event)
+        return SW_OK;
+    sw_ledger_lock();
+    sw_marker_release(event->marker);
+    sw_ledger_unlock();
+    free(event);
+    return SW_OK;
+}
+
+sw_status sw_event_record(sw_queue *queue, sw_event *event)
+{
+    SW_REQUIRE(queue);
+    SW_REQUIRE(event);
+    sw_marker *marker = malloc(sizeof *marker);
+    if (!marker)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    // One reference is the event's, and one the ledger's.
+    *marker = (sw_marker){.entry = {.kind = SW_ENTRY_MARKER, .queue = queue}, .references = 2};
+    sw_list_init(&marker->gates);
+
+    sw_ledger_lock();
+    sw_marker_release(event->marker);
+    event->marker = marker;
+    const bool idle = sw_list_is_empty(&queue->entries);
+    sw_ledger_add(&marker->entry);
+    if (idle)
+        sw_ledger_remove(&marker->entry);
+    sw_ledger_unlock();
+    return SW_OK;
+}
+
+sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
+{
+    SW_REQUIRE(queue);
+    SW_REQUIRE(event);
+    sw_gate *gate = malloc(sizeof *gate);
+    if (!gate)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+
+    sw_ledger_lock();
+    sw_marker *marker = event->marker;
+    if (marker && !marker->complete) {
+        if (!marker->opening)
+            marker->opening = starpu_task_create();
+        *gate = (sw_gate){.entry = {.kind = SW_ENTRY_GATE, .queue = queue}, .marker = marker};
+        sw_list_append(&marker->gates, &gate->in_marker);
+        sw_list_append(&queue->gates, &gate->in_gates);
+        sw_ledger_add(&gate->entry);
+    } else {
+        free(gate);
+    }
+    sw_ledger_unlock();
+    return SW_OK;
+}
+
+static bool is_complete(const void *marker)
+{
+    return ((const sw_marker *)marker)->complete;
+}
+
+static bool is_blocked(const void *marker)
+{
+    return ((const sw_marker *)marker)->entry.blocked;
+}
+
+/* `time` is set only if the event was recorded. */
+static sw_status wait_for(const char *function, const sw_event *event, double *time)
+{
+    sw_status status = SW_OK;
+    sw_ledger_lock();
+    sw_marker *marker = event->marker;
+    if (marker) {
+        marker->references++;
+        status = sw_ledger_wait(function, is_complete, is_blocked, marker);
+        *time = marker->time;
+        sw_marker_release(marker);
+    }
+    sw_ledger_unlock();
+    return status;
+}
+
+sw_status sw_event_wait(sw_event *event)
+{
+    SW_REQUIRE(event);
+    double time = 0;
+    return wait_for(__func__, event, &time);
+}
+
+sw_status sw_event_query(sw_event *event, bool *complete)
+{
+    SW_REQUIRE(event);
+    SW_REQUIRE(complete);
+    sw_ledger_lock();
+    *complete = !event->marker || event->marker->complete;
+    sw_ledger_unlock();
+    return SW_OK;
+}
+
+sw_status sw_event_elapsed(sw_event *start, sw_event *end, double *seconds)
+{
+    SW_REQUIRE(start);
+    SW_REQUIRE(end);
+    SW_REQUIRE(seconds);
+    double from = -1;
+    double to = -1;
+    SW_TRY(wait_for(__func__, start, &from));
+    SW_TRY(wait_for(__func__, end, &to));
+    if (from < 0 || to < 0)
+        return SW_FAIL(SW_ERROR_STATE, "%s: the %s event was never recorded", __func__,
+                       from < 0 ? "start" : "end");
+    *seconds = to - from;
+    return SW_OK;
+}

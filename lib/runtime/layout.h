@@ -1,0 +1,31 @@
+/* Sharing out the process's cores among the caller, the teams and the GPUs' drivers, with hwloc. */
+#ifndef SW_RUNTIME_LAYOUT_H
+#define SW_RUNTIME_LAYOUT_H
+
+#include "codelets/core/team.h"
+
+#include <sched.h>
+#include <starpu.h>
+#include <starweave/status.h>
+
+typedef struct sw_layout_request {
+    int team_size; /* as in sw_runner_options */
+    int reserved_cores;
+    int most_team_cores; /* or 0 for no limit */
+    int gpus;
+} sw_layout_request;
+
+typedef struct sw_layout {
+    int core_count;
+    int team_count;
+    sw_cores teams[STARPU_MAXCPUS];
+    /* hwloc's logical processor for each worker, in StarPU's order: GPU drivers, then team leaders. */
+    unsigned bindings[STARPU_NMAXWORKERS];
+    bool is_real; /* not a synthetic topology, so threads can be bound */
+    cpu_set_t allowed;
+    int processors[CPU_SETSIZE];
+} sw_layout;
+
+sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request);
+
+#endif

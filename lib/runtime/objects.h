@@ -1,0 +1,136 @@
+/* The insides of runners, queues and arrays.
+ *
+ * Two process-wide locks guard them. The order lock is held while anything is submitted, so that what is
+ * planned for an array matches the order that StarPU sees. The ledger lock guards what finishing tasks
+ * change, and is held only briefly. Take them in that order, and wait for work under neither. */
+#ifndef SW_RUNTIME_OBJECTS_H
+#define SW_RUNTIME_OBJECTS_H
+
+#include "codelets/core/job.h"
+#include "lib/runtime/list.h"
+#include "lib/runtime/op.h"
+
+void sw_order_lock(void);
+void sw_order_unlock(void);
+
+struct sw_runner {
+    sw_policy policy;
+    int number[SW_SIDE_COUNT]; /* its team and its GPU, or -1 */
+    sw_queue *housekeeping;    /* for work that the caller submits to no queue */
+    sw_link queues;            /* order lock */
+    sw_link arrays;            /* order lock */
+    size_t pending;            /* ledger lock: entries of its queues */
+    size_t holds;              /* ledger lock */
+    bool blocked;              /* ledger lock: see sw_ledger_wait() */
+};
+
+struct sw_queue {
+    sw_runner *runner;
+    sw_link in_runner;
+    sw_placement placement;
+    int priority;
+    bool synchronous;
+    char name[SW_NAME_SIZE];
+
+    /* Ledger lock. */
+    sw_link entries;     /* what has not ended, oldest first */
+    sw_link gates;       /* those of them that wait for an event */
+    sw_failure *failure; /* the earliest that no wait has returned */
+    uint64_t failure_sequence;
+    bool blocked;
+    bool gate_blocked;
+};
+
+struct sw_array {
+    sw_contents contents;
+    atomic_int references; /* the user's, and one per handle and per pending task */
+    sw_runner *runner;
+    uint64_t id; /* never reused */
+    sw_scalar scalar;
+    size_t width;
+    void *wrapped; /* the user's memory, if `is_wrapped` */
+    bool is_wrapped;
+    bool is_temporary;
+    int home; /* the memory node of wrapped memory, or else where the host acquires it */
+    _Atomic int index_base;
+    _Atomic uint64_t capacity;
+
+    /* Order lock: the array as it will be once everything submitted so far has run. */
+    sw_link in_runner;
+    starpu_data_handle_t handle;
+    bool written;
+    bool length_is_planned; /* otherwise only running can tell */
+    uint64_t planned_length;
+    uint8_t planned_facts;
+    uint32_t slot; /* a note for sw_task_create() */
+
+    /* Ledger lock. */
+    uint64_t writes_submitted;
+    uint64_t writes_ended;
+    size_t users; /* pending tasks */
+    size_t holds;
+    size_t write_holds;
+    uint8_t blocked;    /* the accesses of blocked entries */
+    bool write_blocked; /* a task that writes it is blocked */
+    sw_failure *failure;
+    uint64_t intact;          /* with a failure: the leading items that hold anything at all */
+    uint64_t needed_capacity; /* by the failure, or 0 */
+};
+
+static inline sw_array *sw_array_of(const sw_contents *contents)
+{
+    return SW_CONTAINER(contents, sw_array, contents);
+}
+
+/* Where an array's memory comes from. */
+typedef struct sw_array_source {
+    bool wraps;
+    bool temporary;
+    void *data;
+    int node; /* the memory node that `data` lies on */
+    bool page_locked;
+    bool in_place; /* see sw_buffer */
+} sw_array_source;
+
+/* The one constructor. `function` is the public function, for errors. */
+sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_source *source,
+                       sw_scalar scalar, size_t width, size_t length, sw_array **array);
+
+/* Registers a handle of `capacity` items for a created array. */
+starpu_data_handle_t sw_array_new_handle(sw_array *array, uint64_t capacity);
+
+/* Refuses a capacity that overflows, or that no memory of this machine holds. */
+sw_status sw_array_check_size(const char *function, size_t item_size, size_t capacity, bool wrapped);
+
+/* Destroys an array that is not acquired, and on which no task is pending if it is wrapped. */
+void sw_array_discard(sw_array *array);
+
+void sw_array_retain(sw_array *array);
+void sw_array_unreference(sw_array *array);
+
+/* sw_array_acquire() on any memory node. */
+sw_status sw_array_acquire_on(const char *function, sw_array *array, sw_access access, unsigned node,
+                              void **data, size_t *length);
+
+/* Checks a policy and a device against this machine. `number` holds the inherited choices on entry. */
+sw_status sw_placement_choose(const char *function, sw_policy policy, const char *device,
+                              int number[SW_SIDE_COUNT], sw_placement *placement);
+
+/* The queue's placement, narrowed by what the operation can do. */
+sw_placement sw_op_placement(const sw_op *op);
+
+typedef struct sw_phrase {
+    char text[2 * SW_NAME_SIZE];
+} sw_phrase;
+
+/* `sw_gather "halo"` and `source 3`, as errors spell them. */
+sw_phrase sw_label_phrase(const sw_label *label);
+sw_phrase sw_operand_phrase(sw_operand_name name);
+
+/* Copies as much of `text`, which may be NULL, as fits. */
+void sw_name_copy(char name[SW_NAME_SIZE], const char *text);
+
+/* Takes up this thread's sw_with() options. */
+sw_status sw_take_operation_options(sw_label *label, sw_tuning *tuning);
+
+#endif

@@ -1,0 +1,101 @@
+#include "lib/runtime/engine.h"
+#include "lib/runtime/ledger.h"
+
+sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw_queue **queue)
+{
+    SW_REQUIRE(queue);
+    *queue = NULL;
+    SW_REQUIRE(runner);
+    const sw_queue_options defaults = {0};
+    if (!options)
+        options = &defaults;
+    SW_TRY(sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
+    int number[SW_SIDE_COUNT] = {runner->number[SW_SIDE_CPU], runner->number[SW_SIDE_CUDA]};
+    sw_placement placement;
+    SW_TRY(sw_placement_choose(__func__, options->policy ? options->policy : runner->policy, options->device,
+                               number, &placement));
+
+    sw_queue *created = malloc(sizeof *created);
+    if (!created)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    // Schedulers with a fixed range of priorities index an array by them.
+    const int lowest = starpu_sched_get_min_priority();
+    const int highest = starpu_sched_get_max_priority();
+    *created = (sw_queue){.runner = runner,
+                          .placement = placement,
+                          .priority = STARPU_MAX(lowest, STARPU_MIN(options->priority, highest)),
+                          .synchronous = options->synchronous || sw_the_engine.synchronous};
+    sw_name_copy(created->name, options->name);
+    sw_list_init(&created->entries);
+    sw_list_init(&created->gates);
+    sw_order_lock();
+    sw_list_append(&runner->queues, &created->in_runner);
+    sw_order_unlock();
+    *queue = created;
+    return SW_OK;
+}
+
+typedef struct scope {
+    const sw_queue *queue;
+    uint64_t last;
+} scope;
+
+static bool has_ended(const void *context)
+{
+    const scope *wanted = context;
+    const sw_link *entries = &wanted->queue->entries;
+    return sw_list_is_empty(entries) ||
+           SW_CONTAINER(entries->next, sw_entry, in_queue)->sequence > wanted->last;
+}
+
+static bool is_blocked(const void *context)
+{
+    return ((const scope *)context)->queue->blocked;
+}
+
+/* `refused` tells a wait that did not happen from one that found a failure. */
+static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
+{
+    sw_ledger_lock();
+    const scope wanted = {.queue = queue, .last = sw_ledger_sequence()};
+    sw_status status = sw_ledger_wait(function, has_ended, is_blocked, &wanted);
+    *refused = status != SW_OK;
+    if (!*refused && queue->failure && queue->failure_sequence <= wanted.last) {
+        status = sw_failure_report(queue->failure);
+        sw_failure_release(queue->failure);
+        queue->failure = NULL;
+    }
+    sw_ledger_unlock();
+    return status;
+}
+
+sw_status sw_queue_wait(sw_queue *queue)
+{
+    SW_REQUIRE(queue);
+    bool refused = false;
+    return wait_for(__func__, queue, &refused);
+}
+
+sw_status sw_queue_destroy(sw_queue *queue)
+{
+    if (!queue)
+        return SW_OK;
+    // A callback of this queue may have submitted more to it.
+    sw_status status = SW_OK;
+    for (bool empty = false; !empty;) {
+        bool refused = false;
+        const sw_status waited = wait_for(__func__, queue, &refused);
+        if (refused)
+            return waited;
+        if (waited != SW_OK)
+            status = waited;
+        sw_ledger_lock();
+        empty = sw_list_is_empty(&queue->entries) && !queue->failure;
+        sw_ledger_unlock();
+    }
+    sw_order_lock();
+    sw_list_remove(&queue->in_runner);
+    sw_order_unlock();
+    free(queue);
+    return status;
+}

@@ -1,0 +1,132 @@
+#include "codelets/core/isa.h"
+#include "lib/runtime/engine.h"
+#include "lib/runtime/ledger.h"
+
+const char *sw_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+static sw_status choose_policy(sw_policy *policy)
+{
+    if (*policy != SW_POLICY_DEFAULT)
+        return SW_OK;
+    const char *name = getenv("SW_POLICY");
+    const sw_status status = sw_policy_parse(name && *name ? name : "auto", policy);
+    return status == SW_OK ? SW_OK : SW_FAIL(status, "sw_runner_create: SW_POLICY: %s", sw_last_error());
+}
+
+static sw_status open_runner(const sw_runner_options *options, sw_runner *runner)
+{
+    *runner = (sw_runner){.policy = options->policy, .number = {-1, -1}};
+    sw_list_init(&runner->queues);
+    sw_list_init(&runner->arrays);
+    SW_TRY(choose_policy(&runner->policy));
+    SW_TRY(sw_engine_retain(options));
+    sw_placement placement;
+    sw_status status =
+        sw_placement_choose("sw_runner_create", runner->policy, options->device, runner->number, &placement);
+    if (status == SW_OK)
+        status = sw_queue_create(runner, NULL, &runner->housekeeping);
+    if (status != SW_OK)
+        sw_engine_release();
+    return status;
+}
+
+sw_status sw_runner_create(const sw_runner_options *options, sw_runner **runner)
+{
+    SW_REQUIRE(runner);
+    *runner = NULL;
+    const sw_runner_options defaults = {0};
+    if (!options)
+        options = &defaults;
+    SW_TRY(sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
+    if (options->team_size < SW_TEAM_ALL_CORES || options->reserved_cores < 0)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is negative", __func__,
+                       options->reserved_cores < 0 ? "reserved_cores" : "team_size");
+
+    sw_runner *created = malloc(sizeof *created);
+    if (!created)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    const sw_status status = open_runner(options, created);
+    if (status == SW_OK)
+        *runner = created;
+    else
+        free(created);
+    return status;
+}
+
+static bool is_idle(const void *runner)
+{
+    return ((const sw_runner *)runner)->pending == 0;
+}
+
+static bool is_blocked(const void *runner)
+{
+    return ((const sw_runner *)runner)->blocked;
+}
+
+static sw_status wait_until_idle(const sw_runner *runner)
+{
+    sw_ledger_lock();
+    const sw_status status =
+        runner->holds ? SW_FAIL(SW_ERROR_STATE, "sw_runner_destroy: one of its arrays is still acquired")
+                      : sw_ledger_may_wait("sw_runner_destroy", is_blocked, runner);
+    if (status == SW_OK)
+        sw_ledger_sleep(is_idle, runner);
+    sw_ledger_unlock();
+    return status;
+}
+
+sw_status sw_runner_destroy(sw_runner *runner)
+{
+    if (!runner)
+        return SW_OK;
+    SW_TRY(wait_until_idle(runner));
+
+    sw_status status = SW_OK;
+    while (!sw_list_is_empty(&runner->queues)) {
+        sw_queue *queue = SW_CONTAINER(runner->queues.next, sw_queue, in_runner);
+        if (queue->failure && sw_failure_is_news(queue->failure) && status == SW_OK)
+            status = sw_failure_report(queue->failure);
+        sw_failure_release(queue->failure);
+        sw_list_remove(&queue->in_runner);
+        free(queue);
+    }
+    // Each failure that marks an array was given to a queue too, and the earliest is reported above.
+    while (!sw_list_is_empty(&runner->arrays))
+        sw_array_discard(SW_CONTAINER(runner->arrays.next, sw_array, in_runner));
+    free(runner);
+    sw_engine_release();
+    return status;
+}
+
+sw_status sw_runner_get_info(const sw_runner *runner, sw_runner_info *info)
+{
+    SW_REQUIRE(runner);
+    SW_REQUIRE(info);
+    *info = (sw_runner_info){.policy = runner->policy,
+                             .device = runner->number[SW_SIDE_CUDA],
+                             .team = runner->number[SW_SIDE_CPU],
+                             .core_count = sw_the_engine.core_count,
+                             .team_count = sw_the_engine.team_count,
+                             .gpu_count = sw_the_engine.gpu_count,
+                             .memory_node_count = (int)starpu_memory_nodes_get_count(),
+                             .scheduler = sw_the_engine.scheduler->policy_name,
+                             .vector_level = sw_isa_name(sw_isa_level)};
+    return SW_OK;
+}
+
+sw_status sw_runner_team_size(const sw_runner *runner, int team, int *size)
+{
+    SW_REQUIRE(runner);
+    SW_REQUIRE(size);
+    for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
+        if (worker->usable && worker->side == SW_SIDE_CPU && worker->number == team) {
+            *size = worker->cores.count;
+            return SW_OK;
+        }
+    }
+    return SW_FAIL(SW_ERROR_ARGUMENT, "%s: there is no team %d; this process has %d", __func__, team,
+                   sw_the_engine.team_count);
+}

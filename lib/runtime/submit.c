@@ -1,0 +1,211 @@
+/* The one way in for operations: the checks that need the submission order, aliasing, and planned lengths. */
+#include "lib/runtime/submit.h"
+
+#include "codelets/copy/copy.h"
+#include "codelets/fill/fill.h"
+
+static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
+{
+    return sw_array_of(job->arrays[slot].contents);
+}
+
+static bool count_is_planned(const sw_job *job)
+{
+    const sw_step *step = job->steps->step;
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
+        if (view->rule == SW_RULE_COUNT)
+            return array_of_slot(job, view->slot)->length_is_planned;
+    return true;
+}
+
+/* Whether the rule's verdict, and the length that it gives, are known before the task runs. */
+static bool is_decided(const sw_job *job, const sw_view *view, bool planned_count)
+{
+    const bool needs_length =
+        view->rule == SW_RULE_EQUAL || view->rule == SW_RULE_RANGE || view->rule == SW_RULE_APPEND;
+    return !sw_rule_is_dynamic(view->rule) && (planned_count || view->rule == SW_RULE_FIXED) &&
+           (!needs_length || array_of_slot(job, view->slot)->length_is_planned);
+}
+
+/* An append that does not fit is left to fail when it runs, since that is when the room needed is noted. */
+static sw_status check_planned(const sw_task *task)
+{
+    const sw_job *job = &task->job;
+    sw_step *step = job->steps->step;
+    const bool planned_count = count_is_planned(job);
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const sw_view *view = &sw_views(step)[v];
+        const sw_array *array = array_of_slot(job, view->slot);
+        if (!array->written && !(view->flags & SW_VIEW_WRITE) && array->planned_length > 0)
+            return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: %s has never been written",
+                           sw_label_phrase(&task->names->label).text,
+                           sw_operand_phrase(task->names->operands[v]).text);
+        if (view->rule == SW_RULE_APPEND || !is_decided(job, view, planned_count))
+            continue;
+        step->halt = sw_rule_check(view, step->count);
+        step->halt_view = v;
+        if (step->halt) {
+            sw_failure *failure = sw_explain_halt(step, task->names, 0);
+            const sw_status status = sw_failure_report(failure);
+            sw_failure_release(failure);
+            return status;
+        }
+    }
+    return SW_OK;
+}
+
+static void plan_outputs(const sw_job *job)
+{
+    const sw_step *step = job->steps->step;
+    const bool planned_count = count_is_planned(job);
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
+        if (!(view->flags & SW_VIEW_WRITE))
+            continue;
+        sw_array *array = array_of_slot(job, view->slot);
+        array->written = true;
+        array->planned_facts = view->flags & SW_VIEW_ASCENDS ? SW_FACT_UNIQUE | SW_FACT_ASCENDING : 0;
+        if (sw_rule_keeps_length(view->rule))
+            continue;
+        array->length_is_planned = is_decided(job, view, planned_count);
+        const uint64_t length = sw_rule_length(view, step->count, 0);
+        if (length <= view->capacity)
+            array->planned_length = length;
+    }
+}
+
+/* What kernels have learnt of an index list holds for as long as no writer is pending. */
+static void refresh_facts(const sw_op *op)
+{
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        sw_array *array = operand->array;
+        if (!(operand->view.flags & SW_VIEW_INDEXES) || array->planned_facts || !array->contents.facts)
+            continue;
+        sw_ledger_lock();
+        if (array->writes_ended == array->writes_submitted && array->write_holds == 0)
+            array->planned_facts = array->contents.facts;
+        sw_ledger_unlock();
+    }
+}
+
+static sw_status prepare(const sw_op *op, sw_task **prepared)
+{
+    refresh_facts(op);
+    sw_task *task = sw_task_create(op);
+    if (!task)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", sw_label_phrase(&op->label).text);
+    sw_status status = check_planned(task);
+    if (status == SW_OK)
+        status = sw_task_check_fit(task);
+    if (status == SW_OK)
+        *prepared = task;
+    else
+        free(task);
+    return status;
+}
+
+sw_status sw_submit_zeros(sw_queue *queue, sw_array *array)
+{
+    sw_op op;
+    sw_op_begin_helper(&op, &(sw_op){.queue = queue, .label = {.function = "first zeros"}}, &sw_fill_codelet);
+    sw_op_array(&op, "the array", array, SW_WRITE, SW_RULE_COUNT, 0);
+    sw_task *task = NULL;
+    SW_TRY(prepare(&op, &task));
+    plan_outputs(&task->job);
+    sw_task_submit(task, queue, NULL);
+    return SW_OK;
+}
+
+/* Order lock. With `for_real` false it only checks. */
+static sw_status submit_locked(const sw_op *op, bool for_real)
+{
+    sw_task *task = NULL;
+    SW_TRY(prepare(op, &task));
+    const sw_job *job = &task->job;
+    sw_status status = SW_OK;
+    for (uint32_t s = 0; s < job->slot_count && for_real && status == SW_OK; s++)
+        if ((job->arrays[s].access & SW_VIEW_READ) && !array_of_slot(job, s)->written)
+            status = sw_submit_zeros(op->queue, array_of_slot(job, s));
+    if (!for_real || status != SW_OK) {
+        free(task);
+        return status;
+    }
+    plan_outputs(job);
+    sw_task_submit(task, op->queue, NULL);
+    return SW_OK;
+}
+
+/* Order lock, for the arrays' `slot` notes. Refuses a destination that is listed twice, and otherwise gives
+ * the first input that needs a snapshot, or the number of operands. */
+static uint32_t find_alias(sw_op *op)
+{
+    const uint32_t none = op->operand_count;
+    for (uint32_t v = 0; v < none; v++)
+        op->operands[v].array->slot = none;
+    for (uint32_t v = 0; v < none; v++) {
+        sw_array *array = op->operands[v].array;
+        if (!(op->operands[v].view.flags & SW_VIEW_WRITE))
+            continue;
+        if (array->slot != none) {
+            sw_op_refuse(op, SW_ERROR_ARGUMENT,
+                         "%s and %s are the same array; a destination may be listed only once",
+                         sw_operand_phrase(op->operands[array->slot].name).text,
+                         sw_operand_phrase(op->operands[v].name).text);
+            return none;
+        }
+        array->slot = v;
+    }
+    for (uint32_t v = 0; v < none; v++) {
+        const sw_op_operand *operand = &op->operands[v];
+        if (!(operand->view.flags & SW_VIEW_WRITE) && !operand->in_place && operand->array->slot != none)
+            return v;
+    }
+    return none;
+}
+
+static void submit_described(sw_op *op);
+
+/* Copies input `first` to a temporary, and submits the operation with that in each place that reads it. */
+// NOLINTNEXTLINE(misc-no-recursion): each level removes one aliased array
+static void submit_through_snapshot(sw_op *op, uint32_t first)
+{
+    sw_array *original = op->operands[first].array;
+    sw_array *snapshot = sw_op_temporary(op, original->scalar, original->width, original->capacity);
+    sw_op copy;
+    sw_op_begin_helper(&copy, op, &sw_copy_codelet);
+    sw_op_array(&copy, "a snapshot", snapshot, SW_WRITE, SW_RULE_SET, 1);
+    sw_op_array(&copy, op->operands[first].name.noun, original, SW_READ, SW_RULE_COUNT, 0);
+    submit_described(&copy);
+    sw_op_check(op, copy.status);
+    for (sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++)
+        if (operand->array == original && !(operand->view.flags & SW_VIEW_WRITE))
+            operand->array = snapshot;
+    submit_described(op);
+    if (snapshot)
+        sw_array_discard(snapshot);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void submit_described(sw_op *op)
+{
+    if (op->status != SW_OK)
+        return;
+    sw_order_lock();
+    const uint32_t alias = find_alias(op);
+    if (op->status == SW_OK)
+        op->status = submit_locked(op, alias == op->operand_count);
+    sw_order_unlock();
+    if (op->status == SW_OK && alias < op->operand_count)
+        submit_through_snapshot(op, alias);
+}
+
+sw_status sw_op_submit(sw_op *op)
+{
+    if (op->count >> SW_POSITION_BITS)
+        sw_op_refuse(op, SW_ERROR_ARGUMENT, "its count must be below 2^%d", SW_POSITION_BITS);
+    if (op->status == SW_OK)
+        sw_ledger_throttle();
+    submit_described(op);
+    if (op->operands != op->inline_operands)
+        free(op->operands);
+    return op->status == SW_OK && op->queue->synchronous ? sw_queue_wait(op->queue) : op->status;
+}

@@ -1,0 +1,50 @@
+/* A task is a job on its way through a queue: what the ledger, errors and profiles need beside it. */
+#ifndef SW_RUNTIME_TASK_H
+#define SW_RUNTIME_TASK_H
+
+#include "lib/runtime/ledger.h"
+
+/* How errors and profiles speak of a step. */
+typedef struct sw_step_names {
+    sw_label label;
+    const sw_operand_name *operands; /* one per view */
+} sw_step_names;
+
+typedef struct sw_task {
+    sw_job job;
+    sw_entry entry;
+    const sw_step_names *names; /* one per step */
+    size_t scratch[SW_SIDE_COUNT];
+    double submitted; /* from starpu_timing_now(), while there is an observer */
+    sw_failure *failure;
+} sw_task;
+
+static inline const sw_task *sw_task_of(const sw_job *job)
+{
+    return SW_CONTAINER(job, const sw_task, job);
+}
+
+static inline enum starpu_data_access_mode sw_starpu_mode(uint8_t access)
+{
+    return (access & SW_VIEW_READ ? STARPU_R : 0) | (access & SW_VIEW_WRITE ? STARPU_W : 0);
+}
+
+/* Order lock. Makes the one-step task of a described operation, in a single allocation. Its step has the
+ * lengths that are planned, and the capacities in place of the others. NULL without memory. */
+sw_task *sw_task_create(const sw_op *op);
+
+/* Order lock. Refuses a task that no allowed worker has the memory for. */
+sw_status sw_task_check_fit(sw_task *task);
+
+/* Order lock. Hands a task that fits to StarPU, and frees it when it has ended. `handles` has one per slot,
+ * or is NULL for the arrays' current ones. */
+void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles);
+
+/* Ledger lock. Turns a failed job's halts and faults into failures on its arrays and in `task->failure`,
+ * and drops the failures of arrays that it has overwritten. */
+void sw_task_update_failures(sw_task *task);
+
+/* The failure of a step whose `halt` is SW_HALT_LENGTH or SW_HALT_CAPACITY. */
+sw_failure *sw_explain_halt(const sw_step *step, const sw_step_names *names, uint64_t kept);
+
+#endif

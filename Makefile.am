@@ -19,6 +19,7 @@ api_HEADERS =
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/starweave.pc
 
+LDADD = libstarweave.la
 bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =

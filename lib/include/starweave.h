@@ -7,6 +7,7 @@
 
 #include <starweave/array.h>
 #include <starweave/event.h>
+#include <starweave/filter.h>
 #include <starweave/move.h>
 #include <starweave/queue.h>
 #include <starweave/runner.h>

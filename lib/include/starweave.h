@@ -9,8 +9,10 @@
 #include <starweave/event.h>
 #include <starweave/filter.h>
 #include <starweave/move.h>
+#include <starweave/profile.h>
 #include <starweave/queue.h>
 #include <starweave/runner.h>
 #include <starweave/status.h>
+#include <starweave/trace.h>
 
 #endif

@@ -1,0 +1,113 @@
+/* The starweave command: finds the app, runs it, and turns the outcome into output and an exit status. */
+#include "apps/command/command_line.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const app info_app;
+
+static const app *const apps[] = {
+    &info_app,
+};
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static void print_help(void)
+{
+    puts("Usage: starweave APP [OPTION]...\n"
+         "       starweave --help | --version\n\n"
+         "Runs Starweave's sample apps, benchmarks and reports. Each has its own --help.\n\nApps:");
+    for (size_t i = 0; i < APP_COUNT_OF(apps); i++)
+        printf("  %-12s%s\n", apps[i]->name, apps[i]->summary);
+    command_line_print_common_options();
+}
+
+static const app *find_app(const char *name)
+{
+    for (size_t i = 0; i < APP_COUNT_OF(apps); i++)
+        if (strcmp(apps[i]->name, name) == 0)
+            return apps[i];
+    return NULL;
+}
+
+static sw_status run(const command_line *line, app_context *context)
+{
+    if (line->trace && setenv("SW_TRACE", line->trace, 1) != 0)
+        return app_fail(SW_ERROR_MEMORY, "there is no memory for --trace");
+    SW_TRY(line->app->run(context));
+    return app_finish(context);
+}
+
+static void print_failure(const command_line *line, app_context *context)
+{
+    app_progress(NULL, 0, 0);
+    fprintf(stderr, "starweave %s: %s\n", line->app->name, app_error());
+    // A cause that is not UTF-8, from a file's name say, is left to standard error.
+    json_object_set_new(context->report, "error", json_string(app_error()));
+    app_verdict(context, false);
+}
+
+static int run_app(const app *chosen, int argc, char **argv)
+{
+    command_line line = {.app = chosen};
+    app_context context = {0};
+    if (command_line_read(&line, &context, argc, argv) != SW_OK) {
+        fprintf(stderr, "starweave %s: %s\nTry `starweave %s --help`.\n", chosen->name, app_error(),
+                chosen->name);
+        return EXIT_USAGE;
+    }
+    if (line.help) {
+        command_line_print_help(chosen);
+        return EXIT_SUCCESS;
+    }
+
+    context.report = json_pack("{s:s}", "app", chosen->name);
+    if (run(&line, &context) != SW_OK) {
+        print_failure(&line, &context);
+        app_finish(&context);
+    } else if (context.wrong) {
+        fprintf(stderr, "starweave %s: the results were not verified\n", chosen->name);
+    }
+    if (context.json) {
+        json_dumpf(context.report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+        putchar('\n');
+    }
+    json_decref(context.report);
+    return context.wrong ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    const app *chosen = find_app(word);
+    if (chosen)
+        return run_app(chosen, argc - 1, argv + 1);
+    if (strcmp(word, "--version") == 0) {
+        printf("starweave %s\n", sw_version());
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_help();
+        return EXIT_SUCCESS;
+    }
+    if (*word && *word != '-')
+        fprintf(stderr, "starweave: unknown app \"%s\"\n", word);
+    fputs("Usage: starweave APP [OPTION]...\nThe apps are", stderr);
+    for (size_t i = 0; i < APP_COUNT_OF(apps); i++)
+        fprintf(stderr, "%s %s", i ? "," : "", apps[i]->name);
+    fputs(". Try `starweave --help`.\n", stderr);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "starweave: cannot write to standard output: %s\n", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,51 @@
+/* starweave info: what a runner finds on this machine. */
+#include "apps/command/app.h"
+
+#include <string.h>
+
+static sw_status show_teams(app_context *context, const sw_runner *runner, int count)
+{
+    app_say(context, "teams         %d, with threads:", count);
+    for (int team = 0; team < count; team++) {
+        int threads = 0;
+        SW_TRY(sw_runner_team_size(runner, team, &threads));
+        app_say(context, " %d", threads);
+        SW_TRY(app_report_row(context, "teams", "{s:i}", "threads", threads));
+    }
+    app_say(context, "\n");
+    return SW_OK;
+}
+
+static sw_status show_schedulers(app_context *context, const char *current)
+{
+    app_say(context, "\nschedulers (* in use)\n");
+    for (size_t i = 0; sw_scheduler_name(i); i++) {
+        const char *name = sw_scheduler_name(i);
+        app_say(context, "%c %-32s %s\n", strcmp(name, current) == 0 ? '*' : ' ', name,
+                sw_scheduler_description(i));
+        SW_TRY(app_report_row(context, "schedulers", "{s:s, s:s}", "name", name, "description",
+                              sw_scheduler_description(i)));
+    }
+    return SW_OK;
+}
+
+static sw_status run(app_context *context)
+{
+    sw_runner *runner = NULL;
+    sw_runner_info info;
+    SW_TRY(app_runner(context, &runner));
+    SW_TRY(sw_runner_get_info(runner, &info));
+    SW_TRY(app_report(context, "{s:s, s:i, s:s, s:i, s:i}", "version", sw_version(), "cores", info.core_count,
+                      "vector_level", info.vector_level, "memory_nodes", info.memory_node_count, "gpu_count",
+                      info.gpu_count));
+
+    app_say(context, "Starweave     %s\npolicy        %s\ncores         %d\n", sw_version(),
+            sw_policy_name(info.policy), info.core_count);
+    SW_TRY(show_teams(context, runner, info.team_count));
+    app_say(context, "vector level  %s\nmemory nodes  %d\nGPUs          %d\n", info.vector_level,
+            info.memory_node_count, info.gpu_count);
+    return show_schedulers(context, info.scheduler);
+}
+
+const app info_app = {
+    .name = "info", .summary = "show cores, teams, GPUs, vector level and schedulers", .run = run};

@@ -6,8 +6,10 @@
 #define STARWEAVE_H
 
 #include <starweave/array.h>
+#include <starweave/device.h>
 #include <starweave/event.h>
 #include <starweave/filter.h>
+#include <starweave/memory.h>
 #include <starweave/move.h>
 #include <starweave/profile.h>
 #include <starweave/queue.h>

@@ -34,8 +34,16 @@ typedef struct sw_runner_options {
     const char *scheduler;
     /** "cuda:N" (or "N") keeps GPU work on that GPU, and "cpu:N" keeps CPU work on that team. */
     const char *device;
+    /** The most bytes that arrays take on each GPU. Default: `SW_GPU_MEMORY`, or 90% of what is free. */
+    size_t gpu_memory;
+    /** The most bytes that created arrays take on the host. Default: `SW_HOST_MEMORY`, or no limit. */
+    size_t host_memory;
+    /** Created arrays that do not fit the host go to files here. Default: `SW_DISK_FOLDER`, or none. */
+    const char *disk_folder;
+    /** The most bytes in those files, which must be free. Default: `SW_DISK_SPACE`, or 90% of what is. */
+    size_t disk_space;
     /** Room for later options. Leave it zero. */
-    uint64_t reserved[12];
+    uint64_t reserved[8];
 } sw_runner_options;
 
 /** What a runner works with. Its strings live as long as the runner. */

@@ -11,9 +11,12 @@
 #include <starweave/filter.h>
 #include <starweave/memory.h>
 #include <starweave/move.h>
+#include <starweave/pack.h>
 #include <starweave/profile.h>
 #include <starweave/queue.h>
+#include <starweave/reduce.h>
 #include <starweave/runner.h>
+#include <starweave/sort.h>
 #include <starweave/status.h>
 #include <starweave/trace.h>
 

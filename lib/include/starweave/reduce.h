@@ -1,0 +1,59 @@
+/** @file
+ * Reductions, scans, combining scatter and iota. Each call submits one operation and returns without waiting.
+ * Wide items are combined component by component. Sources and destinations must match in scalar and width,
+ * except where a count is asked for, and may be the same array.
+ *
+ * Integer sums wrap. Floating-point sums are rounded in an order that depends on positions only, so they give
+ * the same bits on every device, thread count and vector level. A sum that is not a number is the positive
+ * quiet NaN with no payload. Minimum and maximum follow the total order that sort.h states: a minimum passes
+ * over NaNs unless there is nothing else, and a maximum is a NaN if any item is.
+ */
+#ifndef STARWEAVE_REDUCE_H
+#define STARWEAVE_REDUCE_H
+
+#include <starweave/array.h>
+#include <starweave/queue.h>
+
+SW_BEGIN_DECLS
+
+/** How items are combined, and what no items give. */
+typedef enum sw_reduction {
+    SW_SUM = 1,       /**< No items give 0. */
+    SW_MIN,           /**< No items give the type's greatest integer, or +infinity. */
+    SW_MAX,           /**< No items give the type's least integer, or -infinity. */
+    SW_COUNT_NONZERO, /**< Into SW_I64 or SW_U64, by sw_reduce() and sw_reduce_blocks() only. A NaN counts,
+                           and -0.0 does not. */
+    SW_SUM_FAST       /**< A sum in whatever order is fastest: floating-point results may differ between runs,
+                           and a GPU may take subnormal SW_F32 values for 0. Only combining scatters gain. */
+} sw_reduction;
+
+/** Combines all of `src` into `dst[0]`. `dst` takes length 1, even if `src` is empty. A sum adds neighbours
+ * in pairs, then neighbouring results in pairs, and so on; one left over at the end moves up unchanged. */
+SW_API sw_status sw_reduce(sw_queue *queue, sw_array *dst, sw_array *src, sw_reduction reduction);
+
+/** `dst[b]` is what sw_reduce() gives for the `block` items from `src[b * block]` on. The last block may be
+ * shorter, and `dst` takes the number of blocks as its length. A `block` of 0 is refused. */
+SW_API sw_status sw_reduce_blocks(sw_queue *queue, sw_array *dst, sw_array *src, size_t block,
+                                  sw_reduction reduction);
+
+/** `dst[i]` combines the items before `src[i]`, so `dst[0]` is what no items give. `dst` takes the length of
+ * `src`. A sum cuts those `i` items into runs whose lengths are the powers of two in `i`, longest first, sums
+ * each as sw_reduce() does, and adds the results from left to right. */
+SW_API sw_status sw_scan_exclusive(sw_queue *queue, sw_array *dst, sw_array *src, sw_reduction reduction);
+
+/** `dst[i]` combines the exclusive scan's item `i` with `src[i]`, and `dst[0]` is `src[0]`. */
+SW_API sw_status sw_scan_inclusive(sw_queue *queue, sw_array *dst, sw_array *src, sw_reduction reduction);
+
+/** Combines each `src[i]` into `dst[indexes[i]]`. SW_SUM rounds as a plain loop over ascending `i` does.
+ * Lengths and indexes are checked as by sw_scatter(). */
+SW_API sw_status sw_scatter_combine(sw_queue *queue, sw_array *dst, sw_array *src, sw_array *indexes,
+                                    sw_reduction reduction);
+
+/** `dst[i] = *first + i * *step` for every live item, in the array's own type: integers wrap, and for
+ * floating point `i`, the product and the sum are each rounded. `first` and `step` are items, and are copied
+ * before the call returns. NULL stands for the array's index base as `first`, and for 1 as `step`, so that
+ * `sw_iota(queue, list, NULL, NULL)` lists every position. */
+SW_API sw_status sw_iota(sw_queue *queue, sw_array *dst, const void *first, const void *step);
+
+SW_END_DECLS
+#endif

@@ -37,6 +37,11 @@ cuda_depfiles = $(wildcard */*.cu.d */*/*.cu.d)
 -include $(cuda_depfiles)
 CLEANFILES += $(cuda_depfiles)
 
+# For build-aux/tidy.
+.PHONY: print-lint-flags
+print-lint-flags:
+	@echo -std=c11 -fopenmp -I. $(DEFS) $(AM_CPPFLAGS) $(CHECK_CFLAGS) $(MPI_CFLAGS) $(STARPU_MPI_CFLAGS) $(STARPUMPI_CFLAGS)
+
 include codelets/Local.am
 include lib/Local.am
 include apps/Local.am

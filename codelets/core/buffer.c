@@ -104,7 +104,25 @@ static size_t live_bytes(const sw_buffer *buffer)
     return (extent < buffer->capacity ? extent : buffer->capacity) * buffer->contents->item_size;
 }
 
-static int copy(void *source, unsigned from, void *destination, unsigned to, void *request)
+static int start_copy(const sw_buffer *src, unsigned from, const sw_buffer *dst, unsigned to, size_t bytes,
+                      void *request, struct CUstream_st *stream)
+{
+#ifdef SW_WITH_CUDA
+    if (stream) {
+        const enum cudaMemcpyKind kind = starpu_node_get_kind(from) == STARPU_CPU_RAM ? cudaMemcpyHostToDevice
+                                         : starpu_node_get_kind(to) == STARPU_CPU_RAM
+                                             ? cudaMemcpyDeviceToHost
+                                             : cudaMemcpyDeviceToDevice;
+        return starpu_cuda_copy_async_sync((void *)src->data, from, (void *)dst->data, to, bytes, stream,
+                                           kind);
+    }
+#endif
+    (void)stream;
+    return starpu_interface_copy(src->data, 0, from, dst->data, 0, to, bytes, request);
+}
+
+static int transfer(void *source, unsigned from, void *destination, unsigned to, void *request,
+                    struct CUstream_st *stream)
 {
     sw_buffer *src = source;
     sw_buffer *dst = destination;
@@ -119,13 +137,26 @@ static int copy(void *source, unsigned from, void *destination, unsigned to, voi
         sw_buffer_before_bus_transfer(dst, bytes);
 
     const sw_observer *observer = sw_current_observer;
-    void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes) : NULL;
-    const int result = starpu_interface_copy(src->data, 0, from, dst->data, 0, to, bytes, request);
+    void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes, stream) : NULL;
+    const int result = start_copy(src, from, dst, to, bytes, request, stream);
     if (observer)
         observer->transfer_issued(token, result == -EAGAIN);
     starpu_interface_data_copy(from, to, bytes);
     return result;
 }
+
+static int copy(void *source, unsigned from, void *destination, unsigned to, void *request)
+{
+    return transfer(source, from, destination, to, request, NULL);
+}
+
+#ifdef SW_WITH_CUDA
+/* Only this form of the method is told StarPU's stream, on which the observer times the transfer. */
+static int copy_on_stream(void *source, unsigned from, void *destination, unsigned to, cudaStream_t stream)
+{
+    return transfer(source, from, destination, to, NULL, stream);
+}
+#endif
 
 static void *to_pointer(void *interface, unsigned node)
 {
@@ -157,7 +188,13 @@ static int interchangeable(void *one, void *other)
     return a->bytes == b->bytes && !a->in_place && !b->in_place;
 }
 
-static const struct starpu_data_copy_methods copy_methods = {.any_to_any = copy};
+static const struct starpu_data_copy_methods copy_methods = {
+#ifdef SW_WITH_CUDA
+    .ram_to_cuda_async = copy_on_stream,
+    .cuda_to_ram_async = copy_on_stream,
+    .cuda_to_cuda_async = copy_on_stream,
+#endif
+    .any_to_any = copy};
 
 static struct starpu_data_interface_ops recycled_interface = {
     .name = "starweave",

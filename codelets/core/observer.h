@@ -4,6 +4,7 @@
 
 #include "codelets/core/buffer.h"
 
+struct CUstream_st;
 struct sw_job;
 
 typedef struct sw_observer {
@@ -12,8 +13,10 @@ typedef struct sw_observer {
     void (*job_issued)(const struct sw_job *job);
     /* Once the job has finished, before any work that depends on it starts. */
     void (*job_finished)(const struct sw_job *job);
-    /* Around the start of a transfer between memory nodes, which is `in_flight` if it ends later. */
-    void *(*transfer_begins)(const sw_contents *contents, unsigned from, unsigned to, size_t bytes);
+    /* Around the start of a transfer between memory nodes, which is `in_flight` if it ends later.
+     * `stream` is the CUDA stream that it goes on, or NULL. */
+    void *(*transfer_begins)(const sw_contents *contents, unsigned from, unsigned to, size_t bytes,
+                             struct CUstream_st *stream);
     void (*transfer_issued)(void *token, bool in_flight);
 } sw_observer;
 

@@ -43,7 +43,7 @@ typedef struct sw_profile_summary {
     uint64_t reserved[8];
 } sw_profile_summary;
 
-/** What tells one operation from another; see SW_NAMED(). */
+/** What tells one operation from another; see SW_NAMED(). Its pointers last until the next start. */
 typedef struct sw_profile_label {
     const char *function;            /**< Such as "sw_gather". */
     const char *file;                /**< As given to sw_with(), or NULL. */

@@ -1,0 +1,142 @@
+#include "lib/profile/recorder.h"
+
+#include "lib/profile/formats.h"
+#include "lib/runtime/engine.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_MEMORY_LIMIT = 256 << 20
+};
+
+static sw_recorder *recorder_of(sw_listener *listener)
+{
+    return SW_CONTAINER(listener, sw_recorder, listener);
+}
+
+static void workers_started(sw_listener *listener)
+{
+    sw_recorder *recorder = recorder_of(listener);
+    if (!*recorder->timeline.title)
+        sw_name_copy(recorder->timeline.title, sw_the_engine.scheduler->policy_name);
+    for (unsigned from = 0; from < STARPU_MAXNODES; from++)
+        for (unsigned to = 0; to < STARPU_MAXNODES; to++)
+            recorder->lane_of_route[from][to] = SW_NO_LANE;
+    for (unsigned id = 0; id < sw_worker_count; id++) {
+        const sw_worker *worker = &sw_workers[id];
+        if (worker->usable)
+            recorder->lane_of_worker[id] = sw_timeline_lane(
+                &recorder->timeline, worker->side == SW_SIDE_CUDA ? SW_LANE_GPU : SW_LANE_CPU,
+                sw_place_of_worker(worker).text);
+    }
+}
+
+/* After the first record that is dropped, all are, so that what is kept has no holes. */
+static bool has_room(const sw_recorder *recorder, size_t bytes)
+{
+    return recorder->timeline.dropped == 0 &&
+           sw_timeline_bytes(&recorder->timeline) + bytes <= recorder->memory_limit;
+}
+
+static bool keep_task(sw_recorder *recorder, const sw_task_report *report)
+{
+    sw_timeline *timeline = &recorder->timeline;
+    const sw_job *job = &report->task->job;
+    const sw_task_record task = {.id = report->task->entry.sequence,
+                                 .submitted = report->submitted,
+                                 .span = report->span,
+                                 .first_step = timeline->steps.count,
+                                 .first_use = timeline->uses.count,
+                                 .step_count = job->step_count,
+                                 .use_count = job->slot_count,
+                                 .lane = recorder->lane_of_worker[job->worker]};
+    const size_t bytes =
+        sizeof task + task.step_count * sizeof(sw_step_record) + task.use_count * sizeof(sw_array_use);
+    if (task.lane == SW_NO_LANE || !has_room(recorder, bytes))
+        return false;
+    for (uint32_t s = 0; s < task.step_count; s++) {
+        const sw_step_record step = sw_record_step(report->task, s, &timeline->labels, SW_NO_LABEL);
+        if (step.label == SW_NO_LABEL || !SW_VECTOR_PUSH(timeline->steps, step))
+            return false;
+    }
+    for (const sw_job_array *array = job->arrays; array < job->arrays + task.use_count; array++) {
+        const sw_array_use use = {.array = sw_array_of(array->contents)->id,
+                                  .reads = array->access & SW_VIEW_READ,
+                                  .writes = array->access & SW_VIEW_WRITE};
+        if (!SW_VECTOR_PUSH(timeline->uses, use))
+            return false;
+    }
+    return SW_VECTOR_PUSH(timeline->tasks, task);
+}
+
+static void task_ended(sw_listener *listener, const sw_task_report *report)
+{
+    if (!keep_task(recorder_of(listener), report))
+        recorder_of(listener)->timeline.dropped++;
+}
+
+static void transfer_ended(sw_listener *listener, const sw_transfer_report *report)
+{
+    sw_recorder *recorder = recorder_of(listener);
+    sw_timeline *timeline = &recorder->timeline;
+    uint32_t *lane = &recorder->lane_of_route[report->from][report->to];
+    if (*lane == SW_NO_LANE) {
+        char name[sizeof timeline->lanes.items->name];
+        snprintf(name, sizeof name, "%s \u2192 %s", sw_place_of_node(report->from).text,
+                 sw_place_of_node(report->to).text);
+        *lane = sw_timeline_lane(timeline, SW_LANE_TRANSFER, name);
+    }
+    const sw_transfer_record transfer = {report->span, report->bytes, report->array, *lane};
+    if (*lane == SW_NO_LANE || !has_room(recorder, sizeof transfer) ||
+        !SW_VECTOR_PUSH(timeline->transfers, transfer))
+        timeline->dropped++;
+}
+
+/* NULL, with errno set, on failure. */
+static char *absolute_path(const char *path)
+{
+    if (*path == '/')
+        return strdup(path);
+    char *folder = getcwd(NULL, 0);
+    char *joined = NULL;
+    if (folder && asprintf(&joined, "%s/%s", folder, path) < 0)
+        joined = NULL;
+    free(folder);
+    return joined;
+}
+
+sw_status sw_recorder_create(const char *function, const char *path, const sw_trace_options *options,
+                             sw_recorder **recorder)
+{
+    SW_TRY(sw_trace_file_check(function, path));
+    sw_recorder *created = calloc(1, sizeof *created);
+    if (created)
+        created->path = absolute_path(path);
+    if (!created || !created->path) {
+        const int error = errno;
+        free(created);
+        return SW_FAIL(error == ENOMEM ? SW_ERROR_MEMORY : SW_ERROR_IO, "%s: cannot start \"%s\": %s",
+                       function, path, strerror(error));
+    }
+    created->listener = (sw_listener){
+        .workers_started = workers_started, .task_ended = task_ended, .transfer_ended = transfer_ended};
+    created->memory_limit = options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT;
+    sw_name_copy(created->timeline.title, options->title);
+    *recorder = created;
+    return SW_OK;
+}
+
+sw_status sw_recorder_write(const char *function, sw_recorder *recorder)
+{
+    return sw_trace_file_write(function, recorder->path, &recorder->timeline, 1);
+}
+
+void sw_recorder_destroy(sw_recorder *recorder)
+{
+    if (!recorder)
+        return;
+    sw_timeline_free(&recorder->timeline);
+    free(recorder->path);
+    free(recorder);
+}

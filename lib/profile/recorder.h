@@ -1,0 +1,27 @@
+/* A recorder listens to the runtime, and keeps a timeline for one file. */
+#ifndef SW_PROFILE_RECORDER_H
+#define SW_PROFILE_RECORDER_H
+
+#include "lib/profile/timeline.h"
+#include "lib/profile/watch.h"
+
+#include <starweave/trace.h>
+
+typedef struct sw_recorder {
+    sw_listener listener;
+    sw_timeline timeline;
+    char *path; /* absolute, since the program may change its folder */
+    size_t memory_limit;
+    uint32_t lane_of_worker[STARPU_NMAXWORKERS];
+    uint32_t lane_of_route[STARPU_MAXNODES][STARPU_MAXNODES];
+} sw_recorder;
+
+/* Checks the path, and makes a recorder that does not listen yet. */
+sw_status sw_recorder_create(const char *function, const char *path, const sw_trace_options *options,
+                             sw_recorder **recorder);
+
+/* These two are for a recorder that is not listening. */
+sw_status sw_recorder_write(const char *function, sw_recorder *recorder);
+void sw_recorder_destroy(sw_recorder *recorder);
+
+#endif

@@ -1,0 +1,22 @@
+#include "lib/profile/vector.h"
+
+#include <string.h>
+
+enum {
+    FIRST_ROOM = 16
+};
+
+bool sw_vector_grow(void *items_address, size_t *room, size_t needed, size_t item_size)
+{
+    if (needed <= *room)
+        return true;
+    const size_t larger = needed + needed / 2 + FIRST_ROOM;
+    void *items = NULL;
+    memcpy(&items, items_address, sizeof items);
+    items = reallocarray(items, larger, item_size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *room = larger;
+    return true;
+}

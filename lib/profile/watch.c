@@ -1,0 +1,237 @@
+#include "lib/profile/watch.h"
+
+#include "codelets/core/observer.h"
+#include "lib/profile/nvtx.h"
+#include "lib/profile/stopwatch.h"
+
+#include <math.h>
+#include <time.h>
+
+typedef struct transfer {
+    sw_transfer_report report;
+    sw_stopwatch stopwatch;
+    struct transfer *next;
+} transfer;
+
+/* The transfers in flight from one node to another, which end in the order of their issue. */
+typedef struct route {
+    transfer *first;
+    transfer *last;
+    int64_t busy_until;
+} route;
+
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static sw_link listeners = {&listeners, &listeners};
+static route routes[STARPU_MAXNODES][STARPU_MAXNODES];
+static size_t in_flight_count;
+static bool attached;
+static int64_t starpu_epoch;
+
+int64_t sw_watch_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now); // StarPU's clock, so that the two never drift apart
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static int64_t from_starpu(double microseconds)
+{
+    return starpu_epoch + llround(microseconds * 1e3);
+}
+
+static sw_place place(const char *kind, int number)
+{
+    sw_place result;
+    snprintf(result.text, sizeof result.text, "%.4s:%hu", kind, (unsigned short)number);
+    return result;
+}
+
+sw_place sw_place_of_worker(const sw_worker *worker)
+{
+    return place(worker->side == SW_SIDE_CUDA ? "cuda" : "cpu", worker->number);
+}
+
+sw_place sw_place_of_node(unsigned node)
+{
+    const enum starpu_node_kind kind = starpu_node_get_kind(node);
+    if (kind == STARPU_CUDA_RAM)
+        return place("cuda", starpu_memory_node_get_devid(node));
+    int number = 0;
+    for (unsigned earlier = 0; earlier < node; earlier++)
+        number += starpu_node_get_kind(earlier) == kind;
+    return place(kind == STARPU_DISK_RAM ? "disk" : "host", number);
+}
+
+sw_step_record sw_record_step(const sw_task *task, uint32_t step, sw_labels *labels, size_t label_limit)
+{
+    const sw_job_step *ran = &task->job.steps[step];
+    const sw_label *label = &task->names[step].label;
+    const sw_label_texts texts = {label->function, label->name, label->file ? label->file : "", label->line};
+    return (sw_step_record){.label = sw_labels_add(labels, &texts, label_limit),
+                            .items = ran->step->count,
+                            .grain = ran->used.grain,
+                            .grid = ran->used.grid,
+                            .block = ran->used.block,
+                            .threads = (uint16_t)ran->used.threads,
+                            .failed = sw_step_failed(ran->step, &ran->outcome)};
+}
+
+static void job_begins(const sw_job *job)
+{
+    const sw_label *label = &sw_task_of(job)->names->label;
+    sw_nvtx_push(job->step_count > 1 ? "recorded group" : *label->name ? label->name : label->function);
+}
+
+static void job_issued(const sw_job *job)
+{
+    (void)job;
+    sw_nvtx_pop();
+}
+
+static void job_finished(const sw_job *job)
+{
+    const sw_task *task = sw_task_of(job);
+    const sw_task_report report = {.task = task,
+                                   .worker = &sw_workers[job->worker],
+                                   .span = {from_starpu(job->start), from_starpu(job->end)},
+                                   .submitted =
+                                       from_starpu(task->submitted > 0 ? task->submitted : job->start)};
+    pthread_mutex_lock(&lock);
+    for (sw_link *link = listeners.next; link != &listeners; link = link->next) {
+        sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
+        listener->task_ended(listener, &report);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void finish_transfer(transfer *ended)
+{
+    for (sw_link *link = listeners.next; link != &listeners && attached; link = link->next) {
+        sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
+        listener->transfer_ended(listener, &ended->report);
+    }
+    sw_stopwatch_free(&ended->stopwatch);
+    free(ended);
+}
+
+/* The GPU gives a transfer's duration. It began when it was issued, or else when the one ahead ended. */
+static void collect(route *way, bool waits)
+{
+    int64_t duration = 0;
+    while (way->first && sw_stopwatch_read(&way->first->stopwatch, waits, &duration)) {
+        transfer *ended = way->first;
+        way->first = ended->next;
+        in_flight_count--;
+        sw_span *span = &ended->report.span;
+        if (span->start < way->busy_until)
+            span->start = way->busy_until;
+        const int64_t now = sw_watch_now();
+        way->busy_until = span->end = span->start + duration < now ? span->start + duration : now;
+        finish_transfer(ended);
+    }
+}
+
+static void collect_all(bool waits)
+{
+    for (unsigned from = 0; from < STARPU_MAXNODES && in_flight_count; from++)
+        for (unsigned to = 0; to < STARPU_MAXNODES; to++)
+            collect(&routes[from][to], waits);
+}
+
+static void *transfer_begins(const sw_contents *contents, unsigned from, unsigned to, size_t bytes,
+                             struct CUstream_st *stream)
+{
+    sw_nvtx_push("transfer");
+    transfer *begun = malloc(sizeof *begun);
+    if (!begun)
+        return NULL;
+    *begun =
+        (transfer){.report = {.from = from, .to = to, .bytes = bytes, .array = sw_array_of(contents)->id}};
+    sw_stopwatch_create(&begun->stopwatch, stream);
+    begun->report.span.start = sw_watch_now();
+    sw_stopwatch_start(&begun->stopwatch);
+    return begun;
+}
+
+static void transfer_issued(void *token, bool in_flight)
+{
+    sw_nvtx_pop();
+    transfer *issued = token;
+    if (!issued)
+        return;
+    issued->report.span.end = sw_watch_now();
+    const bool timed_by_gpu = in_flight && sw_stopwatch_stop(&issued->stopwatch);
+    pthread_mutex_lock(&lock);
+    if (timed_by_gpu && attached) {
+        route *way = &routes[issued->report.from][issued->report.to];
+        collect(way, false);
+        *(way->first ? &way->last->next : &way->first) = issued;
+        way->last = issued;
+        in_flight_count++;
+    } else {
+        finish_transfer(issued);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void install(void)
+{
+    static const sw_observer observer = {job_begins, job_issued, job_finished, transfer_begins,
+                                         transfer_issued};
+    const bool wanted = attached && (!sw_list_is_empty(&listeners) || sw_nvtx_tool_is_present());
+    sw_current_observer = wanted ? &observer : NULL;
+}
+
+void sw_watch_lock(void)
+{
+    pthread_mutex_lock(&lock);
+    collect_all(false);
+}
+
+void sw_watch_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void sw_watch_add(sw_listener *listener)
+{
+    sw_list_append(&listeners, &listener->link);
+    if (attached)
+        listener->workers_started(listener);
+    install();
+}
+
+void sw_watch_remove(sw_listener *listener)
+{
+    sw_list_remove(&listener->link);
+    install();
+}
+
+void sw_watch_attach(void)
+{
+    pthread_mutex_lock(&lock);
+    // A thread may be preempted between its readings of the two clocks, which only makes the difference
+    // larger.
+    starpu_epoch = INT64_MAX;
+    for (int reading = 0; reading < 3; reading++) {
+        const int64_t since_epoch = llround(starpu_timing_now() * 1e3);
+        const int64_t epoch = sw_watch_now() - since_epoch;
+        starpu_epoch = epoch < starpu_epoch ? epoch : starpu_epoch;
+    }
+    attached = true;
+    for (sw_link *link = listeners.next; link != &listeners; link = link->next) {
+        sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
+        listener->workers_started(listener);
+    }
+    install();
+    pthread_mutex_unlock(&lock);
+}
+
+void sw_watch_detach(void)
+{
+    pthread_mutex_lock(&lock);
+    collect_all(true);
+    attached = false;
+    install();
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,54 @@
+/* The runtime's one observer. It tells its listeners, the profile and the traces, of finished tasks and
+ * transfers on one clock, which outlives restarts of StarPU. With no listener it is not installed. */
+#ifndef SW_PROFILE_WATCH_H
+#define SW_PROFILE_WATCH_H
+
+#include "lib/profile/labels.h"
+#include "lib/profile/records.h"
+#include "lib/runtime/task.h"
+
+typedef struct sw_task_report {
+    const sw_task *task;
+    const sw_worker *worker;
+    sw_span span;
+    int64_t submitted; /* or the start, if nobody watched then */
+} sw_task_report;
+
+typedef struct sw_transfer_report {
+    unsigned from; /* memory nodes */
+    unsigned to;
+    uint64_t bytes;
+    uint64_t array;
+    sw_span span;
+} sw_transfer_report;
+
+/* Its functions are called under the watch lock. */
+typedef struct sw_listener {
+    /* `sw_workers` is filled in: called when the listener is added, and after each later start of StarPU. */
+    void (*workers_started)(struct sw_listener *listener);
+    void (*task_ended)(struct sw_listener *listener, const sw_task_report *report);
+    void (*transfer_ended)(struct sw_listener *listener, const sw_transfer_report *report);
+    sw_link link;
+} sw_listener;
+
+/* Guards the listeners and all that they keep. Taking it first reports the transfers that have ended. */
+void sw_watch_lock(void);
+void sw_watch_unlock(void);
+
+/* Watch lock. */
+void sw_watch_add(sw_listener *listener);
+void sw_watch_remove(sw_listener *listener);
+
+/* After the workers have started, and before they stop. */
+void sw_watch_attach(void);
+void sw_watch_detach(void);
+
+int64_t sw_watch_now(void);
+
+sw_place sw_place_of_worker(const sw_worker *worker);
+sw_place sw_place_of_node(unsigned node);
+
+/* Describes a step of a finished task, and adds its label as sw_labels_add() does. */
+sw_step_record sw_record_step(const sw_task *task, uint32_t step, sw_labels *labels, size_t label_limit);
+
+#endif

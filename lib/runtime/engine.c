@@ -3,6 +3,7 @@
 #include "codelets/core/buffer.h"
 #include "codelets/core/isa.h"
 #include "codelets/core/workers.h"
+#include "lib/profile/lifetime.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/scheduler.h"
@@ -133,6 +134,8 @@ static sw_status start(const sw_runner_options *options)
         status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: CUDA cannot allocate pinned memory");
     if (status == SW_OK)
         status = attached ? check_conflicts(options) : sw_idle_start();
+    if (status == SW_OK)
+        status = sw_observation_start();
     if (status != SW_OK)
         stop();
     else if (!attached)
@@ -149,10 +152,14 @@ sw_status sw_engine_retain(const sw_runner_options *options)
     return status;
 }
 
-void sw_engine_release(void)
+sw_status sw_engine_release(bool reports)
 {
+    sw_status status = SW_OK;
     pthread_mutex_lock(&lock);
-    if (--runners == 0)
+    if (--runners == 0) {
+        status = sw_observation_stop(reports);
         stop();
+    }
     pthread_mutex_unlock(&lock);
+    return status;
 }

@@ -22,6 +22,8 @@ extern sw_engine sw_the_engine;
 
 /* Starts the engine for the first runner, and checks a later one's options against it. */
 sw_status sw_engine_retain(const sw_runner_options *options);
-void sw_engine_release(void);
+
+/* The last release writes the SW_TRACE file. A failure of that is returned only if it `reports`. */
+sw_status sw_engine_release(bool reports);
 
 #endif

@@ -29,7 +29,7 @@ static sw_status open_runner(const sw_runner_options *options, sw_runner *runner
     if (status == SW_OK)
         status = sw_queue_create(runner, NULL, &runner->housekeeping);
     if (status != SW_OK)
-        sw_engine_release();
+        sw_engine_release(false);
     return status;
 }
 
@@ -97,8 +97,8 @@ sw_status sw_runner_destroy(sw_runner *runner)
     while (!sw_list_is_empty(&runner->arrays))
         sw_array_discard(SW_CONTAINER(runner->arrays.next, sw_array, in_runner));
     free(runner);
-    sw_engine_release();
-    return status;
+    const sw_status released = sw_engine_release(status == SW_OK);
+    return status == SW_OK ? released : status;
 }
 
 sw_status sw_runner_get_info(const sw_runner *runner, sw_runner_info *info)

@@ -1,6 +1,7 @@
 #include "apps/command/command_line.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -95,7 +96,10 @@ sw_status command_line_read(command_line *line, app_context *context, int argc, 
     if (optind < argc && !line->app->operands)
         return app_fail(SW_ERROR_ARGUMENT, "unexpected argument \"%s\"", argv[optind]);
 
-    line->trace = common.trace;
+    // The command takes SW_TRACE over, so that the children of a comparison do not all write one file.
+    const char *traced = getenv("SW_TRACE");
+    line->trace = common.trace ? common.trace : traced && *traced ? traced : NULL;
+    unsetenv("SW_TRACE");
     line->time_limit = common.time_limit;
     line->words = argv;
     line->word_count = (size_t)optind - (strcmp(argv[optind - 1], "--") == 0);

@@ -1,14 +1,16 @@
 /* The starweave command: finds the app, runs it, and turns the outcome into output and an exit status. */
-#include "apps/command/command_line.h"
+#include "apps/command/comparison.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 extern const app info_app;
+extern const app replay_app;
 
 static const app *const apps[] = {
     &info_app,
+    &replay_app,
 };
 
 enum {
@@ -35,18 +37,22 @@ static const app *find_app(const char *name)
 
 static sw_status run(const command_line *line, app_context *context)
 {
-    if (line->trace && setenv("SW_TRACE", line->trace, 1) != 0)
-        return app_fail(SW_ERROR_MEMORY, "there is no memory for --trace");
+    if (comparison_is_asked(context->runner_options.scheduler))
+        return comparison_run(line, context);
+    if (line->trace)
+        SW_TRY(sw_trace_start(line->trace, NULL));
     SW_TRY(line->app->run(context));
-    return app_finish(context);
+    SW_TRY(app_finish(context));
+    return line->trace ? sw_trace_stop() : SW_OK;
 }
 
-static void print_failure(const command_line *line, app_context *context)
+static void print_failure(const command_line *line, app_context *context, sw_status status)
 {
     app_progress(NULL, 0, 0);
     fprintf(stderr, "starweave %s: %s\n", line->app->name, app_error());
     // A cause that is not UTF-8, from a file's name say, is left to standard error.
     json_object_set_new(context->report, "error", json_string(app_error()));
+    json_object_set_new(context->report, "error_status", json_string(sw_status_name(status)));
     app_verdict(context, false);
 }
 
@@ -65,8 +71,9 @@ static int run_app(const app *chosen, int argc, char **argv)
     }
 
     context.report = json_pack("{s:s}", "app", chosen->name);
-    if (run(&line, &context) != SW_OK) {
-        print_failure(&line, &context);
+    const sw_status status = run(&line, &context);
+    if (status != SW_OK) {
+        print_failure(&line, &context, status);
         app_finish(&context);
     } else if (context.wrong) {
         fprintf(stderr, "starweave %s: the results were not verified\n", chosen->name);

@@ -1,0 +1,28 @@
+/* Timing an app's main work, and the figures that a comparison of schedulers shows. */
+#ifndef SW_APPS_MEASURE_H
+#define SW_APPS_MEASURE_H
+
+#include "apps/command/app.h"
+
+/* Starts the library's profile, and with it the clock. */
+sw_status measure_begin(void);
+
+/* Waits for `queue`, and reports the time, each device's share of the work, the transfers and the idle time.
+ */
+sw_status measure_end(app_context *context, sw_queue *queue, double *seconds);
+
+typedef struct measurement {
+    const char *device; /* "cpu", "cuda", "cpu+cuda", or "none" if it never ran */
+    double seconds;     /* of its fastest run */
+} measurement;
+
+/* What the operations with this name did between those two calls. */
+measurement measured(const char *name);
+
+/* Adds bytes to a checksum that starts at 0. */
+uint64_t checksum_add(uint64_t checksum, const void *data, size_t bytes);
+
+/* Reports the checksum as text, since JSON numbers cannot hold 64 bits everywhere. */
+sw_status checksum_report(app_context *context, uint64_t checksum);
+
+#endif

@@ -9,6 +9,7 @@
 #include <starweave/device.h>
 #include <starweave/event.h>
 #include <starweave/filter.h>
+#include <starweave/kernel.h>
 #include <starweave/memory.h>
 #include <starweave/move.h>
 #include <starweave/pack.h>
@@ -18,6 +19,7 @@
 #include <starweave/runner.h>
 #include <starweave/sort.h>
 #include <starweave/status.h>
+#include <starweave/task.h>
 #include <starweave/trace.h>
 
 #endif

@@ -1,0 +1,295 @@
+/** @file
+ * What the macros of kernel.h expand to. Names that end in an underscore are not for direct use.
+ */
+#ifndef STARWEAVE_KERNEL_MACROS_H
+#define STARWEAVE_KERNEL_MACROS_H
+
+#include <starweave/array.h>
+
+SW_BEGIN_DECLS
+
+/** The most entries in a kernel's parameter list. */
+#define SW_MAX_PARAMETERS 32
+
+/** What a kernel is for. */
+typedef enum sw_kernel_kind {
+    SW_KERNEL_LOOP_1D = 1,
+    SW_KERNEL_LOOP_2D,
+    SW_KERNEL_LOOP_3D,
+    SW_KERNEL_PREDICATE,
+    SW_KERNEL_SETTER
+} sw_kernel_kind;
+
+/** One argument of a kernel: an array, or else a value. SW_ARGS() fills these in. */
+typedef struct sw_argument {
+    sw_array *array;
+    const void *value;
+    size_t size;      /**< Bytes in the value. */
+    sw_scalar scalar; /**< What the value is made of, or 0 to check only its size. */
+} sw_argument;
+
+/** @cond */
+typedef enum sw_parameter_kind {
+    SW_PARAMETER_END,
+    SW_PARAMETER_IN, /* these three equal their sw_access */
+    SW_PARAMETER_OUT,
+    SW_PARAMETER_INOUT,
+    SW_PARAMETER_VALUE,
+    SW_PARAMETER_PREAMBLE,
+    SW_PARAMETER_CONTRACT
+} sw_parameter_kind;
+
+typedef struct sw_parameter {
+    sw_parameter_kind kind;
+    sw_scalar scalar; /* 0 for a struct */
+    const char *name;
+    const char *text; /* the type, or the preamble */
+    size_t size;
+    size_t alignment;
+} sw_parameter;
+
+/* Where an argument is, while a kernel runs on a CPU. */
+typedef struct sw_binding {
+    void *data;
+    int64_t length;
+} sw_binding;
+
+/* Runs a rectangle of the last two indexes, whose first iteration has the number `position`. */
+typedef void sw_loop_function(const sw_binding *bindings, int64_t plane, int64_t row_begin, int64_t row_end,
+                              int64_t begin, int64_t end, int64_t position);
+
+/* Sets `keep[i - begin]` to 1 or 0, for `i` from `begin` up to `end`. */
+typedef void sw_predicate_function(const sw_binding *bindings, int64_t begin, int64_t end, uint8_t *keep);
+
+/* Calls the setter with (`positions[n]`, `first + n`), for `n` below `count`. */
+typedef void sw_setter_function(const sw_binding *bindings, const int64_t *positions, int64_t count,
+                                int64_t first);
+/** @endcond */
+
+/** A kernel. Its fields are filled in by the macros, and are for the library alone. */
+typedef struct sw_kernel {
+    /** @cond */
+    sw_kernel_kind kind;
+    bool is_cplusplus;
+    const char *name;
+    const char *file;
+    int line;
+    const sw_parameter *parameters;
+    const char *body;
+    void (*host)(void); /* its true type depends on the kind */
+    struct sw_kernel_state **state;
+    uint64_t reserved[4];
+    /** @endcond */
+} sw_kernel;
+
+SW_END_DECLS
+
+/** @cond */
+#define SW_UNUSED_ __attribute__((unused))
+#define SW_OPEN_(...) __VA_ARGS__
+#define SW_CALL_(m, ...) m(__VA_ARGS__)
+/* Its callers have expanded the user's macros by now, which is how those reach the GPU. */
+#define SW_TEXT_(...) #__VA_ARGS__
+
+#define SW_COUNT_(...)                                                                                       \
+    SW_COUNT_AT_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14,    \
+                 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define SW_COUNT_AT_(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19,   \
+                     a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, count, ...)            \
+    count
+#define SW_EACH_(f, m, ...) SW_EACH_OF_(SW_COUNT_(__VA_ARGS__))(f, m, __VA_ARGS__)
+#define SW_EACH_OF_(count) SW_EACH_NAME_(count)
+#define SW_EACH_NAME_(count) SW_EACH_##count##_
+#define SW_EACH_1_(f, m, a) f(m, a)
+#define SW_EACH_2_(f, m, a, ...) f(m, a) SW_EACH_1_(f, m, __VA_ARGS__)
+#define SW_EACH_3_(f, m, a, ...) f(m, a) SW_EACH_2_(f, m, __VA_ARGS__)
+#define SW_EACH_4_(f, m, a, ...) f(m, a) SW_EACH_3_(f, m, __VA_ARGS__)
+#define SW_EACH_5_(f, m, a, ...) f(m, a) SW_EACH_4_(f, m, __VA_ARGS__)
+#define SW_EACH_6_(f, m, a, ...) f(m, a) SW_EACH_5_(f, m, __VA_ARGS__)
+#define SW_EACH_7_(f, m, a, ...) f(m, a) SW_EACH_6_(f, m, __VA_ARGS__)
+#define SW_EACH_8_(f, m, a, ...) f(m, a) SW_EACH_7_(f, m, __VA_ARGS__)
+#define SW_EACH_9_(f, m, a, ...) f(m, a) SW_EACH_8_(f, m, __VA_ARGS__)
+#define SW_EACH_10_(f, m, a, ...) f(m, a) SW_EACH_9_(f, m, __VA_ARGS__)
+#define SW_EACH_11_(f, m, a, ...) f(m, a) SW_EACH_10_(f, m, __VA_ARGS__)
+#define SW_EACH_12_(f, m, a, ...) f(m, a) SW_EACH_11_(f, m, __VA_ARGS__)
+#define SW_EACH_13_(f, m, a, ...) f(m, a) SW_EACH_12_(f, m, __VA_ARGS__)
+#define SW_EACH_14_(f, m, a, ...) f(m, a) SW_EACH_13_(f, m, __VA_ARGS__)
+#define SW_EACH_15_(f, m, a, ...) f(m, a) SW_EACH_14_(f, m, __VA_ARGS__)
+#define SW_EACH_16_(f, m, a, ...) f(m, a) SW_EACH_15_(f, m, __VA_ARGS__)
+#define SW_EACH_17_(f, m, a, ...) f(m, a) SW_EACH_16_(f, m, __VA_ARGS__)
+#define SW_EACH_18_(f, m, a, ...) f(m, a) SW_EACH_17_(f, m, __VA_ARGS__)
+#define SW_EACH_19_(f, m, a, ...) f(m, a) SW_EACH_18_(f, m, __VA_ARGS__)
+#define SW_EACH_20_(f, m, a, ...) f(m, a) SW_EACH_19_(f, m, __VA_ARGS__)
+#define SW_EACH_21_(f, m, a, ...) f(m, a) SW_EACH_20_(f, m, __VA_ARGS__)
+#define SW_EACH_22_(f, m, a, ...) f(m, a) SW_EACH_21_(f, m, __VA_ARGS__)
+#define SW_EACH_23_(f, m, a, ...) f(m, a) SW_EACH_22_(f, m, __VA_ARGS__)
+#define SW_EACH_24_(f, m, a, ...) f(m, a) SW_EACH_23_(f, m, __VA_ARGS__)
+#define SW_EACH_25_(f, m, a, ...) f(m, a) SW_EACH_24_(f, m, __VA_ARGS__)
+#define SW_EACH_26_(f, m, a, ...) f(m, a) SW_EACH_25_(f, m, __VA_ARGS__)
+#define SW_EACH_27_(f, m, a, ...) f(m, a) SW_EACH_26_(f, m, __VA_ARGS__)
+#define SW_EACH_28_(f, m, a, ...) f(m, a) SW_EACH_27_(f, m, __VA_ARGS__)
+#define SW_EACH_29_(f, m, a, ...) f(m, a) SW_EACH_28_(f, m, __VA_ARGS__)
+#define SW_EACH_30_(f, m, a, ...) f(m, a) SW_EACH_29_(f, m, __VA_ARGS__)
+#define SW_EACH_31_(f, m, a, ...) f(m, a) SW_EACH_30_(f, m, __VA_ARGS__)
+#define SW_EACH_32_(f, m, a, ...) f(m, a) SW_EACH_31_(f, m, __VA_ARGS__)
+
+/* A parameter is (when, qualifier, kind, type, name), and `when` picks the one of an aspect's four expansions
+ * that suits it. An empty list has one empty entry, which takes the padding instead. */
+#define SW_PARAMETERS_(aspect, parameters) SW_EACH_(SW_PARAMETER_, aspect, SW_OPEN_ parameters)
+#define SW_PARAMETER_(aspect, entry) SW_CALL_(aspect, SW_SHIFT_ entry, SW_IF_NOTHING_, , 0, char, nothing, ~)
+#define SW_SHIFT_(...) ~, __VA_ARGS__
+#define SW_IF_ARRAY_(array, value, preamble, contract) SW_OPEN_ array
+#define SW_IF_VALUE_(array, value, preamble, contract) SW_OPEN_ value
+#define SW_IF_PREAMBLE_(array, value, preamble, contract) SW_OPEN_ preamble
+#define SW_IF_CONTRACT_(array, value, preamble, contract) SW_OPEN_ contract
+#define SW_IF_NOTHING_(array, value, preamble, contract)
+
+// clang-format off
+#define SW_DECLARE_(shift, when, qualifier, kind, type, name, ...)                                           \
+    when((, SW_UNUSED_ qualifier __typeof__(type) *__restrict const name,                                    \
+            SW_UNUSED_ const int64_t sw_length_of_##name),                                                   \
+         (, SW_UNUSED_ const __typeof__(type) name), (), ())
+#define SW_UNPACK_(shift, when, qualifier, kind, type, name, ...)                                            \
+    when((__typeof__(type) *const sw_data_of_##name = (__typeof__(type) *)sw_bindings->data;                 \
+          const int64_t sw_length_of_##name = sw_bindings++->length;),                                       \
+         (__typeof__(type) sw_data_of_##name;                                                                \
+          __builtin_memcpy((void *)&sw_data_of_##name, sw_bindings++->data, sizeof(type));), (), ())
+#define SW_PASS_(shift, when, qualifier, kind, type, name, ...)                                              \
+    when((, (qualifier __typeof__(type) *)sw_data_of_##name, sw_length_of_##name), (, sw_data_of_##name),    \
+         (), ())
+#define SW_DESCRIBE_(shift, when, qualifier, kind, type, name, ...)                                          \
+    when(({kind, SW_SCALAR_OF_(type), #name, #type, sizeof(type), __alignof__(type)},),                      \
+         ({kind, SW_SCALAR_OF_(type), #name, #type, sizeof(type), __alignof__(type)},),                      \
+         ({kind, (sw_scalar)0, #name, sw_preamble_##name, 0, 0},),                                           \
+         ({kind, (sw_scalar)0, #name, "", 0, 0},))
+#define SW_FUSE_(shift, when, ...) when((), (), (), (SW_FUSED_))
+
+/* Clang decides on contraction where an expression is written, and GCC in the function that it ends up in. */
+#ifdef __clang__
+#define SW_EXACT_BEGIN_ _Pragma("float_control(push)") _Pragma("clang fp contract(off)")
+#define SW_EXACT_END_ _Pragma("float_control(pop)")
+#define SW_FUSED_ _Pragma("clang fp contract(fast)")
+#define SW_BODY_MODE_(parameters) _Pragma("clang fp contract(off)") SW_PARAMETERS_(SW_FUSE_, parameters)
+#define SW_HOST_(parameters) __attribute__((flatten)) static
+#define SW_INDEPENDENT_
+#else
+#define SW_EXACT_BEGIN_ _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\")")
+#define SW_EXACT_END_ _Pragma("GCC pop_options")
+#define SW_FUSED_ , "fp-contract=fast"
+#define SW_BODY_MODE_(parameters)
+#define SW_HOST_(parameters)                                                                                 \
+    __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic",                            \
+                                     "fp-contract=off" SW_PARAMETERS_(SW_FUSE_, parameters)))) static
+#define SW_INDEPENDENT_ _Pragma("GCC ivdep")
+#endif
+
+/* A kind of kernel is SW_BODY_, then a function declared with SW_HOST_ that unpacks `sw_bindings` and calls
+ * the body, then SW_RECORD_. */
+#define SW_INDEX_(name) SW_UNUSED_ const int64_t name
+#define SW_BODY_(name, result, indexes, parameters, ...)                                                     \
+    __attribute__((always_inline)) static inline result                                                      \
+    sw_body_of_##name(SW_OPEN_ indexes SW_PARAMETERS_(SW_DECLARE_, parameters))                              \
+    {                                                                                                        \
+        SW_BODY_MODE_(parameters) __VA_ARGS__                                                                \
+    }
+#define SW_RECORD_(name, kind, parameters, ...)                                                              \
+    static const sw_parameter sw_parameters_of_##name[] = {                                                  \
+        SW_PARAMETERS_(SW_DESCRIBE_, parameters){SW_PARAMETER_END, (sw_scalar)0, "", "", 0, 0}};             \
+    static struct sw_kernel_state *sw_state_of_##name;                                                       \
+    SW_UNUSED_ static const sw_kernel name = {                                                               \
+        kind, SW_IS_CPLUSPLUS_, #name, __FILE__, __LINE__, sw_parameters_of_##name, SW_TEXT_(__VA_ARGS__),   \
+        (void (*)(void))sw_host_of_##name, &sw_state_of_##name, {0}}
+
+#define SW_LOOP_(name, kind, indexes, at, parameters, ...)                                                   \
+    SW_BODY_(name, void, (SW_OPEN_ indexes, SW_INDEX_(sw_position)), parameters, __VA_ARGS__)                \
+    SW_HOST_(parameters) void sw_host_of_##name(SW_UNUSED_ const sw_binding *sw_bindings,                    \
+                                                SW_UNUSED_ int64_t sw_plane, int64_t sw_row,                 \
+                                                int64_t sw_row_end, int64_t sw_begin, int64_t sw_end,        \
+                                                int64_t sw_position)                                         \
+    {                                                                                                        \
+        SW_PARAMETERS_(SW_UNPACK_, parameters)                                                               \
+        for (; sw_row < sw_row_end; sw_row++) {                                                              \
+            SW_INDEPENDENT_                                                                                  \
+            for (int64_t sw_inner = sw_begin; sw_inner < sw_end; sw_inner++, sw_position++)                  \
+                sw_body_of_##name(SW_OPEN_ at, sw_position SW_PARAMETERS_(SW_PASS_, parameters));            \
+        }                                                                                                    \
+    }                                                                                                        \
+    SW_RECORD_(name, kind, parameters, __VA_ARGS__)
+
+#define SW_PREDICATE_(name, parameters, ...)                                                                 \
+    SW_BODY_(name, bool, (SW_INDEX_(i)), parameters, __VA_ARGS__)                                            \
+    SW_HOST_(parameters) void sw_host_of_##name(SW_UNUSED_ const sw_binding *sw_bindings, int64_t sw_begin,  \
+                                                int64_t sw_end, uint8_t *__restrict sw_keep)                 \
+    {                                                                                                        \
+        SW_PARAMETERS_(SW_UNPACK_, parameters)                                                               \
+        SW_INDEPENDENT_                                                                                      \
+        for (int64_t sw_at = sw_begin; sw_at < sw_end; sw_at++)                                              \
+            sw_keep[sw_at - sw_begin] = sw_body_of_##name(sw_at SW_PARAMETERS_(SW_PASS_, parameters));       \
+    }                                                                                                        \
+    SW_RECORD_(name, SW_KERNEL_PREDICATE, parameters, __VA_ARGS__)
+
+#define SW_SETTER_(name, parameters, ...)                                                                    \
+    SW_BODY_(name, void, (SW_INDEX_(i), SW_INDEX_(j)), parameters, __VA_ARGS__)                              \
+    SW_HOST_(parameters) void sw_host_of_##name(SW_UNUSED_ const sw_binding *sw_bindings,                    \
+                                                const int64_t *sw_positions, int64_t sw_count,               \
+                                                int64_t sw_first)                                            \
+    {                                                                                                        \
+        SW_PARAMETERS_(SW_UNPACK_, parameters)                                                               \
+        SW_INDEPENDENT_                                                                                      \
+        for (int64_t sw_at = 0; sw_at < sw_count; sw_at++)                                                   \
+            sw_body_of_##name(sw_positions[sw_at], sw_first + sw_at SW_PARAMETERS_(SW_PASS_, parameters));   \
+    }                                                                                                        \
+    SW_RECORD_(name, SW_KERNEL_SETTER, parameters, __VA_ARGS__)
+
+#define SW_LONG_(first) (sizeof(long) == 8 ? first##64 : first##32)
+#define SW_SCALARS_(m)                                                                                       \
+    m(bool, SW_U8) m(char, (char)-1 < 1 ? SW_I8 : SW_U8) m(signed char, SW_I8) m(unsigned char, SW_U8)       \
+    m(short, SW_I16) m(unsigned short, SW_U16) m(int, SW_I32) m(unsigned, SW_U32) m(long, SW_LONG_(SW_I))    \
+    m(unsigned long, SW_LONG_(SW_U)) m(long long, SW_I64) m(unsigned long long, SW_U64) m(float, SW_F32)     \
+    m(double, SW_F64)
+
+#ifdef __cplusplus
+#define SW_IS_CPLUSPLUS_ true
+extern "C++" {
+template <class Type> constexpr sw_scalar sw_scalar_of_ = sw_scalar(0);
+template <class Type> constexpr sw_scalar sw_scalar_of_<const Type> = sw_scalar_of_<Type>;
+template <class Type, size_t width> constexpr sw_scalar sw_scalar_of_<Type[width]> = sw_scalar_of_<Type>;
+template <class Type, size_t width> constexpr sw_scalar sw_scalar_of_<const Type[width]> = sw_scalar_of_<Type>;
+#define SW_SCALAR_CASE_(type, scalar) template <> inline constexpr sw_scalar sw_scalar_of_<type> = scalar;
+SW_SCALARS_(SW_SCALAR_CASE_)
+#define SW_SCALAR_OF_(type) sw_scalar_of_<type>
+
+inline sw_argument sw_argument_of_(sw_array *array)
+{
+    return {array, nullptr, 0, sw_scalar(0)};
+}
+template <class Type> sw_argument sw_argument_of_(const Type *value)
+{
+    return {nullptr, value, sizeof *value, sw_scalar_of_<Type>};
+}
+template <size_t count> struct sw_argument_list_ {
+    sw_argument items[count];
+    const sw_argument *data() const { return items; }
+};
+template <class... Types> sw_argument_list_<sizeof...(Types)> sw_arguments_of_(Types... arguments)
+{
+    return {{sw_argument_of_(arguments)...}};
+}
+}
+#define SW_ARGUMENT_LIST_(...) sw_arguments_of_(__VA_ARGS__).data()
+#else
+#define SW_IS_CPLUSPLUS_ false
+#define SW_SCALAR_CASE_(type, scalar)                                                                        \
+    type *: scalar, const type *: scalar, type(*)[]: scalar, const type(*)[]: scalar,
+#define SW_SCALAR_AT_(pointer) ((sw_scalar)_Generic(pointer, SW_SCALARS_(SW_SCALAR_CASE_) default: 0))
+#define SW_SCALAR_OF_(type) SW_SCALAR_AT_((__typeof__(type) *)0)
+#define SW_VALUE_OF_(argument) _Generic(argument, sw_array *: (char *)0, default: argument)
+#define SW_ARGUMENT_(unused, argument)                                                                       \
+    {_Generic(argument, sw_array *: argument, default: (sw_array *)0), SW_VALUE_OF_(argument),               \
+     sizeof *SW_VALUE_OF_(argument), SW_SCALAR_AT_(argument)},
+#define SW_ARGUMENT_LIST_(...) (const sw_argument[]){SW_EACH_(SW_ARGUMENT_, ~, __VA_ARGS__)}
+#endif
+// clang-format on
+/** @endcond */
+
+#endif

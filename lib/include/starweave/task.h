@@ -1,0 +1,77 @@
+/** @file
+ * Your own functions in the graph: tasks, which the scheduler places, and host callbacks. A function runs on
+ * a worker's thread. It must not wait for other work, and a result other than 0 fails it with SW_ERROR_TASK.
+ */
+#ifndef STARWEAVE_TASK_H
+#define STARWEAVE_TASK_H
+
+#include <starweave/array.h>
+#include <starweave/queue.h>
+
+SW_BEGIN_DECLS
+
+/** An array that a function uses. With SW_WRITE the function must write every item of the length. */
+typedef struct sw_use {
+    sw_array *array;
+    sw_access access;
+    bool resizes;  /**< The function gives the array `length` items, and writes any that this adds. */
+    size_t length; /**< Otherwise the array keeps its live length. */
+} sw_use;
+
+/** An array, in the memory of the device that runs the function. */
+typedef struct sw_span {
+    void *data;
+    size_t length; /**< The live length; with `resizes`, the new one. */
+    size_t item_size;
+} sw_span;
+
+/** What a function is given. All of it is valid until the function returns. */
+typedef struct sw_task_context {
+    const sw_span *arrays; /**< In the order of the uses. The list itself is in host memory. */
+    size_t array_count;
+    const void *value; /**< A task's copy of its value, in host memory and aligned to 16 bytes. */
+    void *user_data;   /**< As it was given. */
+    int threads;       /**< On a CPU, the size of the team. On a GPU, 0. */
+    int device;        /**< The GPU, which is current, or -1. */
+    void *stream;      /**< On a GPU, the `cudaStream_t` to put all work on. */
+    void *team;        /**< For sw_task_for() and sw_task_parallel(). */
+} sw_task_context;
+
+typedef int sw_task_function(const sw_task_context *context);
+
+/** A task. It needs at least one function, and runs only where it has one. Zero means the default. */
+typedef struct sw_task_options {
+    sw_task_function *cpu;  /**< Called once, on the leader of a team. */
+    sw_task_function *cuda; /**< Launches work on the stream, and returns without waiting for it. */
+    const void *value;      /**< `value_size` bytes, copied at submission. */
+    size_t value_size;
+    void *user_data; /**< Passed as it is. */
+    /** `cpu` opens OpenMP regions of its own, which are then to run on the team's cores. */
+    bool uses_openmp;
+    /** Room for later options. Leave it zero. */
+    uint64_t reserved[8];
+} sw_task_options;
+
+/** Submits a task, and returns without waiting. Its cost is learnt for each pair of functions, against the
+ * bytes in its arrays. Fails with SW_ERROR_UNAVAILABLE if it has no function for the queue's policy. */
+SW_API sw_status sw_submit_task(sw_queue *queue, const sw_task_options *options, const sw_use *uses,
+                                size_t count);
+
+/** Submits a call of `function` on one CPU thread, whatever the queue's policy, and returns without waiting.
+ * It runs after everything submitted to `queue` before it, and is ordered with other work by its arrays. Like
+ * any operation, it is skipped if it reads a failed result. */
+SW_API sw_status sw_submit_callback(sw_queue *queue, sw_task_function *function, void *user_data,
+                                    const sw_use *uses, size_t count);
+
+/** In a CPU function: shares 0 up to `count` among the team in pieces of `grain`, and waits for them. A grain
+ * of 0 gives each thread a few pieces. Refused on a GPU, and from inside one of these calls. */
+SW_API sw_status sw_task_for(const sw_task_context *context, size_t count, size_t grain,
+                             void (*function)(void *data, size_t begin, size_t end), void *data);
+
+/** In a CPU function: calls `function` once on each thread of the team, all at once, and waits for them.
+ * Refused like sw_task_for(). */
+SW_API sw_status sw_task_parallel(const sw_task_context *context,
+                                  void (*function)(void *data, int rank, int size), void *data);
+
+SW_END_DECLS
+#endif

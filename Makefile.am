@@ -1,5 +1,6 @@
 # One make for the whole tree. Each folder lists its own files in Local.am.
 ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/lib/include \
 	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS)
@@ -24,7 +25,8 @@ bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = build-aux/build-starpu build-aux/bundle build-aux/libtool-nvcc
+script_tests =
+EXTRA_DIST =
 
 SUFFIXES = .cu
 .cu.lo:
@@ -38,10 +40,12 @@ cuda_depfiles = $(wildcard */*.cu.d */*/*.cu.d)
 CLEANFILES += $(cuda_depfiles)
 
 # For build-aux/tidy.
-.PHONY: print-lint-flags
+.PHONY: built-sources print-lint-flags
+built-sources: $(BUILT_SOURCES)
 print-lint-flags:
 	@echo -std=c11 -fopenmp -I. $(DEFS) $(AM_CPPFLAGS) $(CHECK_CFLAGS) $(MPI_CFLAGS) $(STARPU_MPI_CFLAGS) $(STARPUMPI_CFLAGS)
 
+include build-aux/Local.am
 include codelets/Local.am
 include lib/Local.am
 include apps/Local.am

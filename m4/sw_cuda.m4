@@ -30,7 +30,8 @@ AS_IF([test $sw_have_cuda = yes], [
   AS_IF([test "$sw_cuda_root" != /usr], [
     CUDA_LIBDIR=$sw_cuda_root/lib64
     CUDA_CFLAGS="-isystem $sw_cuda_root/include"
-    CUDA_LIBS="-L$CUDA_LIBDIR"])
+    CUDA_LIBS="-L$CUDA_LIBDIR"
+    SW_RUN_PATH([$CUDA_LIBDIR])])
   CUDA_LIBS="$CUDA_LIBS -lcudart -lstdc++"
   for sw_arch in $(echo "$with_cuda_arch" | tr , ' '); do
     NVCC_ARCH_FLAGS="$NVCC_ARCH_FLAGS -gencode=arch=compute_$sw_arch,code=sm_$sw_arch"

@@ -5,7 +5,11 @@ PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
 or run ./quickstart, which builds one.])])
 # StarPU's headers are not ours to warn about.
 STARPU_CFLAGS=$(echo " $STARPU_CFLAGS" | sed 's| -I/| -isystem /|g')
-AC_SUBST([STARPU_LIBDIR], [$($PKG_CONFIG --variable=libdir starpu-1.4)])
+AC_ARG_WITH([starpu-libdir],
+  [AS_HELP_STRING([--with-starpu-libdir=DIR], [link with the copy of StarPU's libraries in DIR])],
+  [STARPU_LIBDIR=$withval], [STARPU_LIBDIR=$($PKG_CONFIG --variable=libdir starpu-1.4)])
+AC_SUBST([STARPU_LIBDIR])
+SW_RUN_PATH([$STARPU_LIBDIR])
 
 sw_saved_CPPFLAGS=$CPPFLAGS
 CPPFLAGS="$CPPFLAGS $STARPU_CFLAGS"

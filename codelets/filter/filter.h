@@ -1,0 +1,27 @@
+/* Stable filters and partitions, in one pass over memory. layout.h describes their steps. */
+#ifndef SW_CODELETS_FILTER_H
+#define SW_CODELETS_FILTER_H
+
+#include "codelets/core/launch.h"
+#include "codelets/core/team.h"
+#include "codelets/filter/layout.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_filter_codelet;
+extern struct sw_codelet sw_filter_indexes_codelet;
+extern struct sw_codelet sw_partition_codelet;
+
+void sw_filter_cpu(const sw_step *step, sw_team *team);
+void sw_filter_cuda(const sw_step *step, sw_launch *launch);
+
+/* `threads` is the size of the largest team. */
+size_t sw_filter_cpu_scratch(const sw_step *step, int threads);
+size_t sw_filter_cuda_scratch(const sw_step *step);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

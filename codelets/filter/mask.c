@@ -1,0 +1,172 @@
+#include "codelets/filter/mask.h"
+
+#include "codelets/core/isa.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+enum {
+    LINE = 64,
+    PREFETCH_DISTANCE = 4096
+};
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* Marks whole words of keys that lie side by side, and returns how many are kept. */
+typedef size_t marker(uint64_t *mask, const char *keys, size_t words, sw_key_test test);
+
+ALWAYS_INLINE uint64_t word_of_size(const char *keys, size_t stride, size_t count, sw_key_test test,
+                                    uint32_t size)
+{
+    const uint64_t ones = UINT64_MAX >> (64 - 8 * size);
+    uint64_t word = 0;
+    for (size_t i = count; i-- > 0;) {
+        const uint64_t key = sw_key_load(keys + i * stride, size);
+        const uint64_t folded = size < sizeof(float) ? key : key ^ (-(key >> (8 * size - 1)) & test.fold);
+        word = 2 * word + (((folded - test.low) & ones) <= test.span);
+    }
+    return test.outside ? ~word & UINT64_MAX >> (SW_MASK_BITS - count) : word;
+}
+
+/* One word, from between 1 and 64 keys at any stride. */
+static uint64_t word_portable(const sw_keys *keys, size_t first, size_t count)
+{
+    const char *start = keys->first + first * keys->stride;
+    switch (keys->size) {
+    case 1:
+        return word_of_size(start, keys->stride, count, keys->test, 1);
+    case 2:
+        return word_of_size(start, keys->stride, count, keys->test, 2);
+    case 4:
+        return word_of_size(start, keys->stride, count, keys->test, 4);
+    default:
+        return word_of_size(start, keys->stride, count, keys->test, 8);
+    }
+}
+
+#ifdef __x86_64__
+/* Each of these gives a bit for every key of one cache line that lies in the test's range. */
+
+SW_TARGET_AVX512 ALWAYS_INLINE uint64_t line_avx512(const char *line, sw_key_test test, size_t size)
+{
+    const __m512i keys = _mm512_loadu_si512(line);
+    switch (size) {
+    case 1:
+        return _mm512_cmple_epu8_mask(_mm512_sub_epi8(keys, _mm512_set1_epi8((char)test.low)),
+                                      _mm512_set1_epi8((char)test.span));
+    case 2:
+        return _mm512_cmple_epu16_mask(_mm512_sub_epi16(keys, _mm512_set1_epi16((short)test.low)),
+                                       _mm512_set1_epi16((short)test.span));
+    case 4: {
+        const __m512i folded = keys ^ (_mm512_srai_epi32(keys, 31) & _mm512_set1_epi32((int)test.fold));
+        return _mm512_cmple_epu32_mask(_mm512_sub_epi32(folded, _mm512_set1_epi32((int)test.low)),
+                                       _mm512_set1_epi32((int)test.span));
+    }
+    default: {
+        const __m512i folded = keys ^ (_mm512_srai_epi64(keys, 63) & _mm512_set1_epi64((int64_t)test.fold));
+        return _mm512_cmple_epu64_mask(_mm512_sub_epi64(folded, _mm512_set1_epi64((int64_t)test.low)),
+                                       _mm512_set1_epi64((int64_t)test.span));
+    }
+    }
+}
+
+/* All ones in each key beyond the range. AVX2 compares signed integers only, so both sides are biased. */
+SW_TARGET_AVX2 ALWAYS_INLINE __m256i beyond_avx2(const char *at, sw_key_test test, size_t size)
+{
+    const __m256i keys = _mm256_loadu_si256((const __m256i *)at);
+    const uint64_t low = test.low ^ 1ULL << (8 * size - 1);
+    const uint64_t span = test.span ^ 1ULL << (8 * size - 1);
+    switch (size) {
+    case 1:
+        return _mm256_cmpgt_epi8(_mm256_sub_epi8(keys, _mm256_set1_epi8((char)low)),
+                                 _mm256_set1_epi8((char)span));
+    case 2:
+        return _mm256_cmpgt_epi16(_mm256_sub_epi16(keys, _mm256_set1_epi16((short)low)),
+                                  _mm256_set1_epi16((short)span));
+    case 4: {
+        const __m256i folded = keys ^ (_mm256_srai_epi32(keys, 31) & _mm256_set1_epi32((int)test.fold));
+        return _mm256_cmpgt_epi32(_mm256_sub_epi32(folded, _mm256_set1_epi32((int)low)),
+                                  _mm256_set1_epi32((int)span));
+    }
+    default: {
+        const __m256i negative = _mm256_cmpgt_epi64(_mm256_setzero_si256(), keys);
+        const __m256i folded = keys ^ (negative & _mm256_set1_epi64x((int64_t)test.fold));
+        return _mm256_cmpgt_epi64(_mm256_sub_epi64(folded, _mm256_set1_epi64x((int64_t)low)),
+                                  _mm256_set1_epi64x((int64_t)span));
+    }
+    }
+}
+
+SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test test, size_t size)
+{
+    const __m256i low = beyond_avx2(line, test, size);
+    const __m256i high = beyond_avx2(line + LINE / 2, test, size);
+    switch (size) {
+    case 1:
+        return ~((uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32);
+    case 2:
+        return ~(uint32_t)_mm256_movemask_epi8(
+            _mm256_permute4x64_epi64(_mm256_packs_epi16(low, high), _MM_SHUFFLE(3, 1, 2, 0)));
+    case 4:
+        return 0xFFFF ^ (_mm256_movemask_ps((__m256)low) | _mm256_movemask_ps((__m256)high) << 8);
+    default:
+        return 0xFF ^ (_mm256_movemask_pd((__m256d)low) | _mm256_movemask_pd((__m256d)high) << 4);
+    }
+}
+
+#define DEFINE_MARKER(isa, target, size)                                                                     \
+    target static size_t mark_##isa##_##size(uint64_t *mask, const char *keys, size_t words,                 \
+                                             sw_key_test test)                                               \
+    {                                                                                                        \
+        const uint64_t flip = test.outside ? UINT64_MAX : 0;                                                 \
+        size_t kept = 0;                                                                                     \
+        for (size_t w = 0; w < words; w++) {                                                                 \
+            uint64_t word = flip;                                                                            \
+            _Pragma("GCC unroll 8") for (size_t line = 0; line < size; line++, keys += LINE)                 \
+            {                                                                                                \
+                _mm_prefetch(keys + PREFETCH_DISTANCE, _MM_HINT_T1);                                         \
+                word ^= line_##isa(keys, test, size) << (line * LINE / size);                                \
+            }                                                                                                \
+            mask[w] = word;                                                                                  \
+            kept += (size_t)__builtin_popcountll(word);                                                      \
+        }                                                                                                    \
+        return kept;                                                                                         \
+    }
+
+#define DEFINE_MARKERS(isa, target)                                                                          \
+    DEFINE_MARKER(isa, target, 1)                                                                            \
+    DEFINE_MARKER(isa, target, 2)                                                                            \
+    DEFINE_MARKER(isa, target, 4)                                                                            \
+    DEFINE_MARKER(isa, target, 8)                                                                            \
+    static marker *const markers_##isa[] = {mark_##isa##_1, mark_##isa##_2, mark_##isa##_4, mark_##isa##_8};
+
+DEFINE_MARKERS(avx2, SW_TARGET_AVX2)
+DEFINE_MARKERS(avx512, SW_TARGET_AVX512)
+#endif
+
+size_t sw_mask_keys(uint64_t *mask, const sw_keys *keys, size_t first, size_t count)
+{
+    static marker *const *const markers[] = SW_ISA_TABLE(NULL, markers_avx2, markers_avx512);
+    size_t kept = 0;
+    size_t words = 0;
+    if (markers[sw_isa_level] && keys->stride == keys->size) {
+        words = count / SW_MASK_BITS;
+        marker *mark = markers[sw_isa_level][__builtin_ctz(keys->size)];
+        kept = mark(mask, keys->first + first * keys->size, words, keys->test);
+    }
+    for (size_t at = words * SW_MASK_BITS; at < count; at += SW_MASK_BITS) {
+        const uint64_t word = word_portable(keys, first + at, sw_min(SW_MASK_BITS, count - at));
+        mask[at / SW_MASK_BITS] = word;
+        kept += (size_t)__builtin_popcountll(word);
+    }
+    return kept;
+}
+
+void sw_mask_invert(uint64_t *mask, size_t count)
+{
+    for (size_t w = 0; w < count / SW_MASK_BITS; w++)
+        mask[w] = ~mask[w];
+    if (count % SW_MASK_BITS)
+        mask[count / SW_MASK_BITS] ^= (1ULL << count % SW_MASK_BITS) - 1;
+}

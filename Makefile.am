@@ -21,6 +21,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/starweave.pc
 
 LDADD = libstarweave.la
+noinst_LTLIBRARIES =
 bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =

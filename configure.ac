@@ -24,6 +24,7 @@ SW_STARPU
 SW_CUDA
 SW_JANSSON
 SW_CHECK
+SW_PEERS
 
 AC_CONFIG_FILES([Makefile lib/starweave.pc])
 AC_OUTPUT
@@ -36,4 +37,5 @@ AC_MSG_NOTICE([
     StarPU      $sw_starpu_summary
     CUDA        $sw_cuda_summary
     tests       $sw_check_summary
+    peers       $sw_peers_summary
 ])

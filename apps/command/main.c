@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const app bench_app;
 extern const app info_app;
 extern const app replay_app;
 
 static const app *const apps[] = {
     &info_app,
     &replay_app,
+    &bench_app,
 };
 
 enum {

@@ -1,0 +1,31 @@
+/* What the CPU's baselines share. */
+#ifndef SW_BENCH_PEERS_CPU_H
+#define SW_BENCH_PEERS_CPU_H
+
+#include "apps/bench/side.h"
+
+SW_BEGIN_DECLS
+
+enum {
+    CPU_MOST_THREADS = 1024
+};
+
+/* One thread's part of a loop. */
+typedef struct cpu_share {
+    size_t begin;
+    size_t end;
+    int rank;
+} cpu_share;
+
+/* Runs one OpenMP region on the side's bound threads, giving each an equal share of [0, count). */
+void cpu_for(size_t count, void (*function)(const void *context, cpu_share share), const void *context);
+
+extern size_t cpu_kept;
+
+bench_peer cpu_peer(bench_job job);
+
+/* Highway's CopyIf on the calling thread, for i32 and f64. Returns how many items it kept. */
+size_t highway_filter(const bench_problem *problem);
+
+SW_END_DECLS
+#endif

@@ -1,0 +1,44 @@
+/* What the GPU's baselines share. */
+#ifndef SW_BENCH_PEERS_GPU_CUH
+#define SW_BENCH_PEERS_GPU_CUH
+
+#include "apps/bench/side.h"
+
+#include <cuda_runtime.h>
+
+namespace gpu
+{
+
+extern cudaStream_t stream;
+/* In device memory: where filters leave their count. */
+extern int64_t *kept;
+
+/* Keeps the first failure for finish(). */
+void check(cudaError_t error);
+
+/* At least that much device memory, reused from call to call, or NULL after a failure. */
+void *scratch(size_t bytes);
+
+/* Calls `algorithm(storage, bytes)` as CUB wants it: first for the size, then with the storage. */
+template <class Algorithm> void with_scratch(Algorithm algorithm)
+{
+    size_t bytes = 0;
+    check(algorithm(nullptr, bytes));
+    if (void *storage = scratch(bytes))
+        check(algorithm(storage, bytes));
+}
+
+void thrust_gather(const bench_problem *problem);
+void thrust_scatter(const bench_problem *problem);
+void cub_filter(const bench_problem *problem);
+void cub_filter_flagged(const bench_problem *problem);
+void cub_predicate(const bench_problem *problem);
+void cub_partition(const bench_problem *problem);
+void cub_scan(const bench_problem *problem);
+void cub_reduce(const bench_problem *problem);
+void cub_sort(const bench_problem *problem);
+void cub_sort_pairs(const bench_problem *problem);
+
+} // namespace gpu
+
+#endif

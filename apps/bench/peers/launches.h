@@ -1,0 +1,18 @@
+/* The hand-written gathers of the small-operation baselines. */
+#ifndef SW_BENCH_PEERS_LAUNCHES_H
+#define SW_BENCH_PEERS_LAUNCHES_H
+
+#include "apps/bench/side.h"
+
+SW_BEGIN_DECLS
+
+struct CUstream_st;
+
+/* Gathers doubles on a stream, or on the GPU side's own if that is NULL. */
+void gpu_launch_gather(struct CUstream_st *on, const bench_problem *problem);
+
+/* Gathers doubles on the calling thread. */
+void cpu_loop_gather(const bench_problem *problem);
+
+SW_END_DECLS
+#endif

@@ -1,0 +1,74 @@
+/* Reports from earlier runs, merged into one. */
+#include "apps/bench/report.h"
+
+#include <string.h>
+
+static bool is_row(json_t *row)
+{
+    const char *text = NULL;
+    return json_unpack(row, "{s:s, s:s, s:s}", "name", &text, "side", &text, "status", &text) == 0 &&
+           json_array_size(json_object_get(row, "baselines")) <= MOST_COMPARISONS;
+}
+
+/* `merged` keeps its keys in the order of their first appearance. */
+static sw_status merge_row(json_t *merged, json_t *row)
+{
+    char key[2 * sizeof(bench_phrase)];
+    snprintf(key, sizeof key, "%s %s %.0f", bench_text(row, "side"), bench_text(row, "name"),
+             bench_number(row, "bytes"));
+    if (json_object_get(merged, key) && strcmp(bench_text(row, "status"), "skipped") == 0)
+        return SW_OK;
+    return json_object_set(merged, key, row) == 0 ? SW_OK : app_fail(SW_ERROR_MEMORY, "out of memory");
+}
+
+static sw_status merge_report(const char *path, json_t *report, json_t *machine, json_t *merged)
+{
+    static const char *const machine_keys[] = {"processor", "threads", "vector_level", "gpu", "scheduler"};
+    const json_t *rows = json_object_get(report, "rows");
+    if (!json_is_array(rows) || !*bench_text(report, "processor"))
+        return app_fail(SW_ERROR_ARGUMENT, "%s is not a report of starweave bench --json", path);
+    const bool is_first = json_object_size(machine) == 0;
+    for (size_t i = 0; i < APP_COUNT_OF(machine_keys); i++) {
+        json_t *value = json_object_get(report, machine_keys[i]);
+        const json_t *known = json_object_get(machine, machine_keys[i]);
+        if (is_first && value && json_object_set(machine, machine_keys[i], value) != 0)
+            return app_fail(SW_ERROR_MEMORY, "out of memory");
+        if (!is_first && (value || known) && !json_equal(value, known))
+            return app_fail(SW_ERROR_ARGUMENT, "%s differs from the first report in its \"%s\"", path,
+                            machine_keys[i]);
+    }
+    for (size_t at = 0; at < json_array_size(rows); at++) {
+        if (!is_row(json_array_get(rows, at)))
+            return app_fail(SW_ERROR_ARGUMENT, "%s: rows[%zu] is not a row of starweave bench", path, at);
+        SW_TRY(merge_row(merged, json_array_get(rows, at)));
+    }
+    return SW_OK;
+}
+
+static sw_status report_files(app_context *context, json_t *machine, json_t *merged)
+{
+    for (size_t i = 0; i < context->operand_count; i++) {
+        json_error_t error;
+        json_t *report = json_load_file(context->operands[i], 0, &error);
+        if (!report)
+            return app_fail(SW_ERROR_IO, "%s: %s", context->operands[i], error.text);
+        const sw_status status = merge_report(context->operands[i], report, machine, merged);
+        json_decref(report);
+        SW_TRY(status);
+    }
+    SW_TRY(bench_report_start(context, json_incref(machine)));
+    for (void *entry = json_object_iter(merged); entry; entry = json_object_iter_next(merged, entry))
+        SW_TRY(bench_report_row(context, json_incref(json_object_iter_value(entry))));
+    return bench_report_end(context);
+}
+
+sw_status bench_report_saved(app_context *context)
+{
+    json_t *machine = json_object();
+    json_t *merged = json_object();
+    const sw_status status = machine && merged ? report_files(context, machine, merged)
+                                               : app_fail(SW_ERROR_MEMORY, "out of memory");
+    json_decref(machine);
+    json_decref(merged);
+    return status;
+}

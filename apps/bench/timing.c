@@ -1,0 +1,60 @@
+#include "apps/bench/timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    REPEATS = 10,
+    SHORT_ROUNDS = 21
+};
+
+/* Submission and waking cost under a thousandth of a round this long, however few operations it has. */
+static const double round_seconds = 0.05;
+static const double short_seconds = 0.02;
+static const double lone_seconds = 0.5;
+
+static int compare_doubles(const void *one, const void *other)
+{
+    const double a = *(const double *)one;
+    const double b = *(const double *)other;
+    return (a > b) - (a < b);
+}
+
+sw_status bench_median(const bench_session *session, bench_round *round, void *context, double *seconds)
+{
+    double times[BENCH_MOST_ROUNDS];
+    const double start = app_now();
+    size_t count = 0;
+    do {
+        SW_TRY(round(context, &times[count++]));
+        if (!session->full && count == 1 && app_now() - start > lone_seconds)
+            break;
+    } while (count < session->rounds || (count < SHORT_ROUNDS && app_now() - start < short_seconds));
+    qsort(times, count, sizeof *times, compare_doubles);
+    *seconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
+    return SW_OK;
+}
+
+static sw_status run_in_a_row(void *context, double *seconds)
+{
+    const bench_trial *trial = context;
+    const double start = app_now();
+    for (int i = 0; i < trial->repeats; i++)
+        SW_TRY(trial->submit(trial->context));
+    SW_TRY(trial->wait(trial->context));
+    *seconds = (app_now() - start) / trial->repeats;
+    return SW_OK;
+}
+
+sw_status bench_time(const bench_session *session, bench_trial *trial, double *seconds)
+{
+    bench_trial warm_up = *trial;
+    warm_up.repeats = 1;
+    SW_TRY(run_in_a_row(&warm_up, seconds));
+    // The first run may have compiled a kernel or examined its indexes, so it says little about the next.
+    if (trial->repeats == 0 && !session->full && *seconds * REPEATS > round_seconds)
+        SW_TRY(run_in_a_row(&warm_up, seconds));
+    if (trial->repeats == 0)
+        trial->repeats = session->full ? REPEATS : (int)fmin(REPEATS, ceil(round_seconds / *seconds));
+    return bench_median(session, run_in_a_row, trial, seconds);
+}

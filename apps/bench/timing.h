@@ -1,0 +1,28 @@
+/* The benchmark's method of timing. */
+#ifndef SW_BENCH_TIMING_H
+#define SW_BENCH_TIMING_H
+
+#include "apps/bench/session.h"
+
+enum {
+    BENCH_MOST_ROUNDS = 99
+};
+
+typedef sw_status bench_round(void *context, double *seconds);
+
+/* The median of the session's rounds, or of more if they are short. Unless the session is full, one round
+ * that takes over half a second stands alone. */
+sw_status bench_median(const bench_session *session, bench_round *round, void *context, double *seconds);
+
+typedef struct bench_trial {
+    sw_status (*submit)(const void *context);
+    sw_status (*wait)(const void *context);
+    const void *context;
+    /* Operations in a row. 0 means ten, or fewer if they are long and the session is not full. */
+    int repeats;
+} bench_trial;
+
+/* Warms up, then gives the median time of one operation among `trial->repeats`, which it sets. */
+sw_status bench_time(const bench_session *session, bench_trial *trial, double *seconds);
+
+#endif

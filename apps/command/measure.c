@@ -60,6 +60,7 @@ sw_status checksum_report(app_context *context, uint64_t checksum)
 {
     char text[2 * sizeof checksum + 1];
     snprintf(text, sizeof text, "%016" PRIx64, checksum);
-    app_say(context, "checksum %s\n", text);
+    app_say(context, "%s; checksum %s\n", context->wrong ? "NOT verified" : "verified against plain loops",
+            text);
     return app_report(context, "{s:s}", "checksum", text);
 }

@@ -22,7 +22,7 @@ measurement measured(const char *name);
 /* Adds bytes to a checksum that starts at 0. */
 uint64_t checksum_add(uint64_t checksum, const void *data, size_t bytes);
 
-/* Reports the checksum as text, since JSON numbers cannot hold 64 bits everywhere. */
+/* Says the verdict, and reports the checksum as text, since JSON numbers cannot hold 64 bits everywhere. */
 sw_status checksum_report(app_context *context, uint64_t checksum);
 
 #endif

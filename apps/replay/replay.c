@@ -1,6 +1,11 @@
 /* starweave replay: the gathers and scatters of real applications, submitted as one graph. */
 #include "apps/command/measure.h"
+#include "apps/replay/chain.h"
 #include "apps/replay/job.h"
+
+enum {
+    CHAIN_ITEMS = 2000000
+};
 
 static size_t budget = (size_t)1 << 30;
 static size_t repeats = 3;
@@ -49,22 +54,27 @@ static sw_status check_jobs(const job *jobs, size_t count, app_context *context,
     return SW_OK;
 }
 
-static sw_status replay(app_context *context, const pattern_list *list, job *jobs)
+static sw_status replay(app_context *context, const pattern_list *list, job *jobs, bool with_chain)
 {
     sw_runner *runner = NULL;
     sw_queue *queue = NULL;
+    chain c = {0};
     SW_TRY(app_runner(context, &runner));
     SW_TRY(sw_queue_create(runner, NULL, &queue));
     for (size_t i = 0; i < list->count; i++) {
         SW_TRY(job_create(&jobs[i], runner, &list->items[i], i + 1));
         app_progress("preparing patterns", i + 1, list->count);
     }
+    if (with_chain)
+        SW_TRY(chain_create(&c, context, runner, CHAIN_ITEMS));
 
     double seconds = 0;
     SW_TRY(measure_begin());
     for (size_t repeat = 0; repeat < repeats; repeat++) {
         for (size_t i = 0; i < list->count; i++)
             SW_TRY(job_submit(&jobs[i], queue));
+        if (with_chain)
+            SW_TRY(chain_submit(&c, queue));
     }
     SW_TRY(measure_end(context, queue, &seconds));
 
@@ -72,7 +82,9 @@ static sw_status replay(app_context *context, const pattern_list *list, job *job
     app_say(context, "%zu patterns, %zu times each, as one graph in %.3f s, within a memory budget of %s\n",
             list->count, repeats, seconds, app_bytes(budget).text);
     SW_TRY(check_jobs(jobs, list->count, context, &checksum));
-    app_say(context, "\n%s; ", context->wrong ? "NOT verified" : "verified against plain loops");
+    if (with_chain)
+        SW_TRY(chain_check(&c, context));
+    app_say(context, "\n");
     return checksum_report(context, checksum);
 }
 
@@ -89,7 +101,7 @@ static sw_status run(app_context *context)
     SW_TRY(patterns_fit(list, budget));
     SW_TRY(app_report(context, "{s:I, s:I}", "memory_budget", (json_int_t)budget, "repeats",
                       (json_int_t)repeats));
-    return replay(context, list, jobs);
+    return replay(context, list, jobs, context->operand_count == 0);
 }
 
 const app replay_app = {
@@ -101,7 +113,7 @@ const app replay_app = {
         "each one's rate and device. A file is a JSON list of entries such as\n"
         "  {\"kernel\": \"Gather\", \"pattern\": [0, 8, 16], \"delta\": 1, \"count\": 1000}\n"
         "Limits: 16 MiB and 2048 levels of nesting in a file, and 4096 entries in a run.\n"
-        "With no file, it runs built-in patterns.",
+        "With no file, it runs built-in patterns and a chain of filter_indexes, gather and scatter.",
     .operands = "[FILE.json]...",
     .options = options,
     .run = run};

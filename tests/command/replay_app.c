@@ -13,11 +13,13 @@ static json_t *pattern_in(const json_t *report, size_t index)
     return json_array_get(json_object_get(report, "patterns"), index);
 }
 
-COMMAND_TEST(built_in_patterns_verify)
+COMMAND_TEST(built_in_patterns_and_the_chain_verify)
 {
     const json_t *report = verified_report(starweave("replay --json --memory 8M --repeats 1"));
     ck_assert_double_gt(number_in(pattern_in(report, 5), "gb_per_second"), 0);
     ck_assert_str_ne(text_in(pattern_in(report, 5), "device"), "none");
+    const json_t *chain = json_object_get(report, "chain");
+    ck_assert_double_eq_tol(number_in(chain, "kept") / number_in(chain, "items"), 0.25, 0.01);
 }
 END_TEST
 

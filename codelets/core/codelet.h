@@ -26,8 +26,8 @@ typedef struct sw_codelet {
     struct starpu_codelet starpu;
 } sw_codelet;
 
-void sw_job_run_cpu(void *buffers[], void *job);
-void sw_job_launch_cuda(void *buffers[], void *job);
+void sw_job_run_cpu(void *buffers[], void *argument);
+void sw_job_launch_cuda(void *buffers[], void *argument);
 int sw_job_can_run(unsigned worker, struct starpu_task *task, unsigned implementation);
 extern struct starpu_perfmodel sw_perfmodel;
 

@@ -196,8 +196,9 @@ void sw_mover_chunk(void *context, size_t begin, size_t end)
     run pending = {0};
     for (size_t at = begin, stop; at < end; at = stop) {
         stop = sw_min(end, at + (staged ? staged : BLOCK));
-        const sw_index_span span =
-            mover->list.paired ? (sw_index_span){0} : sw_index_span_of(&mover->list, at, stop);
+        sw_index_span span = {0};
+        if (!mover->list.paired)
+            span = sw_index_span_of(&mover->list, at, stop);
         const bool valid = span.greatest < limit;
         const bool is_run = valid && span.ascends && span.greatest - span.least == stop - at - 1 &&
                             mover->direction != SW_FILLING;
@@ -225,7 +226,7 @@ void sw_mover_chunk(void *context, size_t begin, size_t end)
 void sw_mover_owned(const sw_mover *mover, size_t begin, size_t end, uint64_t low, uint64_t high)
 {
     char *items = sw_views(mover->step)[sw_first_target(mover->direction)].data;
-    char *listed[BLOCK];
+    char *listed[BLOCK] = {0};
     for (size_t at = begin; at < end; at += BLOCK) {
         const block part = {at, sw_min(end, at + BLOCK), dense_at(mover, at)};
         for (size_t i = part.begin; i < part.end; i++) {

@@ -86,7 +86,7 @@ typedef struct sw_mover {
 sw_mover sw_mover_of(const sw_step *step, const sw_team *team, sw_direction direction);
 
 /* Moves positions [begin, end) in order, and reports those that point nowhere. */
-void sw_mover_chunk(void *mover, size_t begin, size_t end);
+void sw_mover_chunk(void *context, size_t begin, size_t end);
 
 /* The same for those among them whose index is in [low, high). All must be valid, and none a pair. */
 void sw_mover_owned(const sw_mover *mover, size_t begin, size_t end, uint64_t low, uint64_t high);

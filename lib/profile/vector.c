@@ -13,6 +13,7 @@ bool sw_vector_grow(void *items_address, size_t *room, size_t needed, size_t ite
     const size_t larger = needed + needed / 2 + FIRST_ROOM;
     void *items = NULL;
     memcpy(&items, items_address, sizeof items);
+    // cppcheck-suppress memleakOnRealloc ; the caller still holds the old block
     items = reallocarray(items, larger, item_size);
     if (!items)
         return false;

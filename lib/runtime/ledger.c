@@ -47,9 +47,8 @@ void sw_ledger_unlock(void)
             pthread_cond_signal(&next->wake);
     }
     while (!sw_list_is_empty(&opened)) {
-        sw_marker *marker = SW_CONTAINER(opened.next, sw_marker, in_work);
+        sw_marker *marker = SW_CONTAINER(sw_list_take_first(&opened), sw_marker, in_work);
         struct starpu_task *opening = marker->opening;
-        sw_list_remove(&marker->in_work);
         sw_marker_release(marker);
         pthread_mutex_unlock(&lock);
         const int refused = starpu_task_submit(opening);

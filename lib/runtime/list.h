@@ -36,4 +36,14 @@ static inline void sw_list_remove(sw_link *link)
     sw_list_init(link);
 }
 
+/* The list must not be empty. */
+static inline sw_link *sw_list_take_first(sw_link *list)
+{
+    sw_link *first = list->next;
+    list->next = first->next;
+    first->next->previous = list;
+    sw_list_init(first);
+    return first;
+}
+
 #endif

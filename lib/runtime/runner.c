@@ -86,11 +86,10 @@ sw_status sw_runner_destroy(sw_runner *runner)
 
     sw_status status = SW_OK;
     while (!sw_list_is_empty(&runner->queues)) {
-        sw_queue *queue = SW_CONTAINER(runner->queues.next, sw_queue, in_runner);
+        sw_queue *queue = SW_CONTAINER(sw_list_take_first(&runner->queues), sw_queue, in_runner);
         if (queue->failure && sw_failure_is_news(queue->failure) && status == SW_OK)
             status = sw_failure_report(queue->failure);
         sw_failure_release(queue->failure);
-        sw_list_remove(&queue->in_runner);
         free(queue);
     }
     // Each failure that marks an array was given to a queue too, and the earliest is reported above.

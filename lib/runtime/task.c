@@ -181,8 +181,9 @@ static void attach_data(struct starpu_task *starpu, const sw_task *task, const s
 {
     const sw_job *job = &task->job;
     starpu->nbuffers = (int)job->slot_count + job->has_scratch;
+    int room = 0;
     if (starpu->nbuffers > STARPU_NMAXBUFS)
-        starpu_task_insert_data_make_room(starpu->cl, starpu, &(int){0}, 0, starpu->nbuffers);
+        starpu_task_insert_data_make_room(starpu->cl, starpu, &room, 0, starpu->nbuffers);
     for (uint32_t s = 0; s < job->slot_count; s++) {
         sw_array *array = sw_array_of(job->arrays[s].contents);
         sw_array_retain(array);

@@ -160,7 +160,7 @@ static several pick_arrays_and_pairs(void)
     for (size_t at = 0; at < flat->length; at++) {
         size_t array = 0;
         size_t index = index_at(flat, at);
-        for (; index >= picked.models[array]->length; array++)
+        for (; array + 1 < picked.count && index >= picked.models[array]->length; array++)
             index -= picked.models[array]->length;
         set_index(&draft, 2 * at, array);
         set_index(&draft, 2 * at + 1, index);

@@ -2,54 +2,45 @@
 
 #include "codelets/core/observer.h"
 #include "codelets/core/pinning.h"
+#include "codelets/core/replica.h"
 
 #include <errno.h>
-#include <sys/mman.h>
-
-enum {
-    HOST_ALIGNMENT = 256,
-    HUGE_PAGE = 2 << 20
-};
 
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node)
 {
     return starpu_data_get_interface_on_node(handle, node);
 }
 
+static void set_address(sw_buffer *buffer, uintptr_t address)
+{
+    buffer->vector.ptr = buffer->vector.dev_handle = address;
+}
+
+/* What is known of a replica's memory goes with that memory. */
+static void forget_memory(sw_buffer *buffer)
+{
+    set_address(buffer, 0);
+    buffer->page_locked = buffer->locked_here = false;
+    buffer->pageable_bytes = 0;
+}
+
 static void register_handle(starpu_data_handle_t handle, int home, void *interface)
 {
     const sw_buffer *given = interface;
-    const sw_buffer absent = {.data = given->in_place ? given->data : 0,
-                              .bytes = given->bytes,
-                              .capacity = given->capacity,
-                              .contents = given->contents,
-                              .in_place = given->in_place};
+    sw_buffer absent = *given;
+    if (!given->in_place)
+        forget_memory(&absent);
     for (int node = 0; node < STARPU_MAXNODES; node++)
         *sw_buffer_on_node(handle, node) = node == home ? *given : absent;
 }
 
 static void unregister_handle(starpu_data_handle_t handle)
 {
-    sw_buffer *home = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
-    sw_buffer_unpin(home);
-    if (home->contents)
-        home->contents->unregistered(home->contents);
-}
-
-/* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes
- * only. These are left untouched, so that the team which first writes them places their pages. */
-static uintptr_t allocate_host(unsigned node, size_t bytes)
-{
-    if (starpu_memory_allocate(node, bytes, 0) != 0)
-        return 0;
-    void *data = NULL;
-    if (posix_memalign(&data, bytes >= HUGE_PAGE ? HUGE_PAGE : HOST_ALIGNMENT, bytes) != 0) {
-        starpu_memory_deallocate(node, bytes);
-        return 0;
-    }
-    if (bytes >= HUGE_PAGE)
-        madvise(data, bytes, MADV_HUGEPAGE);
-    return (uintptr_t)data;
+    sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    if (starpu_data_get_home_node(handle) == STARPU_MAIN_RAM)
+        sw_buffer_unpin(host);
+    if (host->contents)
+        host->contents->unregistered(host->contents);
 }
 
 static starpu_ssize_t allocate(void *interface, unsigned node)
@@ -57,9 +48,9 @@ static starpu_ssize_t allocate(void *interface, unsigned node)
     sw_buffer *buffer = interface;
     if (buffer->in_place)
         return 0;
-    buffer->data = starpu_node_get_kind(node) == STARPU_CPU_RAM ? allocate_host(node, buffer->bytes)
-                                                                : starpu_malloc_on_node(node, buffer->bytes);
-    return buffer->data ? (starpu_ssize_t)buffer->bytes : -ENOMEM;
+    forget_memory(buffer);
+    set_address(buffer, sw_replica_allocate(node, buffer->bytes));
+    return buffer->vector.ptr ? (starpu_ssize_t)buffer->bytes : -ENOMEM;
 }
 
 static void release(void *interface, unsigned node)
@@ -67,14 +58,9 @@ static void release(void *interface, unsigned node)
     sw_buffer *buffer = interface;
     if (buffer->in_place)
         return;
-    if (starpu_node_get_kind(node) == STARPU_CPU_RAM) {
-        sw_buffer_unpin(buffer);
-        free((void *)buffer->data);
-        starpu_memory_deallocate(node, buffer->bytes);
-    } else {
-        starpu_free_on_node(node, buffer->data, buffer->bytes);
-    }
-    buffer->data = 0;
+    sw_buffer_unpin(buffer);
+    sw_replica_free(node, buffer->vector.ptr, buffer->bytes);
+    forget_memory(buffer);
 }
 
 static void reuse(void *interface, const void *cached, unsigned node)
@@ -82,7 +68,7 @@ static void reuse(void *interface, const void *cached, unsigned node)
     (void)node;
     sw_buffer *to = interface;
     const sw_buffer *from = cached;
-    to->data = from->data;
+    set_address(to, from->vector.ptr);
     to->page_locked = from->page_locked;
     to->locked_here = from->locked_here;
 }
@@ -92,8 +78,7 @@ static void cache(void *cached, void *interface, unsigned node)
     (void)node;
     sw_buffer *from = interface;
     *(sw_buffer *)cached = *from;
-    from->data = 0;
-    from->page_locked = from->locked_here = false;
+    forget_memory(from);
 }
 
 static size_t live_bytes(const sw_buffer *buffer)
@@ -113,12 +98,12 @@ static int start_copy(const sw_buffer *src, unsigned from, const sw_buffer *dst,
                                          : starpu_node_get_kind(to) == STARPU_CPU_RAM
                                              ? cudaMemcpyDeviceToHost
                                              : cudaMemcpyDeviceToDevice;
-        return starpu_cuda_copy_async_sync((void *)src->data, from, (void *)dst->data, to, bytes, stream,
+        return starpu_cuda_copy_async_sync(sw_buffer_data(src), from, sw_buffer_data(dst), to, bytes, stream,
                                            kind);
     }
 #endif
     (void)stream;
-    return starpu_interface_copy(src->data, 0, from, dst->data, 0, to, bytes, request);
+    return starpu_interface_copy(src->vector.ptr, 0, from, dst->vector.ptr, 0, to, bytes, request);
 }
 
 static int transfer(void *source, unsigned from, void *destination, unsigned to, void *request,
@@ -135,6 +120,8 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
         sw_buffer_before_bus_transfer(src, bytes);
     else if (from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM)
         sw_buffer_before_bus_transfer(dst, bytes);
+    else if (from_kind == STARPU_DISK_RAM || to_kind == STARPU_DISK_RAM)
+        sw_replica_note_transfer(bytes);
 
     const sw_observer *observer = sw_current_observer;
     void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes, stream) : NULL;
@@ -161,7 +148,7 @@ static int copy_on_stream(void *source, unsigned from, void *destination, unsign
 static void *to_pointer(void *interface, unsigned node)
 {
     (void)node;
-    return (void *)((const sw_buffer *)interface)->data;
+    return sw_buffer_data(interface);
 }
 
 static size_t live_size(starpu_data_handle_t handle)
@@ -231,7 +218,15 @@ starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool 
     sw_buffer description = *buffer;
     if (description.bytes == 0)
         description.bytes = 1;
+    description.vector = (struct starpu_vector_interface){
+        .id = STARPU_VECTOR_INTERFACE_ID,
+        .nx = buffer->capacity <= UINT32_MAX ? (uint32_t)buffer->capacity : 0,
+        .elemsize = buffer->contents ? buffer->contents->item_size : 1,
+        .allocsize = description.bytes};
+    set_address(&description, buffer->vector.ptr);
     starpu_data_handle_t handle = NULL;
     starpu_data_register(&handle, home, &description, recycled ? &recycled_interface : &plain_interface);
+    // An application that started StarPU may have changed the default.
+    starpu_data_set_sequential_consistency_flag(handle, 1);
     return handle;
 }

@@ -3,6 +3,8 @@
 #ifndef SW_CORE_BUFFER_H
 #define SW_CORE_BUFFER_H
 
+#include "codelets/core/managed.h"
+
 #include <starpu.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -17,13 +19,14 @@ typedef struct sw_contents {
     atomic_bool marked;
     _Atomic uint8_t facts;
     size_t item_size;
+    sw_managed managed;
     /* Called when a handle on these contents is gone. */
     void (*unregistered)(struct sw_contents *contents);
 } sw_contents;
 
-/* One replica. */
+/* One replica. It starts as a StarPU vector does, so that one codelet can take either. */
 typedef struct sw_buffer {
-    uintptr_t data;
+    struct starpu_vector_interface vector;
     size_t bytes;
     uint64_t capacity;
     sw_contents *contents; /* NULL for scratch memory */
@@ -33,11 +36,18 @@ typedef struct sw_buffer {
     size_t pageable_bytes; /* moved so far without that */
 } sw_buffer;
 
-/* Registers `buffer`, whose `data` lies on memory node `home`. With a `home` of -1, replicas are allocated
- * when needed; those of a `recycled` handle go to StarPU's cache afterwards, for another of the same size. */
+/* The address in a codelet's buffer, which is one of ours or a StarPU vector. */
+static inline char *sw_buffer_data(const void *interface)
+{
+    return (char *)((const struct starpu_vector_interface *)interface)->ptr;
+}
+
+/* Registers `buffer`, whose `vector.ptr` lies on memory node `home`. With a `home` of -1, replicas are
+ * allocated when needed; those of a `recycled` handle go to StarPU's cache afterwards, for another of the
+ * same size. */
 starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool recycled);
 
-/* The replica on a node. Its `data` is stable only while the handle is acquired there. */
+/* The replica on a node. Its address is stable only while the handle is acquired there. */
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node);
 
 /* Gives the interfaces their numbers. Call it after each start of StarPU. */

@@ -48,14 +48,32 @@ void sw_job_estimate(sw_job *job)
         job->work[side] = only->step->halt ? 0 : sw_step_work(only->codelet, only->step, side);
 }
 
+static void prefetch_managed(const sw_job *job, uint32_t slot)
+{
+    sw_contents *contents = job->arrays[slot].contents;
+    const int place = sw_node_place(sw_workers[job->worker].node);
+    struct CUstream_st *stream = NULL;
+#ifdef SW_WITH_CUDA
+    if (place != SW_PLACE_HOST)
+        stream = starpu_cuda_get_local_stream();
+#endif
+    const uint64_t items =
+        job->arrays[slot].access & SW_VIEW_WRITE ? job->slots[slot].capacity : job->slots[slot].length;
+    sw_managed_follow(&contents->managed, items * contents->item_size, place, stream);
+}
+
 char *sw_job_enter(sw_job *job, void *buffers[])
 {
     job->worker = starpu_worker_get_id();
     job->start = starpu_timing_now();
     load_slots(job);
-    for (uint32_t s = 0; s < job->slot_count; s++)
-        job->slots[s].data = (void *)((const sw_buffer *)buffers[s])->data;
-    return job->has_scratch ? (char *)((const sw_buffer *)buffers[job->slot_count])->data : NULL;
+    sw_workers[job->worker].running++;
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        job->slots[s].data = sw_buffer_data(buffers[s]);
+        if (job->arrays[s].contents->managed.follows_work)
+            prefetch_managed(job, s);
+    }
+    return job->has_scratch ? sw_buffer_data(buffers[job->slot_count]) : NULL;
 }
 
 /* A GPU job's end is when its worker sees it done, and it cannot have begun before the one ahead ended. */
@@ -77,6 +95,7 @@ static void collect_from_gpu(sw_job *job, sw_worker *worker)
 void sw_job_finish(sw_job *job)
 {
     sw_worker *worker = &sw_workers[job->worker];
+    worker->running--;
     if (worker->side == SW_SIDE_CUDA)
         collect_from_gpu(job, worker);
 

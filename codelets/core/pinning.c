@@ -20,7 +20,7 @@ void sw_buffer_before_bus_transfer(sw_buffer *host, size_t bytes)
         return;
     }
     host->pageable_bytes = 0;
-    if (cudaHostRegister((void *)host->data, host->bytes, cudaHostRegisterPortable) == cudaSuccess)
+    if (cudaHostRegister(sw_buffer_data(host), host->bytes, cudaHostRegisterPortable) == cudaSuccess)
         host->page_locked = host->locked_here = true;
     else
         (void)cudaGetLastError();
@@ -29,7 +29,7 @@ void sw_buffer_before_bus_transfer(sw_buffer *host, size_t bytes)
 void sw_buffer_unpin(sw_buffer *host)
 {
     if (host->locked_here) {
-        cudaHostUnregister((void *)host->data);
+        cudaHostUnregister(sw_buffer_data(host));
         host->page_locked = host->locked_here = false;
     }
 }

@@ -6,6 +6,7 @@
 #include "codelets/core/team.h"
 
 #include <starpu.h>
+#include <stdatomic.h>
 
 /* More than StarPU's longest pipeline of launched GPU tasks. */
 enum {
@@ -22,7 +23,8 @@ typedef struct sw_worker {
     int multiprocessors;
     sw_outcome *outcomes; /* a ring in pinned memory, which kernels write to */
     unsigned next_outcome;
-    double busy_until; /* when its latest job ended */
+    atomic_int running; /* jobs that it has begun and not finished */
+    double busy_until;  /* when its latest job ended */
 } sw_worker;
 
 extern sw_worker sw_workers[STARPU_NMAXWORKERS];

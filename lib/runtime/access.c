@@ -1,7 +1,9 @@
-/* The host's access to an array: its length, and its items between an acquire and a release. */
+/* The caller's access to an array: its length, and its items between an acquire and a release. */
+#include "lib/runtime/errand.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/ledger.h"
 #include "lib/runtime/submit.h"
+
+static const sw_site host = {.node = STARPU_MAIN_RAM};
 
 typedef struct use {
     const sw_array *array;
@@ -20,17 +22,15 @@ static bool writers_are_blocked(const void *context)
     return ((const use *)context)->array->write_blocked;
 }
 
-/* Once no writer is pending, the true length lets later submissions be checked early again. */
+/* Order lock. Once no writer is pending, the true length lets later submissions be checked early again. */
 static void replan(sw_array *array)
 {
-    sw_order_lock();
     sw_ledger_lock();
     if (array->writes_ended == array->writes_submitted && array->write_holds == 0) {
         array->planned_length = array->contents.length;
         array->length_is_planned = true;
     }
     sw_ledger_unlock();
-    sw_order_unlock();
 }
 
 static sw_status wait_for_writers(const char *function, const sw_array *array)
@@ -51,7 +51,9 @@ sw_status sw_array_length(sw_array *array, size_t *length)
             status = sw_failure_report(array->failure);
     }
     sw_ledger_unlock();
+    sw_order_lock();
     replan(array);
+    sw_order_unlock();
     return status;
 }
 
@@ -93,6 +95,15 @@ static bool is_granted(const void *hold)
     return ((const sw_hold *)hold)->granted;
 }
 
+sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node)
+{
+    const size_t bytes = array->capacity * array->contents.item_size;
+    if (bytes <= sw_node_memory(node) || sw_array_is_resident(array, (int)node))
+        return SW_OK;
+    return SW_FAIL(SW_ERROR_MEMORY, "%s: the array takes %zu bytes, but the %s allows %zu", function, bytes,
+                   sw_node_place(node) == SW_PLACE_HOST ? "host" : "GPU", sw_node_memory(node));
+}
+
 /* Order lock. */
 static sw_status request(const char *function, sw_hold *hold, bool may_wait)
 {
@@ -100,9 +111,7 @@ static sw_status request(const char *function, sw_hold *hold, bool may_wait)
     const uint8_t access = hold->use.access;
     if (!array->written && access == SW_READ && array->planned_length > 0)
         return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);
-    if (array->capacity * array->contents.item_size > sw_node_memory(hold->node) &&
-        !(array->is_wrapped && (int)hold->node == array->home))
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: the array is larger than that memory", function);
+    SW_TRY(sw_array_check_fit(function, array, hold->node));
 
     sw_ledger_lock();
     sw_status status = !may_wait && has_conflict(array, access)
@@ -126,16 +135,23 @@ static sw_status request(const char *function, sw_hold *hold, bool may_wait)
     return SW_OK;
 }
 
-static sw_status take_hold(const char *function, sw_array *array, sw_access access, unsigned node,
+static sw_status take_hold(const char *function, sw_array *array, sw_access access, sw_site site,
                            bool may_wait, sw_hold **taken)
 {
+    const bool on_gpu = sw_node_place(site.node) != SW_PLACE_HOST;
     sw_hold *hold = malloc(sizeof *hold);
-    if (!hold)
+    sw_errand *errand = on_gpu ? malloc(sizeof *errand) : NULL;
+    if (!hold || (on_gpu && !errand)) {
+        free(hold);
+        free(errand);
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    }
     *hold = (sw_hold){.entry = {.kind = SW_ENTRY_HOLD, .arrays = &hold->use, .array_count = 1},
                       .use = {&array->contents, access},
                       .thread = pthread_self(),
-                      .node = node};
+                      .node = site.node,
+                      .stream = site.stream,
+                      .errand = errand};
     sw_busy_begin();
     sw_order_lock();
     const sw_status status = request(function, hold, may_wait);
@@ -146,6 +162,7 @@ static sw_status take_hold(const char *function, sw_array *array, sw_access acce
         sw_ledger_unlock();
         *taken = hold;
     } else {
+        free(errand);
         free(hold);
     }
     sw_busy_end();
@@ -156,17 +173,22 @@ static sw_status take_hold(const char *function, sw_array *array, sw_access acce
 static void drop_hold(sw_hold *hold)
 {
     sw_array *array = sw_array_of(hold->use.contents);
-    sw_array_retain(array);
-    starpu_data_handle_t handle = array->handle;
     sw_busy_begin();
+    sw_order_lock();
+    starpu_data_handle_t handle = array->handle;
     sw_ledger_lock();
     sw_list_remove(&hold->in_holds);
     sw_ledger_remove(&hold->entry);
     sw_ledger_unlock();
-    starpu_data_release_on_node(handle, (int)hold->node);
-    sw_busy_end();
     replan(array);
-    sw_array_unreference(array);
+    if (hold->errand)
+        sw_errand_begin(hold->errand, array->runner->housekeeping, array, hold->use.access, hold->node);
+    sw_order_unlock();
+    if (hold->errand)
+        sw_errand_end_after(hold->errand, sw_node_place(hold->node), hold->stream);
+    else
+        starpu_data_release_on_node(handle, (int)hold->node);
+    sw_busy_end();
     free(hold);
 }
 
@@ -181,11 +203,11 @@ static void clear_mark(sw_array *array)
 
 static char *held_items(const sw_array *array, unsigned node)
 {
-    return (char *)sw_buffer_on_node(array->handle, node)->data;
+    return sw_buffer_data(starpu_data_get_interface_on_node(array->handle, node));
 }
 
-static sw_status acquire(const char *function, sw_array *array, sw_access access, unsigned node,
-                         bool may_wait, void **data, size_t *length)
+static sw_status acquire(const char *function, sw_array *array, sw_access access, sw_site site, bool may_wait,
+                         void **data, size_t *length)
 {
     if (!array || !data)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, array ? "data" : "array");
@@ -193,7 +215,7 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
     if (access != SW_READ && access != SW_WRITE && access != SW_READ_WRITE)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown access mode %d", function, (int)access);
     sw_hold *hold = NULL;
-    SW_TRY(take_hold(function, array, access, node, may_wait, &hold));
+    SW_TRY(take_hold(function, array, access, site, may_wait, &hold));
 
     sw_ledger_lock();
     if (access == SW_WRITE)
@@ -208,31 +230,35 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
 
     const size_t live = array->contents.length;
     const size_t item_size = array->contents.item_size;
-    *data = held_items(array, node);
+    const int place = sw_node_place(site.node);
+    if (array->contents.managed.follows_work)
+        sw_managed_follow(&array->contents.managed, (access & SW_WRITE ? array->capacity : live) * item_size,
+                          place, site.stream);
+    *data = held_items(array, site.node);
     if (length)
         *length = live;
     if (access & SW_WRITE)
         array->contents.facts = 0;
     // What lies beyond the length depends on where the array has been, and the release may make it live.
-    if (access == SW_READ_WRITE && live < array->capacity && starpu_node_get_kind(node) == STARPU_CPU_RAM)
-        memset(held_items(array, node) + live * item_size, 0, (array->capacity - live) * item_size);
+    if (access == SW_READ_WRITE && live < array->capacity && place == SW_PLACE_HOST)
+        memset((char *)*data + live * item_size, 0, (array->capacity - live) * item_size);
     return SW_OK;
 }
 
-sw_status sw_array_acquire_on(const char *function, sw_array *array, sw_access access, unsigned node,
+sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access, sw_site site,
                               void **data, size_t *length)
 {
-    return acquire(function, array, access, node, true, data, length);
+    return acquire(function, array, access, site, true, data, length);
 }
 
 sw_status sw_array_acquire(sw_array *array, sw_access access, void **data, size_t *length)
 {
-    return acquire(__func__, array, access, STARPU_MAIN_RAM, true, data, length);
+    return acquire(__func__, array, access, host, true, data, length);
 }
 
 sw_status sw_array_try_acquire(sw_array *array, sw_access access, void **data, size_t *length)
 {
-    return acquire(__func__, array, access, STARPU_MAIN_RAM, false, data, length);
+    return acquire(__func__, array, access, host, false, data, length);
 }
 
 /* Ledger lock. This thread's latest granted hold on the array, or else another thread's. */
@@ -295,7 +321,7 @@ sw_status sw_array_clear_error(sw_array *array)
         return status;
 
     sw_hold *hold = NULL;
-    SW_TRY(take_hold(__func__, array, SW_READ_WRITE, STARPU_MAIN_RAM, true, &hold));
+    SW_TRY(take_hold(__func__, array, SW_READ_WRITE, host, true, &hold));
     sw_ledger_lock();
     const uint64_t intact = array->failure ? array->intact : UINT64_MAX;
     clear_mark(array);

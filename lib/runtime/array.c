@@ -42,6 +42,15 @@ static int compare_ranges(const void *one, const void *other)
     return a + wrapped_bytes(one) <= b ? -1 : b + wrapped_bytes(other) <= a;
 }
 
+bool sw_range_is_wrapped(void *data, size_t bytes)
+{
+    const sw_array range = {.contents.item_size = 1, .wrapped = data, .is_wrapped = true, .capacity = bytes};
+    sw_order_lock();
+    const bool found = tfind(&range, &wrapped_tree, compare_ranges) != NULL;
+    sw_order_unlock();
+    return found;
+}
+
 void sw_array_retain(sw_array *array)
 {
     atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
@@ -122,7 +131,7 @@ static sw_status enrol(const char *function, sw_array *array, const sw_array_sou
     }
     if (source->wraps) {
         sw_buffer buffer = describe_buffer(array, array->capacity);
-        buffer.data = (uintptr_t)source->data;
+        buffer.vector.ptr = (uintptr_t)source->data;
         buffer.page_locked = source->page_locked;
         buffer.in_place = source->in_place;
         array->handle = sw_buffer_register(&buffer, source->node, false);
@@ -148,6 +157,7 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
     *created = (sw_array){.contents = {.length = length,
                                        .extent = length,
                                        .item_size = sw_scalar_size(scalar) * width,
+                                       .managed = source->managed,
                                        .unregistered = handle_gone},
                           .references = 1,
                           .runner = runner,
@@ -156,6 +166,7 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .wrapped = source->data,
                           .is_wrapped = source->wraps,
                           .is_temporary = source->temporary,
+                          .in_place = source->in_place,
                           .home = source->node,
                           .capacity = length,
                           .written = source->wraps,
@@ -169,13 +180,6 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
     else
         free(created);
     return status;
-}
-
-sw_status sw_array_wrap(sw_runner *runner, void *data, sw_scalar scalar, size_t width, size_t length,
-                        sw_array **array)
-{
-    return sw_array_new(__func__, runner, &(sw_array_source){.wraps = true, .data = data}, scalar, width,
-                        length, array);
 }
 
 sw_status sw_array_create(sw_runner *runner, sw_scalar scalar, size_t width, size_t length, sw_array **array)

@@ -31,6 +31,8 @@ typedef struct sw_hold {
     sw_link in_holds;
     pthread_t thread;
     unsigned node;
+    struct CUstream_st *stream;
+    struct sw_errand *errand; /* on a GPU: what the hold becomes at its release */
     bool granted;
 } sw_hold;
 

@@ -51,7 +51,8 @@ struct sw_array {
     void *wrapped; /* the user's memory, if `is_wrapped` */
     bool is_wrapped;
     bool is_temporary;
-    int home; /* the memory node of wrapped memory, or else where the host acquires it */
+    bool in_place; /* see sw_buffer */
+    int home;      /* the memory node of wrapped memory, or else where the host acquires it */
     _Atomic int index_base;
     _Atomic uint64_t capacity;
 
@@ -90,6 +91,7 @@ typedef struct sw_array_source {
     int node; /* the memory node that `data` lies on */
     bool page_locked;
     bool in_place; /* see sw_buffer */
+    sw_managed managed;
 } sw_array_source;
 
 /* The one constructor. `function` is the public function, for errors. */
@@ -108,8 +110,26 @@ void sw_array_discard(sw_array *array);
 void sw_array_retain(sw_array *array);
 void sw_array_unreference(sw_array *array);
 
-/* sw_array_acquire() on any memory node. */
-sw_status sw_array_acquire_on(const char *function, sw_array *array, sw_access access, unsigned node,
+/* Whether a live array wraps any of these bytes. */
+bool sw_range_is_wrapped(void *data, size_t bytes);
+
+/* Whether the array takes no new memory on a node, because it wraps memory that is used there. */
+static inline bool sw_array_is_resident(const sw_array *array, int node)
+{
+    return array->in_place || (array->is_wrapped && array->home == node);
+}
+
+/* Refuses an array that is too large for a memory node. */
+sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node);
+
+/* Where an array is acquired: a memory node, and for a GPU's the stream that will use the items. */
+typedef struct sw_site {
+    unsigned node;
+    struct CUstream_st *stream;
+} sw_site;
+
+/* sw_array_acquire() anywhere. */
+sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access, sw_site site,
                               void **data, size_t *length);
 
 /* Checks a policy and a device against this machine. `number` holds the inherited choices on entry. */

@@ -100,9 +100,9 @@ sw_status sw_task_check_fit(sw_task *task)
         const sw_array *array = sw_array_of(job->arrays[s].contents);
         const size_t bytes = job->slots[s].capacity * array->contents.item_size;
         // Wrapped memory is there already, on its own side.
-        const bool on_host = array->home == STARPU_MAIN_RAM;
-        job->bytes[SW_SIDE_CPU] += array->is_wrapped && on_host ? 0 : bytes;
-        job->bytes[SW_SIDE_CUDA] += array->is_wrapped && !on_host ? 0 : bytes;
+        const bool on_gpu = array->is_wrapped && array->home > STARPU_MAIN_RAM;
+        job->bytes[SW_SIDE_CPU] += sw_array_is_resident(array, STARPU_MAIN_RAM) ? 0 : bytes;
+        job->bytes[SW_SIDE_CUDA] += on_gpu || array->in_place ? 0 : bytes;
     }
 
     for (unsigned id = 0; id < sw_worker_count; id++)

@@ -1,0 +1,117 @@
+#include "codelets/core/replica.h"
+
+#include "codelets/core/current_gpu.h"
+#include "codelets/core/workers.h"
+
+#include <sys/mman.h>
+
+enum {
+    HOST_ALIGNMENT = 256,
+    HUGE_PAGE = 2 << 20
+};
+
+/* Microseconds, and bytes per microsecond. */
+static const double patience = 500e3;
+static const double slowest_transfer_rate = 20;
+
+/* When each node began to refuse every request, or 0; and when the transfers so far are surely over. */
+static _Atomic double refusing_since[STARPU_MAXNODES];
+static _Atomic double quiet_from;
+
+void sw_replica_note_transfer(size_t bytes)
+{
+    const double over = starpu_timing_now() + (double)bytes / slowest_transfer_rate;
+    if (over > quiet_from)
+        quiet_from = over;
+}
+
+static bool has_disk(void)
+{
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        if (starpu_node_get_kind(node) == STARPU_DISK_RAM)
+            return true;
+    return false;
+}
+
+static bool is_any_job_running(void)
+{
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        if (sw_workers[id].running > 0)
+            return true;
+    return false;
+}
+
+/* StarPU fetches a task's arrays one by one, and waits for room for ever. So workers that each hold a part of
+ * theirs, or one worker and an acquire, can fill a node and wait for each other. */
+static bool is_stuck(unsigned node)
+{
+    const double now = starpu_timing_now();
+    const double since = refusing_since[node];
+    if (since > 0 && since <= now && !is_any_job_running())
+        return now > since + patience && now > quiet_from;
+    refusing_since[node] = now;
+    return false;
+}
+
+/* A limit is exceeded where the alternative is a hang. Without a disk, nothing can leave the host. */
+static bool charge(unsigned node, size_t bytes)
+{
+    if (starpu_memory_allocate(node, bytes, 0) != 0) {
+        const bool can_evict = starpu_node_get_kind(node) != STARPU_CPU_RAM || has_disk();
+        if (can_evict && !is_stuck(node))
+            return false;
+        starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW);
+    }
+    refusing_since[node] = 0;
+    return true;
+}
+
+/* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes
+ * only. These are left untouched, so that the team which first writes them places their pages. */
+static uintptr_t allocate_host(size_t bytes)
+{
+    void *data = NULL;
+    if (posix_memalign(&data, bytes >= HUGE_PAGE ? HUGE_PAGE : HOST_ALIGNMENT, bytes) != 0)
+        return 0;
+    if (bytes >= HUGE_PAGE)
+        madvise(data, bytes, MADV_HUGEPAGE);
+    return (uintptr_t)data;
+}
+
+/* Left to count, StarPU would charge a small array the whole 32 MiB block that it is cut from, and then an
+ * operation that fits by its bytes might never find room. */
+uintptr_t sw_replica_allocate(unsigned node, size_t bytes)
+{
+    if (!charge(node, bytes))
+        return 0;
+    const uintptr_t data = starpu_node_get_kind(node) == STARPU_CPU_RAM
+                               ? allocate_host(bytes)
+                               : starpu_malloc_on_node_flags(node, bytes, 0);
+    if (!data)
+        starpu_memory_deallocate(node, bytes);
+    return data;
+}
+
+static void free_elsewhere(unsigned node, uintptr_t data, size_t bytes)
+{
+#ifdef SW_WITH_CUDA
+    if (starpu_node_get_kind(node) == STARPU_CUDA_RAM) {
+        int previous = 0;
+        const cudaError_t error = sw_gpu_enter(starpu_memory_node_get_devid(node), &previous);
+        starpu_free_on_node_flags(node, data, bytes, 0);
+        sw_gpu_leave(previous, error);
+        return;
+    }
+#endif
+    starpu_free_on_node_flags(node, data, bytes, 0);
+}
+
+void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
+{
+    if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+        free((void *)data);
+    else
+        free_elsewhere(node, data, bytes);
+    starpu_memory_deallocate(node, bytes);
+    refusing_since[node] = 0;
+}

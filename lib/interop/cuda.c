@@ -1,0 +1,46 @@
+#include "codelets/core/current_gpu.h"
+#include "lib/memory/place.h"
+#include "lib/runtime/objects.h"
+
+#include <starweave/cuda.h>
+
+/* As on the host, the release may make the items beyond the length live. */
+static sw_status zero_tail(const char *function, sw_array *array, int device, struct CUstream_st *stream,
+                           char *items)
+{
+#ifdef SW_WITH_CUDA
+    const size_t live = array->contents.length * array->contents.item_size;
+    const size_t bytes = array->capacity * array->contents.item_size - live;
+    if (bytes == 0)
+        return SW_OK;
+    int previous = 0;
+    cudaError_t error = sw_gpu_enter(device, &previous);
+    if (!error)
+        error = cudaMemsetAsync(items + live, 0, bytes, stream);
+    sw_gpu_leave(previous, error);
+    if (error) {
+        (void)sw_array_release(array);
+        return SW_FAIL(SW_ERROR_DEVICE, "%s: CUDA cannot use the stream on GPU %d: %s", function, device,
+                       cudaGetErrorString(error));
+    }
+#else
+    (void)function, (void)array, (void)device, (void)stream, (void)items;
+#endif
+    return SW_OK;
+}
+
+sw_status sw_cuda_acquire(sw_array *array, sw_access access, int device, struct CUstream_st *stream,
+                          void **data, size_t *length)
+{
+    SW_REQUIRE(data);
+    *data = NULL;
+    SW_REQUIRE(array);
+    sw_site site = {.stream = stream};
+    SW_TRY(sw_gpu_node(__func__, device, &site.node));
+    void *items = NULL;
+    SW_TRY(sw_array_acquire_at(__func__, array, access, site, &items, length));
+    if (access == SW_READ_WRITE)
+        SW_TRY(zero_tail(__func__, array, device, stream, items));
+    *data = items;
+    return SW_OK;
+}

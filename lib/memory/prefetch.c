@@ -1,0 +1,59 @@
+/* Bringing an array to a place ahead of its use. */
+#include "codelets/core/current_gpu.h"
+#include "lib/memory/place.h"
+#include "lib/runtime/errand.h"
+
+#include <starweave/memory.h>
+
+/* StarPU has moved the items by now, unless they are used in place. */
+static void on_acquired(void *argument)
+{
+    sw_errand *errand = argument;
+#ifdef SW_WITH_CUDA
+    sw_contents *contents = errand->use.contents;
+    sw_managed *managed = &contents->managed;
+    if (managed->data && contents->length > 0) {
+        const int place = managed->place = sw_node_place(errand->node);
+        const int device = place == SW_PLACE_HOST ? managed->device : place;
+        int previous = 0;
+        cudaError_t error = sw_gpu_enter(device, &previous);
+        if (!error)
+            error = sw_managed_prefetch(managed->data, contents->length * contents->item_size, place,
+                                        cudaStreamPerThread);
+        sw_gpu_leave(previous, error);
+        sw_errand_end_after(errand, device, cudaStreamPerThread);
+        return;
+    }
+#endif
+    sw_errand_end(errand);
+}
+
+/* Order lock. */
+static sw_status submit(const char *function, sw_queue *queue, sw_array *array, unsigned node)
+{
+    SW_TRY(sw_array_check_fit(function, array, node));
+    if (!array->written)
+        return SW_OK;
+    sw_errand *errand = malloc(sizeof *errand);
+    if (!errand)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    sw_errand_begin(errand, queue, array, SW_VIEW_READ, node);
+    starpu_data_acquire_on_node_cb(array->handle, (int)node, STARPU_R, on_acquired, errand);
+    return SW_OK;
+}
+
+sw_status sw_prefetch(sw_queue *queue, sw_array *array, int place)
+{
+    SW_REQUIRE(queue);
+    SW_REQUIRE(array);
+    if (array->runner != queue->runner)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: the array belongs to another runner than the queue", __func__);
+    unsigned node = STARPU_MAIN_RAM;
+    if (place != SW_HOST)
+        SW_TRY(sw_gpu_node(__func__, place, &node));
+    sw_ledger_throttle();
+    sw_order_lock();
+    const sw_status status = submit(__func__, queue, array, node);
+    sw_order_unlock();
+    return status == SW_OK && queue->synchronous ? sw_queue_wait(queue) : status;
+}

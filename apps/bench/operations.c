@@ -35,7 +35,30 @@ static sw_status scatter_parts(const bench_operands *on)
     return sw_scatter_multi(on->queue, on->parts, BENCH_PARTS, on->src, on->second_src);
 }
 
+static sw_selector below(const bench_operands *on)
+{
+    return sw_where(on->src, SW_LT, &on->problem->value);
+}
+
+static sw_status filter(const bench_operands *on)
+{
+    return sw_filter(on->queue, on->dst, on->src, below(on));
+}
+
+static sw_status filter_flagged(const bench_operands *on)
+{
+    return sw_filter(on->queue, on->dst, on->src, sw_flagged(on->second_src));
+}
+
+static sw_status partition(const bench_operands *on)
+{
+    return sw_partition(on->queue, on->dst, on->second_dst, on->src, below(on));
+}
+
 const bench_operation bench_copy = {JOB_COPY, YIELDS_COUNT, copy, NULL};
 const bench_operation bench_fill = {JOB_FILL, YIELDS_ALL, fill, fill_parts};
 const bench_operation bench_gather = {JOB_GATHER, YIELDS_COUNT, gather, gather_parts};
 const bench_operation bench_scatter = {JOB_SCATTER, YIELDS_ALL, scatter, scatter_parts};
+const bench_operation bench_filter = {JOB_FILTER, YIELDS_KEPT, filter, NULL};
+const bench_operation bench_filter_flagged = {JOB_FILTER_FLAGGED, YIELDS_KEPT, filter_flagged, NULL};
+const bench_operation bench_partition = {JOB_PARTITION, YIELDS_KEPT, partition, NULL};

@@ -66,6 +66,11 @@ const bench_row bench_throughput_rows[] = {
     MOVES(gather, 0.40, 0.60),
     MOVES(scatter, 0, 0.50),
 
+    FILTERS("i32", SW_I32, 4, ON_EACH), FILTERS("f64", SW_F64, 8, ON_CPU),
+    ROW("filter/u8/50", ON_EACH, bench_filter, SW_U8, 1, .kept = 0.5, CPU(COPY(0)), GPU(PEER(1.5))),
+    ALGORITHM("partition/i32", bench_partition, SW_I32, 4, 0.90),
+    ALGORITHM("partition/f64", bench_partition, SW_F64, 8, 0.90),
+
     {0},
 };
 // clang-format on

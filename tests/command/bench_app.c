@@ -48,6 +48,7 @@ static const struct {
     {"copy,fill", "fill/100"},
     {"gather", "gather/8-arrays/shuffled/72"},
     {"scatter", "scatter/unaligned/192"},
+    {"filter,partition", "filter/f64/flags"},
     {"start", "start/warm"},
 };
 

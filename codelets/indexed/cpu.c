@@ -1,152 +1,30 @@
-/* Positions are taken a block at a time. A scan of the block's indexes picks its loop: a plain copy for a
- * run, an unchecked loop for valid indexes, or a checked one for pairs and faults. */
-#include "codelets/core/stream.h"
+/* Positions are taken a block at a time. A block whose indexes are consecutive becomes a plain copy, and one
+ * whose indexes lie far apart prefetches its items. Every index is checked as it is used. */
 #include "codelets/indexed/indexed.h"
-
-#include <string.h>
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "codelets/indexed/item.h"
 
 enum {
-    LINE = 64,
     BLOCK = 512,
-    STAGING_BYTES = 16384,
-    /* Positions between a prefetch and its use, and the most lines of an item that it asks for. */
-    PREFETCH_AHEAD = 32,
-    PREFETCH_LINES = 4,
+    STAGING_BYTES = 4096,
+    /* Positions between a prefetch and its use. */
+    AHEAD = 32,
     /* Indexes that spread over more bytes than this will miss the caches. */
-    FAR_BYTES = 1 << 20
+    FAR_BYTES = 1 << 20,
+    /* From this size on, an item has a whole cache line wherever it starts. */
+    STREAMED_ITEM = 2 * SW_LINE
 };
-
-/* Calls `function(constant size, ...)` so that memcpy becomes a few moves for the usual item sizes. */
-#define WITH_ITEM_SIZE(size, function, ...)                                                                  \
-    switch (size) {                                                                                          \
-    case 1:                                                                                                  \
-        function(1, __VA_ARGS__);                                                                            \
-        break;                                                                                               \
-    case 2:                                                                                                  \
-        function(2, __VA_ARGS__);                                                                            \
-        break;                                                                                               \
-    case 4:                                                                                                  \
-        function(4, __VA_ARGS__);                                                                            \
-        break;                                                                                               \
-    case 8:                                                                                                  \
-        function(8, __VA_ARGS__);                                                                            \
-        break;                                                                                               \
-    case 12:                                                                                                 \
-        function(12, __VA_ARGS__);                                                                           \
-        break;                                                                                               \
-    case 16:                                                                                                 \
-        function(16, __VA_ARGS__);                                                                           \
-        break;                                                                                               \
-    case 24:                                                                                                 \
-        function(24, __VA_ARGS__);                                                                           \
-        break;                                                                                               \
-    case 32:                                                                                                 \
-        function(32, __VA_ARGS__);                                                                           \
-        break;                                                                                               \
-    default:                                                                                                 \
-        function(size, __VA_ARGS__);                                                                         \
-    }
 
 /* A block of positions whose consecutive items start at `dense`. */
 typedef struct block {
     size_t begin;
     size_t end;
     char *dense;
+    bool far;
 } block;
 
-ALWAYS_INLINE void prefetch_item(size_t size, const char *item)
+static const sw_view *first_array(const sw_mover *mover)
 {
-    __builtin_prefetch(item, 0, 2);
-    if (size & (size - 1) || size > LINE) {
-        const size_t reach = sw_min(size, (size_t)PREFETCH_LINES * LINE);
-        for (size_t at = LINE; at < reach; at += LINE)
-            __builtin_prefetch(item + at, 0, 2);
-        __builtin_prefetch(item + reach - 1, 0, 2);
-    }
-}
-
-ALWAYS_INLINE void move_item(size_t size, bool gathers, char *dense, char *listed)
-{
-    memcpy(gathers ? dense : listed, gathers ? listed : dense, size);
-}
-
-ALWAYS_INLINE void valid_loop(size_t size, bool gathers, bool wide, const sw_mover *mover, block part,
-                              bool far)
-{
-    const void *entries = mover->list.entries;
-    // The base is folded into the address, which only valid indexes are added to.
-    const uintptr_t origin =
-        (uintptr_t)sw_views(mover->step)[sw_first_target(mover->direction)].data - mover->list.base * size;
-    const size_t advance = gathers || mover->direction == SW_SCATTERING ? size : 0;
-    const size_t count = mover->step->count;
-    const size_t prefetching_end =
-        far && count > PREFETCH_AHEAD ? sw_min(part.end, count - PREFETCH_AHEAD) : 0;
-    char *dense = part.dense;
-    size_t at = part.begin;
-    for (; at < prefetching_end; at++, dense += advance) {
-        prefetch_item(size, (char *)(origin + sw_index_load(entries, wide, 0, at + PREFETCH_AHEAD) * size));
-        move_item(size, gathers, dense, (char *)(origin + sw_index_load(entries, wide, 0, at) * size));
-    }
-#pragma GCC unroll 4
-    for (; at < part.end; at++, dense += advance)
-        move_item(size, gathers, dense, (char *)(origin + sw_index_load(entries, wide, 0, at) * size));
-}
-
-ALWAYS_INLINE void move_valid_sized(size_t size, const sw_mover *mover, block part, bool far)
-{
-    if (mover->direction == SW_GATHERING)
-        mover->list.wide ? valid_loop(size, true, true, mover, part, far)
-                         : valid_loop(size, true, false, mover, part, far);
-    else
-        mover->list.wide ? valid_loop(size, false, true, mover, part, far)
-                         : valid_loop(size, false, false, mover, part, far);
-}
-
-static void move_valid(const sw_mover *mover, block part,
-                       bool far){WITH_ITEM_SIZE(mover->item_size, move_valid_sized, mover, part, far)}
-
-ALWAYS_INLINE void move_resolved_sized(size_t size, const sw_mover *mover, block part, char *const *listed)
-{
-    const bool gathers = mover->direction == SW_GATHERING;
-    const size_t advance = mover->direction == SW_FILLING ? 0 : size;
-    const size_t count = part.end - part.begin;
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_AHEAD < count && listed[i + PREFETCH_AHEAD])
-            prefetch_item(size, listed[i + PREFETCH_AHEAD]);
-        if (listed[i])
-            move_item(size, gathers, part.dense + i * advance, listed[i]);
-    }
-}
-
-/* `listed` has each position's item, or NULL to leave it out. */
-static void move_resolved(const sw_mover *mover, block part, char *const *listed)
-{
-    WITH_ITEM_SIZE(mover->item_size, move_resolved_sized, mover, part, listed)
-}
-
-static void move_checked(const sw_mover *mover, block part)
-{
-    const sw_step *step = mover->step;
-    const uint32_t first = sw_first_target(mover->direction);
-    char *listed[BLOCK];
-    bool reported = false;
-    for (size_t at = part.begin; at < part.end; at++) {
-        const sw_target target = sw_target_at(&mover->list, at);
-        const bool exists = sw_target_exists(step, first, target);
-        listed[at - part.begin] =
-            exists ? (char *)sw_views(step)[first + target.array].data + target.index * mover->item_size
-                   : NULL;
-        if (exists || reported)
-            continue;
-        reported = true;
-        if (target.array < step->view_count - first)
-            sw_report_index(step, at, target.index, first + (uint32_t)target.array);
-        else
-            sw_report_index(step, at, target.array, SW_FAULT_NO_ARRAY);
-    }
-    move_resolved(mover, part, listed);
+    return &sw_views(mover->step)[sw_first_target(mover->direction)];
 }
 
 static char *dense_at(const sw_mover *mover, size_t position)
@@ -154,101 +32,325 @@ static char *dense_at(const sw_mover *mover, size_t position)
     return mover->dense + (mover->direction == SW_FILLING ? 0 : position * mover->item_size);
 }
 
-/* Consecutive positions whose indexes are consecutive too. */
+static __attribute__((cold)) void report_fault(const sw_mover *mover, size_t position)
+{
+    const sw_step *step = mover->step;
+    const uint32_t first = sw_first_target(mover->direction);
+    const sw_target target = sw_target_at(&mover->list, position);
+    if (target.array < step->view_count - first)
+        sw_report_index(step, position, target.index, first + (uint32_t)target.array);
+    else
+        sw_report_index(step, position, target.array, SW_FAULT_NO_ARRAY);
+}
+
+/* What the loops over a plain list keep in registers: to the compiler, any store might change the mover. */
+typedef struct plain_loop {
+    sw_item_way way;
+    bool gathers;
+    bool wide;
+    uint32_t base;
+    size_t size;
+    size_t advance;
+    const void *entries;
+    char *items;
+    uint64_t limit;
+} plain_loop;
+
+SW_ALWAYS_INLINE bool move_position(const plain_loop *loop, size_t at, char *dense)
+{
+    const uint64_t index = sw_index_load(loop->entries, loop->wide, loop->base, at);
+    if (__builtin_expect(index >= loop->limit, 0))
+        return false;
+    char *listed = loop->items + index * loop->size;
+    sw_item_move(loop->way, loop->size, loop->gathers ? dense : listed, loop->gathers ? listed : dense);
+    return true;
+}
+
+/* Returns the first position whose index is out of range, or the block's end. */
+SW_ALWAYS_INLINE size_t move_plain_as(sw_item_way way, bool gathers, bool wide, const sw_mover *mover,
+                                      const block *part)
+{
+    const size_t size = sw_way_size(way, mover->item_size);
+    const plain_loop loop = {way,
+                             gathers,
+                             wide,
+                             mover->list.base,
+                             size,
+                             gathers || mover->direction == SW_SCATTERING ? size : 0,
+                             mover->list.entries,
+                             first_array(mover)->data,
+                             mover->limit};
+    const size_t end = part->end;
+    const size_t count = mover->step->count;
+    const size_t prefetching_end = part->far && count > AHEAD ? sw_min(end, count - AHEAD) : 0;
+    char *dense = part->dense;
+    size_t at = part->begin;
+    for (; at < prefetching_end; at++, dense += loop.advance) {
+        sw_item_prefetch(way, size,
+                         (uintptr_t)loop.items +
+                             sw_index_load(loop.entries, wide, loop.base, at + AHEAD) * size);
+        if (!move_position(&loop, at, dense))
+            return at;
+    }
+    for (; way <= SW_WAY_PAIRED_16 && at + 4 <= end; at += 4, dense += 4 * loop.advance) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            if (!move_position(&loop, at + i, dense + i * loop.advance))
+                return at + i;
+    }
+    while (at < end && move_position(&loop, at, dense)) {
+        at++;
+        dense += loop.advance;
+    }
+    return at;
+}
+
+/* `listed` has each position's item, or NULL to leave it out. A far block has AHEAD more, for prefetches. */
+SW_ALWAYS_INLINE void move_resolved_as(sw_item_way way, const sw_mover *mover, const block *part,
+                                       char *const *listed)
+{
+    const size_t size = sw_way_size(way, mover->item_size);
+    const bool gathers = mover->direction == SW_GATHERING;
+    const bool far = part->far;
+    const size_t advance = mover->direction == SW_FILLING ? 0 : size;
+    char *dense = part->dense;
+    for (char *const *end = listed + (part->end - part->begin); listed < end; listed++, dense += advance) {
+        if (far && listed[AHEAD])
+            sw_item_prefetch(way, size, (uintptr_t)listed[AHEAD]);
+        if (*listed)
+            sw_item_move(way, size, gathers ? dense : *listed, gathers ? *listed : dense);
+    }
+}
+
+typedef struct way_loops {
+    size_t (*plain)(const sw_mover *mover, const block *part);
+    void (*resolved)(const sw_mover *mover, const block *part, char *const *listed);
+} way_loops;
+
+#define DEFINE_LOOPS(name, piece)                                                                            \
+    static size_t move_plain_##name(const sw_mover *mover, const block *part)                                \
+    {                                                                                                        \
+        if (mover->direction == SW_GATHERING)                                                                \
+            return mover->list.wide ? move_plain_as(SW_WAY_##name, true, true, mover, part)                  \
+                                    : move_plain_as(SW_WAY_##name, true, false, mover, part);                \
+        return mover->list.wide ? move_plain_as(SW_WAY_##name, false, true, mover, part)                     \
+                                : move_plain_as(SW_WAY_##name, false, false, mover, part);                   \
+    }                                                                                                        \
+    static void move_resolved_##name(const sw_mover *mover, const block *part, char *const *listed)          \
+    {                                                                                                        \
+        move_resolved_as(SW_WAY_##name, mover, part, listed);                                                \
+    }
+SW_EACH_ITEM_WAY(DEFINE_LOOPS)
+
+static const way_loops *loops_for(const sw_mover *mover, const block *part)
+{
+#define LIST_LOOPS(name, piece) {move_plain_##name, move_resolved_##name},
+    static const way_loops loops[] = {SW_EACH_ITEM_WAY(LIST_LOOPS)};
+    const bool streams_items = part->far && mover->streams && mover->direction == SW_SCATTERING &&
+                               (mover->item_size >= STREAMED_ITEM || mover->item_size == SW_LINE);
+    return &loops[streams_items ? SW_WAY_STREAMED : sw_way_for(mover->item_size)];
+}
+
+static void move_plain(const sw_mover *mover, block part)
+{
+    const way_loops *loops = loops_for(mover, &part);
+    for (bool reported = false;; reported = true) {
+        const size_t stop = loops->plain(mover, &part);
+        if (stop == part.end)
+            return;
+        if (!reported)
+            report_fault(mover, stop);
+        part.dense += dense_at(mover, stop + 1) - dense_at(mover, part.begin);
+        part.begin = stop + 1;
+    }
+}
+
+static bool lie_far_apart(uintptr_t one, uintptr_t other, uintptr_t third)
+{
+    return sw_max(sw_max(one, other), third) - sw_min(sw_min(one, other), third) > FAR_BYTES;
+}
+
+/* Notes whether the block is far, and gives its first item if the others follow that one. */
+static char *survey_plain(const sw_mover *mover, block *part)
+{
+    const size_t last = part->end - 1;
+    const uint64_t first_index = sw_target_at(&mover->list, part->begin).index;
+    const uint64_t last_index = sw_target_at(&mover->list, last).index;
+    part->far = lie_far_apart(first_index * mover->item_size, last_index * mover->item_size,
+                              sw_target_at(&mover->list, (part->begin + last) / 2).index * mover->item_size);
+    const bool is_run = last_index - first_index == last - part->begin && first_index <= last_index &&
+                        last_index < mover->limit && mover->direction != SW_FILLING &&
+                        sw_index_span_of(&mover->list, part->begin, part->end).ascends;
+    return is_run ? (char *)first_array(mover)->data + first_index * mover->item_size : NULL;
+}
+
+/* Returns whether the items follow each other. */
+SW_ALWAYS_INLINE bool resolve_pairs(bool wide, const sw_mover *mover, size_t begin, size_t end, char **listed)
+{
+    const sw_index_list list = {mover->list.entries, mover->list.base, wide, true};
+    const sw_view *arrays = first_array(mover);
+    const uint64_t array_count = mover->step->view_count - sw_first_target(mover->direction);
+    const uint64_t limit = mover->limit;
+    const size_t size = mover->item_size;
+    uintptr_t all_origins = UINTPTR_MAX;
+    uintptr_t any_origin = 0;
+    for (size_t at = begin; at < end; at++) {
+        const sw_target target = sw_target_at(&list, at);
+        const bool exists =
+            target.array < array_count && target.index < sw_min(limit, arrays[target.array].length);
+        char *item = exists ? (char *)arrays[target.array].data + target.index * size : NULL;
+        listed[at - begin] = item;
+        all_origins &= (uintptr_t)item - at * size;
+        any_origin |= (uintptr_t)item - at * size;
+    }
+    return all_origins == any_origin;
+}
+
+static bool resolve(const sw_mover *mover, size_t begin, size_t end, char **listed)
+{
+    return mover->list.wide ? resolve_pairs(true, mover, begin, end, listed)
+                            : resolve_pairs(false, mover, begin, end, listed);
+}
+
+/* Like survey_plain(). It also fills `listed`, and reports the first fault. */
+static char *survey_pairs(const sw_mover *mover, block *part, char **listed)
+{
+    const size_t length = part->end - part->begin;
+    if (resolve(mover, part->begin, part->end, listed) && *listed && mover->direction != SW_FILLING)
+        return *listed;
+    size_t valid = 0;
+    while (valid < length && listed[valid])
+        valid++;
+    if (valid < length)
+        report_fault(mover, part->begin + valid);
+    part->far =
+        part->end + AHEAD <= mover->step->count &&
+        lie_far_apart((uintptr_t)*listed, (uintptr_t)listed[length / 2], (uintptr_t)listed[length - 1]);
+    if (part->far)
+        resolve(mover, part->end, part->end + AHEAD, listed + length);
+    return NULL;
+}
+
+/* Consecutive positions whose items are consecutive too. */
 typedef struct run {
-    size_t position;
-    size_t length;
-    uint64_t index;
+    char *dense;
+    char *listed;
+    size_t bytes;
 } run;
 
 static void flush_run(const sw_mover *mover, run *pending)
 {
-    if (pending->length == 0)
-        return;
-    char *dense = dense_at(mover, pending->position);
-    char *listed = (char *)sw_views(mover->step)[sw_first_target(mover->direction)].data +
-                   pending->index * mover->item_size;
     const bool gathers = mover->direction == SW_GATHERING;
-    if (mover->streams)
-        sw_stream_copy(gathers ? dense : listed, gathers ? listed : dense,
-                       pending->length * mover->item_size);
-    else
-        move_item(pending->length * mover->item_size, gathers, dense, listed);
-    pending->length = 0;
+    sw_item_move(mover->streams ? SW_WAY_STREAMED : SW_WAY_CALLED, pending->bytes,
+                 gathers ? pending->dense : pending->listed, gathers ? pending->listed : pending->dense);
+    pending->bytes = 0;
 }
 
-/* A large gather collects each block in the cache, and streams it out from there. */
-static size_t staged_block(const sw_mover *mover)
+/* A large gather collects its items in the cache, and streams whole lines out from there. */
+typedef struct stage {
+    _Alignas(SW_LINE) char bytes[STAGING_BYTES + SW_LINE];
+    char *dst;
+    size_t held;
+} stage;
+
+static void drain(stage *staged, bool wholly)
 {
-    const size_t items = sw_min(BLOCK, STAGING_BYTES / mover->item_size);
-    const size_t whole_lines = 16;
-    return mover->streams && mover->direction == SW_GATHERING ? items / whole_lines * whole_lines : 0;
+    const size_t left = wholly ? 0 : sw_min(staged->held, (uintptr_t)(staged->dst + staged->held) % SW_LINE);
+    const size_t bytes = staged->held - left;
+    if (bytes == 0)
+        return;
+    sw_stream_copy(staged->dst, staged->bytes, bytes);
+    memmove(staged->bytes, staged->bytes + bytes, left);
+    staged->dst += bytes;
+    staged->held = left;
+}
+
+static void move_block(const sw_mover *mover, const block *part, char *const *listed)
+{
+    if (mover->list.paired)
+        loops_for(mover, part)->resolved(mover, part, listed);
+    else
+        move_plain(mover, *part);
+}
+
+static void gather_staged(const sw_mover *mover, const block *part, char *const *listed, stage *staged)
+{
+    const size_t items = STAGING_BYTES / mover->item_size;
+    if (staged->held == 0)
+        staged->dst = part->dense;
+    for (size_t at = part->begin; at < part->end; at += items) {
+        const block piece = {at, sw_min(at + items, part->end), staged->bytes + staged->held, part->far};
+        move_block(mover, &piece, listed + (at - part->begin));
+        staged->held += (piece.end - at) * mover->item_size;
+        drain(staged, false);
+    }
 }
 
 void sw_mover_chunk(void *context, size_t begin, size_t end)
 {
     const sw_mover *mover = context;
-    const sw_view *views = sw_views(mover->step);
-    const uint64_t limit =
-        mover->list.paired ? 0 : sw_index_limit(views, views[sw_first_target(mover->direction)].length);
-    const size_t staged = staged_block(mover);
-    _Alignas(LINE) char staging[STAGING_BYTES];
+    const bool stages =
+        mover->streams && mover->direction == SW_GATHERING && mover->item_size <= STAGING_BYTES;
+    char *listed[BLOCK + AHEAD];
+    stage staged;
+    staged.dst = mover->dense;
+    staged.held = 0;
     run pending = {0};
-    for (size_t at = begin, stop; at < end; at = stop) {
-        stop = sw_min(end, at + (staged ? staged : BLOCK));
-        sw_index_span span = {0};
-        if (!mover->list.paired)
-            span = sw_index_span_of(&mover->list, at, stop);
-        const bool valid = span.greatest < limit;
-        const bool is_run = valid && span.ascends && span.greatest - span.least == stop - at - 1 &&
-                            mover->direction != SW_FILLING;
-        if (!is_run || pending.index + pending.length != span.least)
+    for (size_t at = begin; at < end; at += BLOCK) {
+        block part = {.begin = at, .end = sw_min(end, at + BLOCK), .dense = dense_at(mover, at)};
+        char *run_start =
+            mover->list.paired ? survey_pairs(mover, &part, listed) : survey_plain(mover, &part);
+        if (pending.bytes && run_start != pending.listed + pending.bytes)
             flush_run(mover, &pending);
-        if (is_run) {
-            if (pending.length == 0)
-                pending = (run){.position = at, .index = span.least};
-            pending.length += stop - at;
-            continue;
+        if (run_start) {
+            drain(&staged, true);
+            if (pending.bytes == 0)
+                pending = (run){.dense = part.dense, .listed = run_start};
+            pending.bytes += (part.end - at) * mover->item_size;
+        } else if (stages) {
+            gather_staged(mover, &part, listed, &staged);
+        } else {
+            move_block(mover, &part, listed);
         }
-        const block part = {at, stop, staged ? staging : dense_at(mover, at)};
-        if (valid)
-            move_valid(mover, part, (span.greatest - span.least) * mover->item_size > FAR_BYTES);
-        else
-            move_checked(mover, part);
-        if (staged)
-            sw_stream_copy(dense_at(mover, at), staging, (stop - at) * mover->item_size);
     }
-    flush_run(mover, &pending);
-    if (mover->streams)
+    if (pending.bytes)
+        flush_run(mover, &pending);
+    if (mover->streams) {
+        drain(&staged, true);
         sw_stream_fence();
+    }
 }
 
 void sw_mover_owned(const sw_mover *mover, size_t begin, size_t end, uint64_t low, uint64_t high)
 {
-    char *items = sw_views(mover->step)[sw_first_target(mover->direction)].data;
-    char *listed[BLOCK] = {0};
+    char *items = first_array(mover)->data;
+    char *listed[BLOCK + AHEAD];
     for (size_t at = begin; at < end; at += BLOCK) {
-        const block part = {at, sw_min(end, at + BLOCK), dense_at(mover, at)};
-        for (size_t i = part.begin; i < part.end; i++) {
+        const size_t stop = sw_min(end, at + BLOCK);
+        const block part = {at, stop, dense_at(mover, at), stop + AHEAD <= mover->step->count};
+        for (size_t i = at; i < stop + (part.far ? AHEAD : 0); i++) {
             const uint64_t index = sw_target_at(&mover->list, i).index;
             listed[i - at] = index - low < high - low ? items + index * mover->item_size : NULL;
         }
-        move_resolved(mover, part, listed);
+        loops_for(mover, &part)->resolved(mover, &part, listed);
     }
 }
 
 sw_mover sw_mover_of(const sw_step *step, const sw_team *team, sw_direction direction)
 {
+    const sw_view *views = sw_views(step);
+    const sw_index_list list = sw_index_list_of(step);
     const size_t item_size = sw_moved_item_size(step);
     // Streaming stores are not ordered with later ones, which a repeated index would need.
-    const bool may_stream = direction == SW_GATHERING || (sw_views(step)->facts & SW_FACT_UNIQUE);
-    return (sw_mover){.step = step,
-                      .direction = direction,
-                      .list = sw_index_list_of(step),
-                      .dense = direction == SW_FILLING ? (char *)sw_values(step)
-                                                       : sw_view_start(&sw_views(step)[1]),
-                      .item_size = item_size,
-                      .streams = may_stream && sw_stream_pays(team, step->count * item_size)};
+    const bool may_stream = direction == SW_GATHERING || (views->facts & SW_FACT_UNIQUE);
+    return (sw_mover){
+        .step = step,
+        .direction = direction,
+        .list = list,
+        .limit = sw_index_limit(views, list.paired ? UINT64_MAX : views[sw_first_target(direction)].length),
+        .dense = direction == SW_FILLING ? (char *)sw_values(step) : sw_view_start(&views[1]),
+        .item_size = item_size,
+        .streams = may_stream && sw_stream_pays(team, step->count * item_size)};
 }
 
 void sw_mover_run(sw_mover *mover, sw_team *team)

@@ -78,7 +78,8 @@ typedef struct sw_mover {
     const sw_step *step;
     sw_direction direction;
     sw_index_list list;
-    char *dense; /* the consecutive items, or the one item of a fill */
+    uint64_t limit; /* that valid indexes are below; for pairs, whatever their array */
+    char *dense;    /* the consecutive items, or the one item of a fill */
     size_t item_size;
     bool streams;
 } sw_mover;

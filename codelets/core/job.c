@@ -1,6 +1,7 @@
 #include "codelets/core/job.h"
 
 #include "codelets/core/observer.h"
+#include "codelets/group/group.h"
 
 const sw_observer *_Atomic sw_current_observer;
 
@@ -34,6 +35,7 @@ static void load_slots(sw_job *job)
         job->slots[s].length = contents->length;
         job->slots[s].marked = contents->marked;
         job->slots[s].facts = contents->facts;
+        job->met_marks |= job->slots[s].marked;
     }
 }
 
@@ -66,6 +68,9 @@ char *sw_job_enter(sw_job *job, void *buffers[])
 {
     job->worker = starpu_worker_get_id();
     job->start = starpu_timing_now();
+    job->rounds = 1;
+    if (job->begin_round)
+        job->begin_round(job);
     load_slots(job);
     sw_workers[job->worker].running++;
     for (uint32_t s = 0; s < job->slot_count; s++) {
@@ -84,12 +89,20 @@ static void collect_from_gpu(sw_job *job, sw_worker *worker)
         job->start = worker->busy_until;
     worker->busy_until = job->end;
 
-    sw_job_step *only = job->steps;
-    only->outcome = *job->pinned_outcome;
-    if (job->cuda_error)
-        only->outcome.failure = job->cuda_error;
-    sw_step_end(only->step, &only->outcome, job->slots);
-    job->failed = sw_step_failed(only->step, &only->outcome);
+#ifdef SW_WITH_CUDA
+    if (job->group)
+        sw_group_collect(job);
+#endif
+    if (!job->group)
+        job->steps->outcome =
+            job->cuda_error ? (sw_outcome){.failure = job->cuda_error} : *job->pinned_outcome;
+    // The launch planned a group's steps before their outcomes were known, so they are planned again.
+    load_slots(job);
+    for (sw_job_step *done = job->steps; done < job->steps + job->step_count; done++) {
+        sw_step_begin(done->step, job->slots);
+        sw_step_end(done->step, &done->outcome, job->slots);
+        job->failed |= sw_step_failed(done->step, &done->outcome);
+    }
 }
 
 void sw_job_finish(sw_job *job)
@@ -115,5 +128,5 @@ void sw_job_finish(sw_job *job)
     const bool whole_team = worker->side == SW_SIDE_CUDA || job->placement.threads == 0;
     if (whole_team && !job->failed && !job->unrepresentative)
         sw_model_learn(job->model, worker->side, worker->cores.count, job->work[worker->side],
-                       job->end - job->start);
+                       (job->end - job->start) / job->rounds);
 }

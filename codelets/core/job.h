@@ -40,13 +40,20 @@ typedef struct sw_job {
     sw_placement placement;
     size_t bytes[SW_SIDE_COUNT]; /* that its buffers take on a node */
     double work[SW_SIDE_COUNT];
+    double bias[SW_SIDE_COUNT]; /* microseconds to add to its cost */
     sw_model *model;
+    struct sw_group *group; /* if it has several steps */
+    /* Optional. Sets the steps' values before each run of them, and returns false when no run is left. A job
+     * that may go to a GPU has exactly one. */
+    bool (*begin_round)(struct sw_job *job);
 
     /* Set as it runs. Times are in microseconds, from starpu_timing_now(). */
     int worker;
     double start;
     double end;
+    unsigned rounds;
     bool failed;
+    bool met_marks; /* one of its arrays was marked already */
     bool unrepresentative;
     int cuda_error;
     const sw_outcome *pinned_outcome;
@@ -65,6 +72,9 @@ double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side
 
 /* Brings `work` up to date, once the job's inputs are complete. */
 void sw_job_estimate(sw_job *job);
+
+/* Microseconds, without transfers. */
+double sw_job_expected_time(const sw_job *job, sw_side side);
 
 /* The first thing that a worker does with a job. Returns the job's scratch memory. */
 char *sw_job_enter(sw_job *job, void *buffers[]);

@@ -8,14 +8,8 @@ static int fewest(int limit, int wish)
     return wish > 0 && wish < limit ? wish : limit;
 }
 
-void sw_job_run_cpu(void *buffers[], void *argument)
+static void run_steps(sw_job *job, char *scratch)
 {
-    sw_job *job = argument;
-    char *scratch = sw_job_enter(job, buffers);
-    const sw_observer *observer = sw_current_observer;
-    if (observer)
-        observer->job_begins(job);
-
     const sw_cores *cores = &sw_workers[job->worker].cores;
     const int threads = fewest(cores->count, job->placement.threads);
     for (sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
@@ -35,6 +29,19 @@ void sw_job_run_cpu(void *buffers[], void *argument)
         sw_step_end(step, &next->outcome, job->slots);
         job->failed |= sw_step_failed(step, &next->outcome);
     }
+}
+
+void sw_job_run_cpu(void *buffers[], void *argument)
+{
+    sw_job *job = argument;
+    char *scratch = sw_job_enter(job, buffers);
+    const sw_observer *observer = sw_current_observer;
+    if (observer)
+        observer->job_begins(job);
+
+    run_steps(job, scratch);
+    for (; job->begin_round && job->begin_round(job); job->rounds++)
+        run_steps(job, scratch);
 
     for (uint32_t s = 0; s < job->slot_count; s++)
         if (job->arrays[s].access & SW_VIEW_WRITE)

@@ -2,6 +2,7 @@
 #include "codelets/core/job.h"
 
 #include "codelets/core/observer.h"
+#include "codelets/group/group.h"
 
 #include <cuda_runtime_api.h>
 
@@ -42,14 +43,8 @@ static void launch_step(sw_job *job, const sw_worker *worker, char *scratch)
     only->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
 }
 
-void sw_job_launch_cuda(void *buffers[], void *argument)
+static void launch_alone(sw_job *job, char *scratch)
 {
-    sw_job *job = argument;
-    char *scratch = sw_job_enter(job, buffers);
-    const sw_observer *observer = sw_current_observer;
-    if (observer)
-        observer->job_begins(job);
-
     sw_worker *worker = &sw_workers[job->worker];
     sw_step *step = job->steps->step;
     step->outcome = &worker->outcomes[worker->next_outcome++ % SW_OUTCOME_RING];
@@ -60,6 +55,20 @@ void sw_job_launch_cuda(void *buffers[], void *argument)
     raise_extents(job, step);
     if (!step->halt)
         launch_step(job, worker, scratch);
+}
+
+void sw_job_launch_cuda(void *buffers[], void *argument)
+{
+    sw_job *job = argument;
+    char *scratch = sw_job_enter(job, buffers);
+    const sw_observer *observer = sw_current_observer;
+    if (observer)
+        observer->job_begins(job);
+
+    if (job->group)
+        sw_group_launch(job, scratch);
+    else
+        launch_alone(job, scratch);
 
     if (observer)
         observer->job_issued(job);

@@ -3,17 +3,21 @@
 #include "codelets/core/job.h"
 
 /* StarPU's own time per task, in microseconds. */
-static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 4, [SW_SIDE_CUDA] = 8};
+static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 4, [SW_SIDE_CUDA] = 6};
 
-static double expected_time(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
-                            unsigned implementation)
+double sw_job_expected_time(const sw_job *job, sw_side side)
 {
-    (void)implementation;
-    const sw_job *job = task->cl_arg;
-    const sw_side side = arch->devices[0].type == STARPU_CUDA_WORKER ? SW_SIDE_CUDA : SW_SIDE_CPU;
     const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
     return task_overhead[side] + sw_model_predict(job->model, side, threads, job->work[side]);
 }
 
+static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned implementation)
+{
+    (void)implementation;
+    const sw_job *job = task->cl_arg;
+    const sw_side side = arch->devices[0].type == STARPU_CUDA_WORKER ? SW_SIDE_CUDA : SW_SIDE_CPU;
+    return sw_job_expected_time(job, side) + job->bias[side];
+}
+
 struct starpu_perfmodel sw_perfmodel = {
-    .type = STARPU_PER_ARCH, .arch_cost_function = expected_time, .symbol = "starweave"};
+    .type = STARPU_PER_ARCH, .arch_cost_function = cost, .symbol = "starweave"};

@@ -98,29 +98,49 @@ SW_INLINE uint8_t sw_outcome_facts(const sw_outcome *outcome)
     return outcome->saw_descent ? SW_FACT_UNIQUE : SW_FACT_UNIQUE | SW_FACT_ASCENDING;
 }
 
-/* Writes the step's effects back to the slots. A length that follows from the count is set even when the
- * step fails, so that lengths never depend on where or why work failed. */
-SW_INLINE void sw_step_end(sw_step *step, const sw_outcome *outcome, sw_slot *slots)
+/* The first view whose kept or rejected items do not fit, or the number of views. */
+SW_INLINE uint32_t sw_step_overflow(const sw_step *step, const sw_outcome *outcome)
 {
     const sw_view *views = sw_views(step);
-    for (uint32_t v = 0; v < step->view_count; v++)
-        if (sw_rule_is_dynamic(views[v].rule) &&
-            sw_rule_length(&views[v], step->count, outcome->kept) > views[v].capacity)
-            sw_step_halt(step, SW_HALT_CAPACITY, v);
+    uint32_t v = 0;
+    while (v < step->view_count &&
+           !(sw_rule_is_dynamic(views[v].rule) &&
+             sw_rule_length(&views[v], step->count, outcome->kept) > views[v].capacity))
+        v++;
+    return v;
+}
+
+/* A written view's length afterwards. One that follows from the count is set even when the step fails, so
+ * that lengths never depend on where or why work failed. */
+SW_INLINE uint64_t sw_view_result(const sw_view *view, uint64_t count, uint64_t kept, bool failed)
+{
+    const uint64_t length = sw_rule_length(view, count, kept);
+    return length <= view->capacity && !(failed && sw_rule_is_dynamic(view->rule)) ? length : view->length;
+}
+
+/* A written view's facts after a success. */
+SW_INLINE uint8_t sw_view_facts(const sw_view *view)
+{
+    return view->flags & SW_VIEW_ASCENDS ? SW_FACT_UNIQUE | SW_FACT_ASCENDING : 0;
+}
+
+/* Writes the step's effects back to the slots. */
+SW_INLINE void sw_step_end(sw_step *step, const sw_outcome *outcome, sw_slot *slots)
+{
+    const uint32_t overflow = sw_step_overflow(step, outcome);
+    if (overflow < step->view_count)
+        sw_step_halt(step, SW_HALT_CAPACITY, overflow);
 
     const bool failed = sw_step_failed(step, outcome);
-    for (uint32_t v = 0; v < step->view_count; v++) {
-        const sw_view *view = &views[v];
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
         sw_slot *slot = &slots[view->slot];
         if ((view->flags & SW_VIEW_INDEXES) && !failed)
             slot->facts |= sw_outcome_facts(outcome);
         if (!(view->flags & SW_VIEW_WRITE))
             continue;
-        const uint64_t length = sw_rule_length(view, step->count, outcome->kept);
-        if (length <= view->capacity && !(failed && sw_rule_is_dynamic(view->rule)))
-            slot->length = length;
+        slot->length = sw_view_result(view, step->count, outcome->kept, failed);
         slot->marked = failed || (slot->marked && (view->flags & SW_VIEW_KEEPS_MARK));
-        slot->facts = !failed && (view->flags & SW_VIEW_ASCENDS) ? SW_FACT_UNIQUE | SW_FACT_ASCENDING : 0;
+        slot->facts = failed ? 0 : sw_view_facts(view);
     }
 }
 

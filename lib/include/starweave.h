@@ -10,6 +10,7 @@
 #include <starweave/event.h>
 #include <starweave/filter.h>
 #include <starweave/kernel.h>
+#include <starweave/graph.h>
 #include <starweave/memory.h>
 #include <starweave/move.h>
 #include <starweave/pack.h>

@@ -169,6 +169,7 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .in_place = source->in_place,
                           .home = source->node,
                           .capacity = length,
+                          .affinity = {.goes_home = source->wraps && source->node == STARPU_MAIN_RAM},
                           .written = source->wraps,
                           .length_is_planned = true,
                           .planned_length = length};
@@ -189,6 +190,8 @@ sw_status sw_array_create(sw_runner *runner, sw_scalar scalar, size_t width, siz
 
 void sw_array_discard(sw_array *array)
 {
+    if (array->belongs_to_graph)
+        return;
     sw_busy_begin();
     if (array->is_wrapped)
         starpu_data_unregister(array->handle);

@@ -24,10 +24,19 @@ sw_status sw_event_destroy(sw_event *event)
     return SW_OK;
 }
 
+static sw_status refuse_recording(const char *function, const sw_queue *queue)
+{
+    if (queue->recording)
+        return SW_FAIL(SW_ERROR_STATE, "%s: the queue is recording, and a graph cannot hold events",
+                       function);
+    return SW_OK;
+}
+
 sw_status sw_event_record(sw_queue *queue, sw_event *event)
 {
     SW_REQUIRE(queue);
     SW_REQUIRE(event);
+    SW_TRY(refuse_recording(__func__, queue));
     sw_marker *marker = malloc(sizeof *marker);
     if (!marker)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
@@ -50,6 +59,7 @@ sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
 {
     SW_REQUIRE(queue);
     SW_REQUIRE(event);
+    SW_TRY(refuse_recording(__func__, queue));
     sw_gate *gate = malloc(sizeof *gate);
     if (!gate)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);

@@ -134,9 +134,12 @@ static void mark_outputs(const sw_job *job, const sw_job_step *done, sw_failure 
     }
 }
 
-void sw_task_update_failures(sw_task *task)
+void sw_task_settle_marks(sw_task *task)
 {
     const sw_job *job = &task->job;
+    if (!job->failed && !job->met_marks)
+        return;
+    sw_ledger_lock();
     for (uint32_t i = 0; i < job->step_count; i++) {
         const sw_job_step *done = &job->steps[i];
         sw_failure *failure =
@@ -147,4 +150,5 @@ void sw_task_update_failures(sw_task *task)
         else
             task->failure = failure;
     }
+    sw_ledger_unlock();
 }

@@ -18,7 +18,7 @@ static pthread_mutex_t order = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static sw_link entries = {&entries, &entries};
 static sw_link waiters = {&waiters, &waiters};
-static sw_link opened = {&opened, &opened}; /* complete markers whose opening task is not yet submitted */
+static struct starpu_task_list opened; /* empty tasks that others depend on, and that may now go */
 static uint64_t sequence;
 static atomic_size_t tasks;
 static atomic_size_t throttle_at = MOST_PENDING;
@@ -46,10 +46,8 @@ void sw_ledger_unlock(void)
         if (next->is_done(next->context))
             pthread_cond_signal(&next->wake);
     }
-    while (!sw_list_is_empty(&opened)) {
-        sw_marker *marker = SW_CONTAINER(sw_list_take_first(&opened), sw_marker, in_work);
-        struct starpu_task *opening = marker->opening;
-        sw_marker_release(marker);
+    while (!starpu_task_list_empty(&opened)) {
+        struct starpu_task *opening = starpu_task_list_pop_front(&opened);
         pthread_mutex_unlock(&lock);
         const int refused = starpu_task_submit(opening);
         STARPU_ASSERT(!refused); // a task without a codelet needs no worker
@@ -83,7 +81,14 @@ static void count_uses(const sw_entry *entry, int change)
     for (uint32_t i = 0; i < entry->array_count; i++) {
         sw_array *array = sw_array_of(entry->arrays[i].contents);
         const bool writes = entry->arrays[i].access & SW_VIEW_WRITE;
+        atomic_uint *demand = &array->affinity.pending[entry->demand];
+        atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
         if (entry->kind == SW_ENTRY_HOLD) {
+            if (SW_CONTAINER(entry, sw_hold, entry)->node == STARPU_MAIN_RAM) {
+                array->affinity.goes_home =
+                    array->affinity.goes_home || (entry->arrays[i].access & SW_VIEW_READ);
+                array->affinity.regret = 0;
+            }
             array->holds += change;
             array->runner->holds += change;
             array->write_holds += writes ? change : 0;
@@ -121,6 +126,8 @@ static void unlink_entry(sw_entry *entry, sw_link *completing)
         sw_entry *first = SW_CONTAINER(list->next, sw_entry, in_queue);
         if (first->kind == SW_ENTRY_MARKER)
             sw_list_append(completing, &SW_CONTAINER(first, sw_marker, entry)->in_work);
+        else if (first->turn)
+            starpu_task_list_push_back(&opened, first->turn);
     }
 }
 
@@ -139,9 +146,8 @@ static void complete_marker(sw_marker *marker, sw_link *completing)
         free(gate);
     }
     if (marker->opening)
-        sw_list_append(&opened, &marker->in_work);
-    else
-        sw_marker_release(marker);
+        starpu_task_list_push_back(&opened, marker->opening);
+    sw_marker_release(marker);
 }
 
 void sw_ledger_remove(sw_entry *entry)
@@ -184,7 +190,7 @@ static bool is_blocked_entry(const sw_entry *entry, bool by_any_thread)
         return SW_CONTAINER(entry, sw_gate, entry)->marker->entry.blocked;
     if (entry->kind == SW_ENTRY_HOLD
             ? by_any_thread || pthread_equal(SW_CONTAINER(entry, sw_hold, entry)->thread, pthread_self())
-            : entry->queue->gate_blocked)
+            : entry->queue->gate_blocked || (entry->turn && entry->queue->blocked))
         return true;
     for (uint32_t i = 0; i < entry->array_count; i++) {
         const uint8_t before = sw_array_of(entry->arrays[i].contents)->blocked;

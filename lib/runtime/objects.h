@@ -7,6 +7,7 @@
 #define SW_RUNTIME_OBJECTS_H
 
 #include "codelets/core/job.h"
+#include "lib/runtime/affinity.h"
 #include "lib/runtime/list.h"
 #include "lib/runtime/op.h"
 
@@ -19,6 +20,7 @@ struct sw_runner {
     sw_queue *housekeeping;    /* for work that the caller submits to no queue */
     sw_link queues;            /* order lock */
     sw_link arrays;            /* order lock */
+    sw_link graphs;            /* order lock */
     size_t pending;            /* ledger lock: entries of its queues */
     size_t holds;              /* ledger lock */
     bool blocked;              /* ledger lock: see sw_ledger_wait() */
@@ -31,6 +33,7 @@ struct sw_queue {
     int priority;
     bool synchronous;
     char name[SW_NAME_SIZE];
+    struct sw_graph *_Atomic recording; /* changes under the order lock */
 
     /* Ledger lock. */
     sw_link entries;     /* what has not ended, oldest first */
@@ -55,6 +58,7 @@ struct sw_array {
     int home;      /* the memory node of wrapped memory, or else where the host acquires it */
     _Atomic int index_base;
     _Atomic uint64_t capacity;
+    sw_affinity affinity;
 
     /* Order lock: the array as it will be once everything submitted so far has run. */
     sw_link in_runner;
@@ -63,7 +67,10 @@ struct sw_array {
     bool length_is_planned; /* otherwise only running can tell */
     uint64_t planned_length;
     uint8_t planned_facts;
-    uint32_t slot; /* a note for sw_task_create() */
+    uint32_t slot;     /* a note for sw_job_slot_of() */
+    size_t graph_slot; /* and one for sw_graph_array_index() */
+    bool was_recorded;
+    bool belongs_to_graph; /* a temporary, which lives as long as its graph */
 
     /* Ledger lock. */
     uint64_t writes_submitted;
@@ -106,6 +113,9 @@ sw_status sw_array_check_size(const char *function, size_t item_size, size_t cap
 
 /* Destroys an array that is not acquired, and on which no task is pending if it is wrapped. */
 void sw_array_discard(sw_array *array);
+
+/* Order lock. sw_array_reserve() itself. */
+sw_status sw_array_grow(sw_array *array, size_t capacity);
 
 void sw_array_retain(sw_array *array);
 void sw_array_unreference(sw_array *array);

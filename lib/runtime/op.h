@@ -67,7 +67,8 @@ typedef struct sw_op {
     uint64_t count;  /* the loop length, if no operand has SW_RULE_COUNT */
     bool no_cpu;     /* this call cannot run there; if its queue allows nothing else, it is refused */
     bool no_cuda;
-    bool on_host; /* it runs on a CPU whatever the queue's policy, as a host callback does */
+    bool on_host;     /* it runs on a CPU whatever the queue's policy, as a host callback does */
+    bool after_queue; /* it also follows all the earlier work of its queue */
 
     sw_op_operand *operands;
     uint32_t operand_count;
@@ -133,7 +134,8 @@ void sw_op_check(sw_op *op, sw_status status);
 bool sw_op_may_run_on(const sw_op *op, sw_side side);
 
 /* A created array for passing data between an operation and its helpers, or NULL after a failed check.
- * Give it to sw_array_destroy() once they are submitted. */
+ * Write it under a rule that sets its length, so that a recorded graph can grow it with the others. Give it
+ * to sw_array_destroy() once they are submitted. */
 sw_array *sw_op_temporary(sw_op *op, sw_scalar scalar, size_t width, size_t capacity);
 
 sw_status sw_op_submit(sw_op *op);

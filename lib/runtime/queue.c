@@ -80,6 +80,9 @@ sw_status sw_queue_destroy(sw_queue *queue)
 {
     if (!queue)
         return SW_OK;
+    if (queue->recording)
+        return SW_FAIL(SW_ERROR_STATE, "%s: the queue is recording; end or destroy the graph first",
+                       __func__);
     // A callback of this queue may have submitted more to it.
     sw_status status = SW_OK;
     for (bool empty = false; !empty;) {

@@ -32,8 +32,7 @@ static sw_status move_items(sw_array *array, starpu_data_handle_t larger, size_t
     return status;
 }
 
-/* Order lock. */
-static sw_status grow(sw_array *array, size_t capacity)
+sw_status sw_array_grow(sw_array *array, size_t capacity)
 {
     if (capacity <= array->capacity)
         return SW_OK;
@@ -64,7 +63,7 @@ sw_status sw_array_reserve(sw_array *array, size_t capacity)
     SW_REQUIRE(array);
     sw_busy_begin();
     sw_order_lock();
-    const sw_status status = grow(array, capacity);
+    const sw_status status = sw_array_grow(array, capacity);
     sw_order_unlock();
     sw_busy_end();
     return status;

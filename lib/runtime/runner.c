@@ -1,4 +1,5 @@
 #include "codelets/core/isa.h"
+#include "lib/graph/graph.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/ledger.h"
 
@@ -21,6 +22,7 @@ static sw_status open_runner(const sw_runner_options *options, sw_runner *runner
     *runner = (sw_runner){.policy = options->policy, .number = {-1, -1}};
     sw_list_init(&runner->queues);
     sw_list_init(&runner->arrays);
+    sw_list_init(&runner->graphs);
     SW_TRY(choose_policy(&runner->policy));
     SW_TRY(sw_engine_retain(options));
     sw_placement placement;
@@ -83,6 +85,8 @@ sw_status sw_runner_destroy(sw_runner *runner)
     if (!runner)
         return SW_OK;
     SW_TRY(wait_until_idle(runner));
+    while (!sw_list_is_empty(&runner->graphs))
+        sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
 
     sw_status status = SW_OK;
     while (!sw_list_is_empty(&runner->queues)) {

@@ -3,6 +3,7 @@
 
 #include "codelets/copy/copy.h"
 #include "codelets/fill/fill.h"
+#include "lib/graph/graph.h"
 
 static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
 {
@@ -63,7 +64,7 @@ static void plan_outputs(const sw_job *job)
             continue;
         sw_array *array = array_of_slot(job, view->slot);
         array->written = true;
-        array->planned_facts = view->flags & SW_VIEW_ASCENDS ? SW_FACT_UNIQUE | SW_FACT_ASCENDING : 0;
+        array->planned_facts = sw_view_facts(view);
         if (sw_rule_keeps_length(view->rule))
             continue;
         array->length_is_planned = is_decided(job, view, planned_count);
@@ -118,6 +119,8 @@ sw_status sw_submit_zeros(sw_queue *queue, sw_array *array)
 /* Order lock. With `for_real` false it only checks. */
 static sw_status submit_locked(const sw_op *op, bool for_real)
 {
+    if (op->queue->recording)
+        return for_real ? sw_graph_record(op->queue->recording, op) : SW_OK;
     sw_task *task = NULL;
     SW_TRY(prepare(op, &task));
     const sw_job *job = &task->job;

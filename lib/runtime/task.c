@@ -1,36 +1,36 @@
+/* Making a task from a described operation. */
 #include "lib/runtime/task.h"
 
-#include "codelets/core/observer.h"
-#include "lib/runtime/engine.h"
-#include "lib/runtime/idle.h"
 #include "lib/runtime/scratch.h"
 
 enum {
     SCRATCH_ALIGNMENT = 256
 };
 
-static uint32_t slot_of(sw_job *job, sw_array *array)
+uint32_t sw_job_slot_of(sw_job *job, sw_array *array)
 {
     // The array's note is right only if the slot that it names points back.
     if (array->slot < job->slot_count && job->arrays[array->slot].contents == &array->contents)
         return array->slot;
     array->slot = job->slot_count++;
     job->arrays[array->slot] = (sw_job_array){.contents = &array->contents};
-    job->slots[array->slot] =
-        (sw_slot){.length = array->length_is_planned ? array->planned_length : array->capacity,
-                  .capacity = array->capacity,
-                  .facts = array->planned_facts};
+    job->slots[array->slot] = (sw_slot){.length = array->capacity, .capacity = array->capacity};
     return array->slot;
 }
 
-static void fill_step(sw_task *task, const sw_op *op, sw_operand_name *operands)
+static void fill_step(sw_task *task, const sw_op *op, sw_operand_name *operands, bool planned)
 {
     sw_job *job = &task->job;
     sw_step *step = job->steps->step;
     sw_view *views = (sw_view *)(step + 1);
     for (uint32_t v = 0; v < op->operand_count; v++) {
         views[v] = op->operands[v].view;
-        views[v].slot = slot_of(job, op->operands[v].array);
+        sw_array *array = op->operands[v].array;
+        views[v].slot = sw_job_slot_of(job, array);
+        if (planned && array->length_is_planned)
+            job->slots[views[v].slot].length = array->planned_length;
+        if (planned)
+            job->slots[views[v].slot].facts = array->planned_facts;
         job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
         operands[v] = op->operands[v].name;
     }
@@ -56,7 +56,7 @@ static void size_up(sw_task *task)
     }
 }
 
-sw_task *sw_task_create(const sw_op *op)
+static sw_task *create(const sw_op *op, const sw_placement *placement, bool planned)
 {
     const size_t count = op->operand_count;
     const size_t step_size = sw_values_offset(count) + op->values_size;
@@ -82,12 +82,32 @@ sw_task *sw_task_create(const sw_op *op)
                                     .slots = slots,
                                     .arrays = arrays,
                                     .step_count = 1,
-                                    .placement = sw_op_placement(op),
+                                    .placement = *placement,
                                     .model = model},
-                            .names = &block->names};
-    fill_step(&block->task, op, operands);
+                            .names = &block->names,
+                            .after_queue = op->after_queue};
+    fill_step(&block->task, op, operands, planned);
     size_up(&block->task);
     return &block->task;
+}
+
+sw_task *sw_task_create(const sw_op *op)
+{
+    const sw_placement placement = sw_op_placement(op);
+    return create(op, &placement, true);
+}
+
+sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement)
+{
+    return create(op, placement, false);
+}
+
+void sw_task_dispose(sw_task *task)
+{
+    if (task->dispose)
+        task->dispose(task);
+    else
+        free(task);
 }
 
 sw_status sw_task_check_fit(sw_task *task)
@@ -114,113 +134,4 @@ sw_status sw_task_check_fit(sw_task *task)
                        label.text);
     return SW_FAIL(SW_ERROR_MEMORY, "%s: it needs %zu bytes at once, which fit on no device that it may use",
                    label.text, job->bytes[job->placement.allowed[SW_SIDE_CPU] ? SW_SIDE_CPU : SW_SIDE_CUDA]);
-}
-
-static void on_ready(void *task)
-{
-    sw_job_estimate(&((sw_task *)task)->job);
-}
-
-/* StarPU calls this before it releases the task's successors. */
-static void on_finished(void *argument)
-{
-    sw_task *task = argument;
-    sw_job *job = &task->job;
-    bool touches_marks = false;
-    for (uint32_t s = 0; s < job->slot_count; s++)
-        touches_marks |= job->arrays[s].contents->marked;
-    sw_job_finish(job);
-    if (touches_marks || job->failed) {
-        sw_ledger_lock();
-        sw_task_update_failures(task);
-        sw_ledger_unlock();
-    }
-    const sw_observer *observer = sw_current_observer;
-    if (observer)
-        observer->job_finished(job);
-}
-
-/* And this last, when no scheduler hook will look at the job again. */
-static void on_ended(void *argument)
-{
-    sw_task *task = argument;
-    sw_ledger_lock();
-    if (task->failure)
-        sw_queue_note_failure(task->entry.queue, task->failure, task->entry.sequence);
-    sw_ledger_remove(&task->entry);
-    sw_ledger_unlock();
-    sw_failure_release(task->failure);
-    for (uint32_t s = 0; s < task->job.slot_count; s++)
-        sw_array_unreference(sw_array_of(task->job.arrays[s].contents));
-    free(task);
-    sw_busy_end();
-}
-
-/* A task that only one worker can run goes straight to it. So does a GPU-only task under work stealing:
- * there every idle CPU worker would lock the GPU's queue and search it, in vain, starving the GPU's driver.
- */
-static void direct(struct starpu_task *starpu, const sw_job *job)
-{
-    static unsigned turn;
-    unsigned suited[STARPU_NMAXWORKERS];
-    unsigned count = 0;
-    starpu->where = 0;
-    for (unsigned id = 0; id < sw_worker_count; id++) {
-        if (sw_job_suits(job, &sw_workers[id])) {
-            suited[count++] = id;
-            starpu->where |= sw_workers[id].side == SW_SIDE_CPU ? STARPU_CPU : STARPU_CUDA;
-        }
-    }
-    if (count == 1 || (count > 1 && sw_the_engine.steals && starpu->where == STARPU_CUDA)) {
-        starpu->execute_on_a_specific_worker = 1;
-        starpu->workerid = suited[turn++ % count];
-    }
-}
-
-static void attach_data(struct starpu_task *starpu, const sw_task *task, const starpu_data_handle_t *handles)
-{
-    const sw_job *job = &task->job;
-    starpu->nbuffers = (int)job->slot_count + job->has_scratch;
-    int room = 0;
-    if (starpu->nbuffers > STARPU_NMAXBUFS)
-        starpu_task_insert_data_make_room(starpu->cl, starpu, &room, 0, starpu->nbuffers);
-    for (uint32_t s = 0; s < job->slot_count; s++) {
-        sw_array *array = sw_array_of(job->arrays[s].contents);
-        sw_array_retain(array);
-        STARPU_TASK_SET_HANDLE(starpu, handles ? handles[s] : array->handle, s);
-        STARPU_TASK_SET_MODE(starpu, sw_starpu_mode(job->arrays[s].access), s);
-    }
-    if (job->has_scratch) {
-        const size_t bytes = sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_CUDA]);
-        STARPU_TASK_SET_HANDLE(starpu, sw_scratch_handle(bytes), job->slot_count);
-        STARPU_TASK_SET_MODE(starpu, STARPU_SCRATCH, job->slot_count);
-    }
-}
-
-void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles)
-{
-    sw_job *job = &task->job;
-    sw_busy_begin();
-    if (sw_current_observer)
-        task->submitted = starpu_timing_now();
-    struct starpu_task *starpu = starpu_task_create();
-    starpu->cl = &job->steps->codelet->starpu;
-    starpu->cl_arg = job;
-    starpu->priority = queue->priority;
-    starpu->prologue_callback_func = on_ready;
-    starpu->epilogue_callback_func = on_finished;
-    starpu->callback_func = on_ended;
-    starpu->prologue_callback_arg = starpu->epilogue_callback_arg = starpu->callback_arg = task;
-    direct(starpu, job);
-    attach_data(starpu, task, handles);
-
-    task->entry = (sw_entry){
-        .kind = SW_ENTRY_TASK, .queue = queue, .arrays = job->arrays, .array_count = job->slot_count};
-    sw_ledger_lock();
-    sw_ledger_add(&task->entry);
-    for (const sw_link *link = queue->gates.next; link != &queue->gates; link = link->next)
-        starpu_task_declare_deps_array(starpu, 1, &SW_CONTAINER(link, sw_gate, in_gates)->marker->opening);
-    sw_ledger_unlock();
-    const int refused = starpu_task_submit(starpu);
-    STARPU_ASSERT(!refused); // sw_task_check_fit() has found a worker
 }

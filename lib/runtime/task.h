@@ -17,6 +17,8 @@ typedef struct sw_task {
     size_t scratch[SW_SIDE_COUNT];
     double submitted; /* from starpu_timing_now(), while there is an observer */
     sw_failure *failure;
+    bool after_queue;
+    void (*dispose)(struct sw_task *task); /* if free() is not enough */
 } sw_task;
 
 static inline const sw_task *sw_task_of(const sw_job *job)
@@ -33,6 +35,14 @@ static inline enum starpu_data_access_mode sw_starpu_mode(uint8_t access)
  * lengths that are planned, and the capacities in place of the others. NULL without memory. */
 sw_task *sw_task_create(const sw_op *op);
 
+/* The same for a recorded operation, of whose arrays only the capacities are known. */
+sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement);
+
+/* Order lock. The array's slot in a job that is being made, which gains it if it is new. */
+uint32_t sw_job_slot_of(sw_job *job, sw_array *array);
+
+void sw_task_dispose(sw_task *task);
+
 /* Order lock. Refuses a task that no allowed worker has the memory for. */
 sw_status sw_task_check_fit(sw_task *task);
 
@@ -40,9 +50,9 @@ sw_status sw_task_check_fit(sw_task *task);
  * or is NULL for the arrays' current ones. */
 void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles);
 
-/* Ledger lock. Turns a failed job's halts and faults into failures on its arrays and in `task->failure`,
+/* Turns a failed job's halts and faults into failures on its arrays and in `task->failure`,
  * and drops the failures of arrays that it has overwritten. */
-void sw_task_update_failures(sw_task *task);
+void sw_task_settle_marks(sw_task *task);
 
 /* The failure of a step whose `halt` is SW_HALT_LENGTH or SW_HALT_CAPACITY. */
 sw_failure *sw_explain_halt(const sw_step *step, const sw_step_names *names, uint64_t kept);

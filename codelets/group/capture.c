@@ -1,0 +1,179 @@
+/* Capturing a group's kernels into a CUDA graph. */
+#include "codelets/group/instance.h"
+
+/* Independent steps run side by side in this many chains. Each further chain costs time at every launch. */
+static uint32_t lane_count(void)
+{
+    return (uint32_t)starpu_getenv_number_default("SW_LANES", 4);
+}
+
+enum {
+    MOST_LANES = 64
+};
+
+typedef struct capture {
+    sw_job *job;
+    char *table;
+    cudaStream_t stream;
+    cudaGraphNode_t upload;
+    cudaGraphNode_t tails[SW_GROUP_MOST_STEPS]; /* each step's last node */
+    uint32_t lane_ends[MOST_LANES];             /* each chain's latest step */
+    uint32_t next_lane;
+    cudaError_t error;
+} capture;
+
+static void check(capture *state, cudaError_t error)
+{
+    if (state->error == cudaSuccess)
+        state->error = error;
+}
+
+/* The next node will follow exactly these, which may repeat. */
+static void follow(capture *state, cudaGraphNode_t *nodes, size_t count)
+{
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t seen = 0;
+        while (seen < distinct && nodes[seen] != nodes[i])
+            seen++;
+        if (seen == distinct)
+            nodes[distinct++] = nodes[i];
+    }
+#if CUDART_VERSION >= 13000
+    check(state, cudaStreamUpdateCaptureDependencies(state->stream, nodes, NULL, distinct,
+                                                     cudaStreamSetCaptureDependencies));
+#else
+    check(state, cudaStreamUpdateCaptureDependencies(state->stream, nodes, distinct,
+                                                     cudaStreamSetCaptureDependencies));
+#endif
+}
+
+/* One node that stands for everything that the stream's next node would follow. */
+static cudaGraphNode_t tail(capture *state)
+{
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = NULL;
+    const cudaGraphNode_t *nodes = NULL;
+    size_t count = 0;
+#if CUDART_VERSION >= 13000
+    check(state, cudaStreamGetCaptureInfo(state->stream, &status, NULL, &graph, &nodes, NULL, &count));
+#else
+    check(state, cudaStreamGetCaptureInfo(state->stream, &status, NULL, &graph, &nodes, &count));
+#endif
+    cudaGraphNode_t joined = count == 1 ? nodes[0] : NULL;
+    if (count != 1 && state->error == cudaSuccess)
+        check(state, cudaGraphAddEmptyNode(&joined, graph, nodes, count));
+    return joined;
+}
+
+/* A step continues a chain that it follows anyway, or else takes the next in turn. */
+static void place_step(capture *state, uint32_t index)
+{
+    const sw_member *member = &state->job->group->members[index];
+    const uint32_t lanes = lane_count();
+    uint32_t lane = 0;
+    while (lane < lanes && (state->lane_ends[lane] == SW_NO_STEP ||
+                            !sw_step_set_has(&member->follows, state->lane_ends[lane])))
+        lane++;
+    if (lane == lanes)
+        lane = state->next_lane++ % lanes;
+
+    cudaGraphNode_t nodes[SW_GROUP_MOST_STEPS];
+    size_t count = 0;
+    for (uint32_t before = 0; before < index; before++)
+        if (before == state->lane_ends[lane] || sw_step_set_has(&member->follows, before))
+            nodes[count++] = state->tails[before];
+    if (count == 0)
+        nodes[count++] = state->upload;
+    follow(state, nodes, count);
+    state->lane_ends[lane] = index;
+}
+
+static void capture_step(capture *state, uint32_t index)
+{
+    const sw_worker *worker = &sw_workers[state->job->worker];
+    const sw_member *member = &state->job->group->members[index];
+    sw_job_step *next = &state->job->steps[index];
+    place_step(state, index);
+    if (member->sources)
+        sw_group_plan_late(state->table, member->offset, member->sources_offset, state->stream);
+
+    // The table has this launch's lengths already. The kernels are shaped for any.
+    sw_step *step = next->step;
+    sw_view *views = (sw_view *)(step + 1);
+    step->halt = SW_HALT_NONE;
+    for (sw_view *view = views; view < views + step->view_count; view++) {
+        view->length = view->capacity;
+        if (view->rule == SW_RULE_COUNT)
+            step->count = view->capacity;
+    }
+    sw_launch launch = {.step = {.resident = (const sw_step *)(state->table + member->offset)},
+                        .stream = state->stream,
+                        .device = worker->number,
+                        .multiprocessors = worker->multiprocessors,
+                        .wish = &next->wish};
+    next->codelet->cuda(step, &launch);
+    check(state, launch.error);
+    check(state, cudaGetLastError());
+    next->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
+    state->tails[index] = tail(state);
+}
+
+static void capture_all(capture *state, const sw_instance *instance)
+{
+    const sw_group *group = state->job->group;
+    sw_group_copy_table(state->table, instance->pinned, group->table_bytes, state->stream);
+    state->upload = tail(state);
+    for (uint32_t i = 0; i < group->step_count && state->error == cudaSuccess; i++)
+        capture_step(state, i);
+    if (state->error != cudaSuccess)
+        return;
+
+    cudaGraphNode_t ends[MOST_LANES];
+    size_t count = 0;
+    for (uint32_t lane = 0; lane < MOST_LANES; lane++)
+        if (state->lane_ends[lane] != SW_NO_STEP)
+            ends[count++] = state->tails[state->lane_ends[lane]];
+    follow(state, ends, count);
+    sw_group_copy_table(instance->pinned + group->table_bytes, state->table, group->outcome_bytes,
+                        state->stream);
+    check(state, cudaGetLastError());
+}
+
+/* Moved buffers change only the nodes' parameters, and updating those is much quicker than a new graph. */
+static cudaError_t instantiate(sw_instance *instance, cudaGraph_t graph)
+{
+    if (instance->graph) {
+        cudaGraphExecUpdateResultInfo result;
+        if (cudaGraphExecUpdate(instance->graph, graph, &result) == cudaSuccess)
+            return cudaSuccess;
+        (void)cudaGetLastError();
+        cudaGraphExecDestroy(instance->graph);
+        instance->graph = NULL;
+    }
+    return cudaGraphInstantiate(&instance->graph, graph, 0);
+}
+
+cudaError_t sw_instance_capture(sw_instance *instance, sw_job *job, char *scratch)
+{
+    capture state = {.job = job, .table = scratch};
+    for (uint32_t lane = 0; lane < MOST_LANES; lane++)
+        state.lane_ends[lane] = SW_NO_STEP;
+    // A stream of its own, in the relaxed mode, leaves the application's CUDA calls undisturbed meanwhile.
+    check(&state, cudaStreamCreateWithFlags(&state.stream, cudaStreamNonBlocking));
+    if (state.error != cudaSuccess)
+        return state.error;
+    check(&state, cudaStreamBeginCapture(state.stream, cudaStreamCaptureModeRelaxed));
+    cudaGraph_t graph = NULL;
+    if (state.error == cudaSuccess) {
+        capture_all(&state, instance);
+        check(&state, cudaStreamEndCapture(state.stream, &graph));
+    }
+    if (state.error == cudaSuccess)
+        check(&state, instantiate(instance, graph));
+    if (graph)
+        cudaGraphDestroy(graph);
+    cudaStreamDestroy(state.stream);
+    (void)cudaGetLastError();
+    return state.error;
+}

@@ -1,0 +1,28 @@
+/* A group is a job of several recorded steps. A CPU runs it like any job; a GPU runs it as a CUDA graph.
+ * Its steps are shared by all its launches, which the arrays that it writes keep in order. */
+#ifndef SW_CODELETS_GROUP_H
+#define SW_CODELETS_GROUP_H
+
+#include "codelets/core/job.h"
+
+enum {
+    SW_GROUP_MOST_STEPS = 256
+};
+
+extern sw_codelet sw_group_codelet;
+
+/* What a GPU keeps of a group between launches. */
+typedef struct sw_group sw_group;
+
+/* Analyses a job whose steps' slots are final, and sets their scratch offsets from `scratch`, which has each
+ * one's need. Returns the bytes of scratch memory that the job takes in `total`, or NULL without memory. */
+sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total);
+void sw_group_destroy(sw_group *group);
+
+/* Launches the job on the calling CUDA worker. */
+void sw_group_launch(sw_job *job, char *scratch);
+
+/* Once it has ended: gives each step its outcome. */
+void sw_group_collect(sw_job *job);
+
+#endif

@@ -1,0 +1,148 @@
+/* Launching a group on a GPU: planning its table, and keeping its CUDA graph up to date. */
+#include "codelets/group/instance.h"
+
+void sw_instance_destroy(sw_instance *instance)
+{
+    if (!instance)
+        return;
+    if (instance->graph)
+        cudaGraphExecDestroy(instance->graph);
+    if (instance->pinned)
+        cudaFreeHost(instance->pinned);
+    free(instance->first_dependant);
+    free((void *)instance->data);
+    free(instance->facts);
+    free(instance);
+}
+
+static uint32_t **dependant_lists(const sw_instance *instance, const sw_group *group)
+{
+    return (uint32_t **)(instance->pinned + group->table_bytes + group->outcome_bytes);
+}
+
+/* Returns the lists' total length. They are written only once there is a table to point into. */
+static size_t list_dependants(sw_instance *instance, const sw_group *group, char *table)
+{
+    uint32_t count = 0;
+    for (uint32_t failing = 0; failing < group->step_count; failing++) {
+        instance->first_dependant[failing] = count;
+        for (uint32_t later = failing + 1; later <= group->step_count; later++) {
+            const bool ends = later == group->step_count;
+            if (!ends && !sw_step_set_has(&group->members[later].reads, failing))
+                continue;
+            if (table)
+                dependant_lists(instance, group)[count] =
+                    ends ? NULL : &((sw_step *)(table + group->members[later].offset))->halt;
+            count++;
+        }
+    }
+    return count;
+}
+
+static sw_instance *create_instance(const sw_job *job)
+{
+    const sw_group *group = job->group;
+    sw_instance *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return NULL;
+    instance->first_dependant = calloc(group->step_count, sizeof *instance->first_dependant);
+    instance->data = calloc(job->slot_count, sizeof *instance->data);
+    instance->facts = calloc(group->step_count, sizeof *instance->facts);
+    void *pinned = NULL;
+    if (!instance->first_dependant || !instance->data || !instance->facts ||
+        cudaHostAlloc(&pinned,
+                      group->table_bytes + group->outcome_bytes +
+                          list_dependants(instance, group, NULL) * sizeof(uint32_t *),
+                      cudaHostAllocMapped) != cudaSuccess) {
+        (void)cudaGetLastError();
+        sw_instance_destroy(instance);
+        return NULL;
+    }
+    instance->pinned = pinned;
+    memset(pinned, 0, group->table_bytes);
+    for (uint32_t i = 0; i < group->step_count; i++)
+        if (group->members[i].sources)
+            memcpy(instance->pinned + group->members[i].sources_offset, group->members[i].sources,
+                   job->steps[i].step->view_count * sizeof(sw_source));
+    return instance;
+}
+
+/* Plans a step as if it succeeded, and returns the facts of its index list. */
+static uint8_t plan_step(sw_step *step, const sw_member *member, sw_slot *slots)
+{
+    sw_step_begin(step, slots);
+    // The lengths that a late step has here are placeholders, so their verdict does not count.
+    if (member->sources && step->halt != SW_HALT_MARKED)
+        step->halt = SW_HALT_NONE;
+    const uint32_t halt = step->halt;
+    sw_step_end(step, &(sw_outcome){0}, slots);
+    step->halt = halt;
+
+    uint8_t facts = 0;
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
+        if (view->flags & SW_VIEW_INDEXES)
+            facts = view->facts;
+        if (member->sources && (view->flags & SW_VIEW_WRITE)) {
+            slots[view->slot].marked = false;
+            slots[view->slot].facts = sw_view_facts(view);
+        }
+    }
+    return facts;
+}
+
+/* Writes this launch's table, and returns whether the captured graph still suits it. */
+static bool plan_table(sw_instance *instance, sw_job *job, char *scratch)
+{
+    const sw_group *group = job->group;
+    bool suits = instance->captured && instance->scratch == scratch;
+    if (instance->scratch != scratch)
+        list_dependants(instance, group, scratch);
+    instance->scratch = scratch;
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        suits &= instance->data[s] == job->slots[s].data;
+        instance->data[s] = job->slots[s].data;
+    }
+    for (uint32_t i = 0; i < group->step_count; i++) {
+        sw_step *step = job->steps[i].step;
+        step->scratch = scratch + job->steps[i].scratch_offset;
+        step->outcome = (sw_outcome *)scratch + i;
+        step->dependants = dependant_lists(instance, group) + instance->first_dependant[i];
+        const uint8_t facts = plan_step(step, &group->members[i], job->slots);
+        suits &= instance->facts[i] == facts;
+        instance->facts[i] = facts;
+        memcpy(instance->pinned + group->members[i].offset, step, step->size);
+    }
+    return suits;
+}
+
+void sw_group_launch(sw_job *job, char *scratch)
+{
+    for (uint32_t s = 0; s < job->slot_count; s++)
+        if (job->arrays[s].access & SW_VIEW_WRITE)
+            atomic_store_explicit(&job->arrays[s].contents->extent, job->slots[s].capacity,
+                                  memory_order_release);
+
+    sw_instance **kept = &job->group->instances[job->worker];
+    if (!*kept)
+        *kept = create_instance(job);
+    sw_instance *instance = *kept;
+    cudaError_t error = instance ? cudaSuccess : cudaErrorMemoryAllocation;
+    if (instance && !plan_table(instance, job, scratch)) {
+        job->unrepresentative = true;
+        error = sw_instance_capture(instance, job, scratch);
+        instance->captured = error == cudaSuccess;
+    }
+    if (instance && error == cudaSuccess)
+        error = cudaGraphLaunch(instance->graph, starpu_cuda_get_local_stream());
+    job->cuda_error = error;
+}
+
+void sw_group_collect(sw_job *job)
+{
+    const sw_group *group = job->group;
+    const sw_instance *instance = group->instances[job->worker];
+    for (uint32_t i = 0; i < job->step_count; i++)
+        job->steps[i].outcome = job->cuda_error
+                                    ? (sw_outcome){.failure = job->cuda_error}
+                                    : ((const sw_outcome *)(instance->pinned + group->table_bytes))[i];
+}

@@ -1,0 +1,25 @@
+/* A group as one CUDA worker has captured it. */
+#ifndef SW_CODELETS_GROUP_INSTANCE_H
+#define SW_CODELETS_GROUP_INSTANCE_H
+
+#include "codelets/group/analysis.h"
+
+#include <cuda_runtime_api.h>
+
+typedef struct sw_instance {
+    /* Pinned: the table to upload, then the outcomes that come back, then the lists of dependants, which a
+     * kernel reads only after a fault. */
+    char *pinned;
+    uint32_t *first_dependant; /* of each step */
+    cudaGraphExec_t graph;
+    bool captured;
+    /* What the captured kernels were given or chosen for. If any of it changes, they are captured again. */
+    char *scratch;
+    void **data;    /* one per slot */
+    uint8_t *facts; /* of each step's index list */
+} sw_instance;
+
+/* Captures the job's steps, whose views are planned, and makes `instance->graph` from them. */
+cudaError_t sw_instance_capture(sw_instance *instance, sw_job *job, char *scratch);
+
+#endif

@@ -1,0 +1,109 @@
+/* Merging the tasks of several nodes into one job. */
+#include "codelets/group/group.h"
+#include "lib/graph/graph.h"
+
+/* What a step costs beyond its bytes, as bytes of work. */
+static const double step_work[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 2e3, [SW_SIDE_CUDA] = 2e6};
+
+void sw_bundle_release(sw_bundle *bundle)
+{
+    if (!bundle || --bundle->references > 0)
+        return;
+    sw_job *job = &bundle->pattern.job;
+    sw_group_destroy(job->group);
+    for (uint32_t i = 0; i < job->step_count; i++)
+        free(bundle->members[i]);
+    free((void *)bundle->members);
+    free(job->steps);
+    free(job->slots);
+    free(job->arrays);
+    free((void *)bundle->pattern.names);
+    free(bundle->patches);
+    free(bundle);
+}
+
+static void add_member(sw_bundle *bundle, sw_task *member, const sw_op *op)
+{
+    sw_job *job = &bundle->pattern.job;
+    ((sw_step_names *)bundle->pattern.names)[job->step_count] = *member->names;
+    bundle->members[job->step_count] = member;
+    job->steps[job->step_count++] = *member->job.steps;
+    sw_step *step = member->job.steps->step;
+    sw_view *views = (sw_view *)(step + 1);
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        views[v].slot = sw_job_slot_of(job, op->operands[v].array);
+        job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
+    }
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
+        job->work[side] += member->job.work[side] + step_work[side];
+    for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++) {
+        if (!piece->origin)
+            continue;
+        bundle->patches[bundle->patch_count++] =
+            (sw_patch){(char *)sw_values(step) + piece->offset, piece->origin, piece->size};
+        bundle->patch_bytes += piece->size;
+    }
+}
+
+/* An array that the group overwrites before any step reads it need not be fetched. */
+static void spare_fetches(sw_job *job)
+{
+    for (uint32_t i = job->step_count; i-- > 0;) {
+        const sw_step *step = job->steps[i].step;
+        for (uint32_t v = 0; v < step->view_count; v++)
+            if (!(sw_views(step)[v].flags & SW_VIEW_READ))
+                job->arrays[sw_views(step)[v].slot].access = SW_VIEW_WRITE;
+        for (uint32_t v = 0; v < step->view_count; v++)
+            job->arrays[sw_views(step)[v].slot].access |= sw_views(step)[v].flags & SW_VIEW_READ;
+    }
+}
+
+static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
+{
+    size_t operands = 0;
+    size_t pieces = 1;
+    for (size_t i = 0; i < count; i++) {
+        operands += nodes[i]->op.operand_count;
+        pieces += nodes[i]->op.piece_count;
+    }
+    sw_bundle *bundle = calloc(1, sizeof *bundle);
+    if (!bundle)
+        return NULL;
+    bundle->references = 1;
+    bundle->members = calloc(count, sizeof(sw_task *));
+    bundle->patches = calloc(pieces, sizeof(sw_patch));
+    bundle->pattern = (sw_task){.job = {.steps = calloc(count, sizeof(sw_job_step)),
+                                        .slots = calloc(operands, sizeof(sw_slot)),
+                                        .arrays = calloc(operands, sizeof(sw_job_array)),
+                                        .placement = nodes[0]->placement,
+                                        .model = &bundle->model},
+                                .names = calloc(count, sizeof(sw_step_names))};
+    const sw_job *job = &bundle->pattern.job;
+    if (bundle->members && bundle->patches && job->steps && job->slots && job->arrays &&
+        bundle->pattern.names)
+        return bundle;
+    sw_bundle_release(bundle);
+    return NULL;
+}
+
+sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count)
+{
+    sw_bundle *bundle = allocate(nodes, count);
+    if (!bundle) {
+        for (size_t i = 0; i < count; i++)
+            free(members[i]);
+        return NULL;
+    }
+    size_t scratch[SW_GROUP_MOST_STEPS];
+    for (size_t i = 0; i < count; i++) {
+        scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_CUDA]);
+        add_member(bundle, members[i], &nodes[i]->op);
+    }
+    sw_job *job = &bundle->pattern.job;
+    spare_fetches(job);
+    job->group = sw_group_create(job, scratch, &bundle->pattern.scratch[SW_SIDE_CPU]);
+    if (job->group)
+        return bundle;
+    sw_bundle_release(bundle);
+    return NULL;
+}

@@ -1,0 +1,101 @@
+/* The insides of a recorded graph. The order lock guards all of it, except where noted. */
+#ifndef SW_GRAPH_GRAPH_H
+#define SW_GRAPH_GRAPH_H
+
+#include "lib/runtime/task.h"
+
+#include <starweave/graph.h>
+
+/* A recorded operation. Its values point into `values`, or at the graph's parameters. */
+typedef struct sw_node {
+    sw_op op;
+    sw_placement placement;
+    char *values;
+} sw_node;
+
+typedef struct sw_region {
+    const char *start;
+    size_t size;
+} sw_region;
+
+/* A parameter's place in a step. */
+typedef struct sw_patch {
+    char *to;
+    const void *from;
+    size_t size;
+} sw_patch;
+
+/* What the launches of one group share. Those that are pending keep it alive, without the lock. */
+typedef struct sw_bundle {
+    atomic_int references;
+    sw_task pattern;   /* each launch starts as a copy of it */
+    sw_task **members; /* own the steps */
+    sw_model model;
+    sw_patch *patches;
+    size_t patch_count;
+    size_t patch_bytes;
+} sw_bundle;
+
+/* One task of each launch: a node by itself, or a bundle. */
+typedef struct sw_unit {
+    const sw_node *node;
+    sw_bundle *bundle;
+} sw_unit;
+
+/* An array, as the whole graph treats it. */
+typedef struct sw_graph_array {
+    sw_array *array;
+    uint64_t capacity; /* that the units were made for */
+    const sw_node *first_node;
+    sw_operand first_operand;
+    bool read_first;   /* its earlier contents are read */
+    bool partly_first; /* by an operation that also writes it */
+    bool written;
+    bool resized;
+} sw_graph_array;
+
+struct sw_graph {
+    sw_runner *runner;
+    sw_link in_runner;
+    sw_queue *recording; /* until the end */
+    sw_placement placement;
+    sw_node **nodes;
+    size_t node_count;
+    sw_region *parameters;
+    size_t parameter_count;
+    sw_graph_array *arrays;
+    size_t array_count;
+    sw_unit *units;
+    size_t unit_count;
+    bool planned;
+    struct sw_rounds *open; /* see rounds.c; ledger lock */
+};
+
+/* Stores a described operation that needs no snapshot. */
+sw_status sw_graph_record(sw_graph *graph, const sw_op *op);
+
+/* The place of one of the graph's arrays in `arrays`. */
+size_t sw_graph_array_index(const sw_graph *graph, const sw_array *array);
+
+/* Makes the units for the arrays' present capacities. */
+sw_status sw_graph_plan(const char *function, sw_graph *graph);
+void sw_graph_drop_plan(sw_graph *graph);
+
+/* Shares out nodes into tasks. `work` is each node's, or negative for one that stands alone. On return
+ * `order` lists the nodes task by task, and `task_of` numbers each one's task. False without memory. */
+bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of);
+
+/* Takes the members, which are the tasks of `nodes`, even if it fails for want of memory. */
+sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count);
+void sw_bundle_release(sw_bundle *bundle);
+
+/* Makes a launch's task, with the parameters as they are now. NULL without memory. */
+sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *placement);
+
+/* Adds a launch to the graph's latest one, if that is still running on a CPU with nothing submitted since. */
+bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue);
+
+/* Ends that possibility. */
+void sw_graph_close_rounds(sw_graph *graph);
+
+#endif

@@ -1,0 +1,176 @@
+/* Which operations share a task.
+ *
+ * Each node gets a stage: that of its latest predecessor, plus one if either of the two stands alone. Tasks
+ * made within a stage can therefore depend on each other only through small nodes. Those form connected
+ * branches; a large branch gets tasks of its own, and the small ones are packed together. */
+#include "codelets/group/group.h"
+#include "lib/graph/graph.h"
+
+/* Bytes of work. A task's overhead is worth about this much on a GPU, so less is not worth placing apart. */
+static const double large_branch = 32e6;
+
+typedef struct vertex {
+    size_t node;
+    size_t stage;
+    size_t branch; /* a link towards the branch's first node */
+    double work;   /* of the branch, at its first node */
+    size_t size;
+} vertex;
+
+/* The nodes that a later user of an array must follow: its last writer, and a list of its readers since. */
+typedef struct users {
+    size_t writer;
+    size_t first_reader;
+} users;
+
+typedef struct reader {
+    size_t node;
+    size_t next;
+} reader;
+
+typedef struct sweep {
+    const sw_graph *graph;
+    const double *work;
+    vertex *vertices;
+    users *arrays;
+    reader *readers;
+    size_t reader_count;
+} sweep;
+
+static const size_t none = SIZE_MAX;
+
+static size_t root_of(vertex *vertices, size_t node)
+{
+    while (vertices[node].branch != node)
+        node = vertices[node].branch = vertices[vertices[node].branch].branch;
+    return node;
+}
+
+typedef void edge_visitor(sweep *state, size_t before, size_t node);
+
+static void raise_stage(sweep *state, size_t before, size_t node)
+{
+    const size_t stage = state->vertices[before].stage + (state->work[before] < 0 || state->work[node] < 0);
+    state->vertices[node].stage = sw_max(state->vertices[node].stage, stage);
+}
+
+static void join_branches(sweep *state, size_t before, size_t node)
+{
+    if (state->vertices[before].stage != state->vertices[node].stage)
+        return;
+    const size_t a = root_of(state->vertices, before);
+    const size_t b = root_of(state->vertices, node);
+    state->vertices[sw_max(a, b)].branch = sw_min(a, b);
+}
+
+static void visit_predecessors(sweep *state, size_t node, edge_visitor *visit)
+{
+    const sw_op *op = &state->graph->nodes[node]->op;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        const users *array = &state->arrays[sw_graph_array_index(state->graph, operand->array)];
+        if (array->writer != none)
+            visit(state, array->writer, node);
+        if (operand->view.flags & SW_VIEW_WRITE)
+            for (size_t at = array->first_reader; at != none; at = state->readers[at].next)
+                visit(state, state->readers[at].node, node);
+    }
+    for (size_t before = 0; op->after_queue && before < node; before++)
+        visit(state, before, node);
+}
+
+static void note_uses(sweep *state, size_t node)
+{
+    const sw_op *op = &state->graph->nodes[node]->op;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        users *array = &state->arrays[sw_graph_array_index(state->graph, operand->array)];
+        if (operand->view.flags & SW_VIEW_WRITE) {
+            *array = (users){.writer = node, .first_reader = none};
+        } else {
+            state->readers[state->reader_count] = (reader){.node = node, .next = array->first_reader};
+            array->first_reader = state->reader_count++;
+        }
+    }
+}
+
+static void find_branches(sweep *state)
+{
+    const size_t count = state->graph->node_count;
+    for (size_t a = 0; a < state->graph->array_count; a++)
+        state->arrays[a] = (users){.writer = none, .first_reader = none};
+    for (size_t node = 0; node < count; node++) {
+        state->vertices[node] = (vertex){.node = node, .branch = node};
+        visit_predecessors(state, node, raise_stage);
+        visit_predecessors(state, node, join_branches);
+        note_uses(state, node);
+    }
+    for (size_t node = 0; node < count; node++) {
+        vertex *root = &state->vertices[root_of(state->vertices, node)];
+        state->vertices[node].branch = root->node;
+        root->work += state->work[node];
+        root->size++;
+    }
+}
+
+static bool is_apart(const vertex *root)
+{
+    return root->work < 0 || root->work >= large_branch;
+}
+
+static int compare_vertices(const void *one, const void *other, void *all)
+{
+    const vertex *vertices = all;
+    const vertex *a = &vertices[*(const size_t *)one];
+    const vertex *b = &vertices[*(const size_t *)other];
+    const size_t left[] = {a->stage, is_apart(&vertices[a->branch]), a->branch, a->node};
+    const size_t right[] = {b->stage, is_apart(&vertices[b->branch]), b->branch, b->node};
+    for (size_t key = 0; key < sizeof left / sizeof *left; key++)
+        if (left[key] != right[key])
+            return left[key] < right[key] ? -1 : 1;
+    return 0;
+}
+
+static void number_tasks(const vertex *vertices, size_t count, const size_t *order, size_t *task_of)
+{
+    size_t task = 0;
+    size_t steps = 0;
+    double work = 0;
+    for (size_t at = 0; at < count; at++) {
+        const vertex *next = &vertices[order[at]];
+        const bool new_branch = next->branch == next->node;
+        const bool separate = new_branch && at > 0 &&
+                              (is_apart(next) || next->stage != vertices[order[at - 1]].stage ||
+                               work >= large_branch || steps + next->size > SW_GROUP_MOST_STEPS);
+        if (separate || steps == SW_GROUP_MOST_STEPS) {
+            task++;
+            steps = 0;
+            work = 0;
+        }
+        steps++;
+        work += new_branch ? next->work : 0;
+        task_of[next->node] = task;
+    }
+}
+
+bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of)
+{
+    size_t operands = 0;
+    for (size_t node = 0; node < graph->node_count; node++) {
+        operands += graph->nodes[node]->op.operand_count;
+        order[node] = node;
+    }
+    sweep state = {.graph = graph,
+                   .work = work,
+                   .vertices = calloc(graph->node_count + 1, sizeof(vertex)),
+                   .arrays = calloc(graph->array_count + 1, sizeof(users)),
+                   .readers = calloc(operands + 1, sizeof(reader))};
+    const bool allocated = state.vertices && state.arrays && state.readers;
+    if (allocated) {
+        find_branches(&state);
+        qsort_r(order, graph->node_count, sizeof *order, compare_vertices, state.vertices);
+        number_tasks(state.vertices, graph->node_count, order, task_of);
+    }
+    free(state.vertices);
+    free(state.arrays);
+    free(state.readers);
+    return allocated;
+}

@@ -1,0 +1,137 @@
+/* From recorded nodes to the units that a launch submits. It is done again after an array has grown. */
+#include "lib/graph/graph.h"
+
+/* Bytes of work above which an operation is a task by itself. */
+static const double large_operation = 32e6;
+
+void sw_graph_drop_plan(sw_graph *graph)
+{
+    sw_graph_close_rounds(graph);
+    for (size_t i = 0; i < graph->unit_count; i++)
+        sw_bundle_release(graph->units[i].bundle);
+    free(graph->units);
+    graph->units = NULL;
+    graph->unit_count = 0;
+    graph->planned = false;
+}
+
+/* A temporary was sized for the capacities of its day. */
+static sw_status grow_temporaries(const sw_op *op)
+{
+    uint64_t count = op->count;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++)
+        if (operand->view.rule == SW_RULE_COUNT)
+            count = operand->array->capacity;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        const sw_view *view = &operand->view;
+        if (operand->array->belongs_to_graph && !sw_rule_keeps_length(view->rule))
+            SW_TRY(sw_array_grow(operand->array,
+                                 sw_rule_is_dynamic(view->rule) ? count : sw_rule_length(view, count, 0)));
+    }
+    return SW_OK;
+}
+
+/* The node's work, or -1 if it must be a task by itself. */
+static double joinable_work(const sw_graph *graph, const sw_node *node, const sw_task *task)
+{
+    const sw_job *job = &task->job;
+    bool writes = false;
+    for (uint32_t s = 0; s < job->slot_count; s++)
+        writes |= (job->arrays[s].access & SW_VIEW_WRITE) != 0;
+    const bool on_gpu = node->placement.allowed[SW_SIDE_CUDA];
+    const double work = job->work[on_gpu ? SW_SIDE_CUDA : SW_SIDE_CPU];
+    // A user's own task, which has its own model, may take any time.
+    const bool alone = node->op.codelet->stands_alone && (on_gpu || node->op.model);
+    const bool usual =
+        memcmp(node->placement.allowed, graph->placement.allowed, sizeof graph->placement.allowed) == 0;
+    return writes && usual && !alone && !node->op.on_host && !node->op.after_queue && work < large_operation
+               ? work
+               : -1;
+}
+
+/* Per node, with its tasks in `order` for the last two. */
+typedef struct tables {
+    sw_task **tasks;
+    double *work;
+    size_t *order;
+    size_t *task_of;
+    sw_task **members;
+    const sw_node **member_nodes;
+} tables;
+
+static bool make_units(sw_graph *graph, const tables *all)
+{
+    for (size_t first = 0, end; first < graph->node_count; first = end) {
+        for (end = first;
+             end < graph->node_count && all->task_of[all->order[end]] == all->task_of[all->order[first]];
+             end++) {
+            all->members[end] = all->tasks[all->order[end]];
+            all->member_nodes[end] = graph->nodes[all->order[end]];
+        }
+        sw_unit *unit = &graph->units[graph->unit_count++];
+        unit->node = all->member_nodes[first];
+        if (end - first == 1)
+            continue;
+        for (size_t at = first; at < end; at++)
+            all->tasks[all->order[at]] = NULL;
+        unit->bundle = sw_bundle_create(all->members + first, all->member_nodes + first, end - first);
+        if (!unit->bundle)
+            return false;
+    }
+    return true;
+}
+
+static sw_status plan_with(const char *function, sw_graph *graph, const tables *all)
+{
+    bool allocated = graph->units && all->tasks && all->work && all->order && all->task_of && all->members &&
+                     all->member_nodes;
+    for (size_t i = 0; i < graph->node_count && allocated; i++) {
+        const sw_node *node = graph->nodes[i];
+        SW_TRY(grow_temporaries(&node->op));
+        all->tasks[i] = sw_task_create_recorded(&node->op, &node->placement);
+        allocated = all->tasks[i] != NULL;
+        if (allocated) {
+            SW_TRY(sw_task_check_fit(all->tasks[i]));
+            all->work[i] = joinable_work(graph, node, all->tasks[i]);
+        }
+    }
+    if (!allocated || !sw_graph_partition(graph, all->work, all->order, all->task_of) ||
+        !make_units(graph, all))
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    return SW_OK;
+}
+
+sw_status sw_graph_plan(const char *function, sw_graph *graph)
+{
+    sw_graph_drop_plan(graph);
+    for (size_t a = 0; a < graph->array_count; a++) {
+        const sw_graph_array *entry = &graph->arrays[a];
+        entry->array->graph_slot = a;
+        if (!entry->array->handle && entry->first_node)
+            return SW_FAIL(SW_ERROR_STATE, "%s: an array of %s has been destroyed", function,
+                           sw_label_phrase(&entry->first_node->op.label).text);
+    }
+
+    const size_t count = graph->node_count + 1;
+    graph->units = calloc(count, sizeof *graph->units);
+    const tables all = {calloc(count, sizeof(sw_task *)), calloc(count, sizeof(double)),
+                        calloc(count, sizeof(size_t)),    calloc(count, sizeof(size_t)),
+                        calloc(count, sizeof(sw_task *)), calloc(count, sizeof(sw_node *))};
+    const sw_status status = plan_with(function, graph, &all);
+    for (size_t i = 0; all.tasks && i < graph->node_count; i++)
+        free(all.tasks[i]);
+    free((void *)all.tasks);
+    free(all.work);
+    free(all.order);
+    free(all.task_of);
+    free((void *)all.members);
+    free((void *)all.member_nodes);
+
+    for (size_t a = 0; a < graph->array_count; a++)
+        graph->arrays[a].capacity = graph->arrays[a].array->capacity;
+    if (status == SW_OK)
+        graph->planned = true;
+    else
+        sw_graph_drop_plan(graph);
+    return status;
+}

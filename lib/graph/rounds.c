@@ -1,0 +1,128 @@
+/* A bundle's task, and the launches that it carries.
+ *
+ * StarPU's cost per task grows with its arrays, and can exceed a small time step's own. So when a graph is
+ * one group on a CPU, and is launched again with nothing submitted in between, the launch joins the task that
+ * is still pending as another round of it. */
+#include "codelets/core/observer.h"
+#include "lib/graph/graph.h"
+
+enum {
+    MOST_ROUNDS = 256,
+    MOST_PARAMETER_BYTES = 64 * 1024
+};
+
+/* Microseconds. Other work may be waiting for the team. */
+static const double longest_task = 10e3;
+
+typedef struct sw_rounds {
+    sw_task task;
+    sw_bundle *bundle;
+    /* Ledger lock. The graph points back for as long as it may add rounds. */
+    sw_graph *graph;
+    atomic_size_t added;
+    size_t room;
+    size_t started;
+    char parameters[];
+} sw_rounds;
+
+static void save_parameters(sw_rounds *rounds)
+{
+    const sw_bundle *bundle = rounds->bundle;
+    char *saved = rounds->parameters + rounds->added * bundle->patch_bytes;
+    for (const sw_patch *patch = bundle->patches; patch < bundle->patches + bundle->patch_count; patch++)
+        saved = mempcpy(saved, patch->from, patch->size);
+    rounds->added++;
+}
+
+static void close_rounds(sw_rounds *rounds)
+{
+    if (rounds && rounds->graph) {
+        rounds->graph->open = NULL;
+        rounds->graph = NULL;
+    }
+}
+
+static bool begin_round(sw_job *job)
+{
+    sw_rounds *rounds = SW_CONTAINER(job, sw_rounds, task.job);
+    if (rounds->started == rounds->added) {
+        if (rounds->room == 1)
+            return false;
+        sw_ledger_lock();
+        if (rounds->started == rounds->added)
+            close_rounds(rounds);
+        sw_ledger_unlock();
+        if (rounds->started == rounds->added)
+            return false;
+    }
+    if (rounds->started > 0)
+        sw_task_settle_marks(&rounds->task);
+    const sw_bundle *bundle = rounds->bundle;
+    const char *saved = rounds->parameters + rounds->started++ * bundle->patch_bytes;
+    for (const sw_patch *patch = bundle->patches; patch < bundle->patches + bundle->patch_count;
+         saved += patch++->size)
+        memcpy(patch->to, saved, patch->size);
+    return true;
+}
+
+static void dispose(sw_task *task)
+{
+    sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
+    sw_ledger_lock();
+    close_rounds(rounds);
+    sw_ledger_unlock();
+    sw_bundle_release(rounds->bundle);
+    free(rounds);
+}
+
+static size_t room_for_rounds(const sw_bundle *bundle, const sw_graph *graph, const sw_placement *placement)
+{
+    if (graph->unit_count > 1 || placement->allowed[SW_SIDE_CUDA] || sw_current_observer)
+        return 1;
+    const int threads = placement->threads ? placement->threads : sw_widest_team;
+    const double time =
+        sw_model_predict(&bundle->model, SW_SIDE_CPU, threads, bundle->pattern.job.work[SW_SIDE_CPU]);
+    const size_t by_time = (size_t)(longest_task / time);
+    return sw_max(1, sw_min(sw_min(by_time, MOST_ROUNDS), MOST_PARAMETER_BYTES / (bundle->patch_bytes + 1)));
+}
+
+sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *placement)
+{
+    const size_t room = room_for_rounds(bundle, graph, placement);
+    sw_rounds *rounds = malloc(sizeof *rounds + room * bundle->patch_bytes);
+    if (!rounds)
+        return NULL;
+    *rounds = (sw_rounds){.task = bundle->pattern, .bundle = bundle, .room = room};
+    bundle->references++;
+    rounds->task.job.placement = *placement;
+    rounds->task.job.begin_round = begin_round;
+    rounds->task.dispose = dispose;
+    save_parameters(rounds);
+    if (room > 1) {
+        sw_ledger_lock();
+        close_rounds(graph->open);
+        graph->open = rounds;
+        rounds->graph = graph;
+        sw_ledger_unlock();
+    }
+    return &rounds->task;
+}
+
+bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue)
+{
+    sw_ledger_lock();
+    sw_rounds *rounds = graph->open;
+    const bool joins = rounds && rounds->added < rounds->room && rounds->task.entry.queue == queue &&
+                       rounds->task.entry.sequence == sw_ledger_sequence() && !sw_current_observer;
+    if (joins)
+        save_parameters(rounds);
+    sw_ledger_unlock();
+    return joins;
+}
+
+void sw_graph_close_rounds(sw_graph *graph)
+{
+    sw_ledger_lock();
+    close_rounds(graph->open);
+    sw_ledger_unlock();
+}

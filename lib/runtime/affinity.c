@@ -1,0 +1,116 @@
+#include "lib/runtime/affinity.h"
+
+#include "lib/runtime/engine.h"
+#include "lib/runtime/objects.h"
+
+#include <math.h>
+
+/* Microseconds, and bytes per microsecond. */
+static const double transfer_fixed = 12;
+static const double pinned_rate = 40e3;
+static const double pageable_rate = 7e3;
+
+/* What one array adds to a task on one side. */
+typedef struct charge {
+    double whole;  /* all the transfers that the choice would cause */
+    double shared; /* this task's part of them */
+} charge;
+
+static sw_side other_side(sw_side side)
+{
+    return side == SW_SIDE_CPU ? SW_SIDE_CUDA : SW_SIDE_CPU;
+}
+
+/* A transfer is shared among the tasks already submitted that will use it. When the caller waits between
+ * tasks there are none, so it is also reduced by the time already lost without it: moving once that equals
+ * the price never costs more than twice the best choice. */
+static charge charge_for(const sw_job_array *use, starpu_data_handle_t handle, sw_side side, unsigned node)
+{
+    const sw_affinity *affinity = &sw_array_of(use->contents)->affinity;
+    const sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    const double bytes = (double)(use->contents->length * use->contents->item_size);
+    if (bytes == 0 || host->in_place)
+        return (charge){0};
+    const double move = transfer_fixed + bytes / (host->page_locked ? pinned_rate : pageable_rate);
+    const double users = fmax(1, affinity->pending[SW_DEMAND_EITHER]);
+    const double wanted_elsewhere =
+        fmax(affinity->pending[other_side(side)], side == SW_SIDE_CUDA && affinity->goes_home);
+
+    charge result = {0};
+    if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, node))
+        result = (charge){move, move / (users + affinity->pending[side])};
+    if ((use->access & SW_VIEW_WRITE) && wanted_elsewhere > 0) {
+        result.whole += move;
+        result.shared += move * fmin(1, wanted_elsewhere / users);
+    }
+    if (result.whole > 0)
+        result.shared *= fmax(0, 1 - affinity->regret / result.whole);
+    return result;
+}
+
+static void note_choice(const sw_job *job, struct starpu_task *task, sw_side chosen, double loss,
+                        double whole, unsigned node)
+{
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
+        double regret = 0;
+        if (loss > 0 && whole > 0)
+            regret = affinity->regret + loss / whole *
+                                            charge_for(&job->arrays[s], STARPU_TASK_GET_HANDLE(task, s),
+                                                       other_side(chosen), node)
+                                                .whole;
+        atomic_store_explicit(&affinity->regret, (float)regret, memory_order_relaxed);
+        if (chosen == SW_SIDE_CUDA && (job->arrays[s].access & SW_VIEW_WRITE))
+            atomic_store_explicit(&affinity->goes_home, false, memory_order_relaxed);
+    }
+}
+
+/* On each side, the node that StarPU finds cheapest to bring the data to, and its charge for that. */
+static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nodes[], double charged[])
+{
+    charged[SW_SIDE_CPU] = charged[SW_SIDE_CUDA] = INFINITY;
+    unsigned latest = STARPU_MAXNODES;
+    for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
+        if (worker->node == latest || !sw_job_suits(job, worker))
+            continue;
+        latest = worker->node;
+        const double time = starpu_task_expected_data_transfer_time(worker->node, task);
+        if (time < charged[worker->side]) {
+            charged[worker->side] = time;
+            nodes[worker->side] = worker->node;
+        }
+    }
+}
+
+void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
+{
+    unsigned nodes[SW_SIDE_COUNT] = {0};
+    double charged[SW_SIDE_COUNT];
+    find_nodes(job, task, nodes, charged);
+    // The data-aware schedulers count a transfer twice: in the start time, and as a penalty. dm never does.
+    const double counted = strcmp(sw_the_engine.scheduler->policy_name, "dm") == 0 ? 0 : 2;
+
+    charge totals[SW_SIDE_COUNT] = {0};
+    double run[SW_SIDE_COUNT];
+    double bias[SW_SIDE_COUNT];
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
+        for (uint32_t s = 0; s < job->slot_count; s++) {
+            const charge one =
+                charge_for(&job->arrays[s], STARPU_TASK_GET_HANDLE(task, s), side, nodes[side]);
+            totals[side].whole += one.whole;
+            totals[side].shared += one.shared;
+        }
+        run[side] = sw_job_expected_time(job, side);
+        bias[side] = totals[side].shared - counted * charged[side];
+    }
+    // A cost cannot be negative, and only the difference matters.
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
+        job->bias[side] = fmax(0, bias[side] - bias[other_side(side)]);
+
+    const sw_side chosen =
+        run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared <= run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared
+            ? SW_SIDE_CPU
+            : SW_SIDE_CUDA;
+    const sw_side other = other_side(chosen);
+    note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes[other]);
+}

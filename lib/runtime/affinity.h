@@ -1,0 +1,29 @@
+/* What moving data really costs a task that may run on either side.
+ *
+ * StarPU charges each task the whole transfer, at the speed of pinned memory, and nothing for the way back.
+ * A loop over host data would then never reach the GPU, and a one-off operation might. This works out a
+ * fairer charge, and passes the difference to the scheduler as part of the task's cost. */
+#ifndef SW_RUNTIME_AFFINITY_H
+#define SW_RUNTIME_AFFINITY_H
+
+#include "codelets/core/job.h"
+
+/* Who wants an array: work for one side (the values of sw_side), or work for either. */
+enum {
+    SW_DEMAND_EITHER = SW_SIDE_COUNT,
+    SW_DEMAND_KINDS
+};
+
+/* These are hints, so they are read without a lock. */
+typedef struct sw_affinity {
+    atomic_uint pending[SW_DEMAND_KINDS];
+    /* The host is expected to read what is written next. */
+    atomic_bool goes_home;
+    /* Microseconds that tasks have lost on their slower side, for want of this array on the other. */
+    _Atomic float regret;
+} sw_affinity;
+
+/* Sets the job's `bias`, once its `work` is known. */
+void sw_affinity_weigh(sw_job *job, struct starpu_task *task);
+
+#endif

@@ -1,0 +1,121 @@
+/* Handing a task to StarPU, and taking it back when it has run. */
+#include "codelets/core/observer.h"
+#include "codelets/group/group.h"
+#include "lib/runtime/engine.h"
+#include "lib/runtime/idle.h"
+#include "lib/runtime/scratch.h"
+#include "lib/runtime/task.h"
+
+static void on_ready(void *task)
+{
+    sw_job *job = &((sw_task *)task)->job;
+    sw_job_estimate(job);
+    if (((sw_task *)task)->entry.demand == SW_DEMAND_EITHER)
+        sw_affinity_weigh(job, starpu_task_get_current());
+}
+
+/* StarPU calls this before it releases the task's successors. */
+static void on_finished(void *argument)
+{
+    sw_task *task = argument;
+    sw_job *job = &task->job;
+    sw_job_finish(job);
+    sw_task_settle_marks(task);
+    const sw_observer *observer = sw_current_observer;
+    if (observer)
+        observer->job_finished(job);
+}
+
+/* And this last, when no scheduler hook will look at the job again. */
+static void on_ended(void *argument)
+{
+    sw_task *task = argument;
+    sw_ledger_lock();
+    if (task->failure)
+        sw_queue_note_failure(task->entry.queue, task->failure, task->entry.sequence);
+    sw_ledger_remove(&task->entry);
+    sw_ledger_unlock();
+    sw_failure_release(task->failure);
+    for (uint32_t s = 0; s < task->job.slot_count; s++)
+        sw_array_unreference(sw_array_of(task->job.arrays[s].contents));
+    sw_task_dispose(task);
+    sw_busy_end();
+}
+
+/* A task that only one worker can run goes straight to it. So does a GPU-only task under work stealing:
+ * there every idle CPU worker would lock the GPU's queue and search it, in vain, starving the GPU's driver.
+ */
+static void direct(struct starpu_task *starpu, const sw_job *job)
+{
+    static unsigned turn;
+    unsigned suited[STARPU_NMAXWORKERS];
+    unsigned count = 0;
+    starpu->where = 0;
+    for (unsigned id = 0; id < sw_worker_count; id++) {
+        if (sw_job_suits(job, &sw_workers[id])) {
+            suited[count++] = id;
+            starpu->where |= sw_workers[id].side == SW_SIDE_CPU ? STARPU_CPU : STARPU_CUDA;
+        }
+    }
+    if (count == 1 || (count > 1 && sw_the_engine.steals && starpu->where == STARPU_CUDA)) {
+        starpu->execute_on_a_specific_worker = 1;
+        starpu->workerid = suited[turn++ % count];
+    }
+}
+
+static void attach_data(struct starpu_task *starpu, const sw_task *task, const starpu_data_handle_t *handles)
+{
+    const sw_job *job = &task->job;
+    starpu->nbuffers = (int)job->slot_count + job->has_scratch;
+    int room = 0;
+    if (starpu->nbuffers > STARPU_NMAXBUFS)
+        starpu_task_insert_data_make_room(starpu->cl, starpu, &room, 0, starpu->nbuffers);
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        sw_array *array = sw_array_of(job->arrays[s].contents);
+        sw_array_retain(array);
+        STARPU_TASK_SET_HANDLE(starpu, handles ? handles[s] : array->handle, s);
+        STARPU_TASK_SET_MODE(starpu, sw_starpu_mode(job->arrays[s].access), s);
+    }
+    if (job->has_scratch) {
+        const size_t bytes = sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_CUDA]);
+        STARPU_TASK_SET_HANDLE(starpu, sw_scratch_handle(bytes), job->slot_count);
+        STARPU_TASK_SET_MODE(starpu, STARPU_SCRATCH, job->slot_count);
+    }
+}
+
+void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles)
+{
+    sw_job *job = &task->job;
+    sw_busy_begin();
+    if (sw_current_observer)
+        task->submitted = starpu_timing_now();
+    struct starpu_task *starpu = starpu_task_create();
+    starpu->cl = job->group ? &sw_group_codelet.starpu : &job->steps->codelet->starpu;
+    starpu->cl_arg = job;
+    starpu->priority = queue->priority;
+    starpu->prologue_callback_func = on_ready;
+    starpu->epilogue_callback_func = on_finished;
+    starpu->callback_func = on_ended;
+    starpu->prologue_callback_arg = starpu->epilogue_callback_arg = starpu->callback_arg = task;
+    direct(starpu, job);
+    attach_data(starpu, task, handles);
+
+    task->entry = (sw_entry){.kind = SW_ENTRY_TASK,
+                             .queue = queue,
+                             .arrays = job->arrays,
+                             .array_count = job->slot_count,
+                             .demand = starpu->where == STARPU_CPU    ? SW_SIDE_CPU
+                                       : starpu->where == STARPU_CUDA ? SW_SIDE_CUDA
+                                                                      : SW_DEMAND_EITHER};
+    sw_ledger_lock();
+    if (task->after_queue && !sw_list_is_empty(&queue->entries)) {
+        task->entry.turn = starpu_task_create();
+        starpu_task_declare_deps_array(starpu, 1, &task->entry.turn);
+    }
+    sw_ledger_add(&task->entry);
+    for (const sw_link *link = queue->gates.next; link != &queue->gates; link = link->next)
+        starpu_task_declare_deps_array(starpu, 1, &SW_CONTAINER(link, sw_gate, in_gates)->marker->opening);
+    sw_ledger_unlock();
+    const int refused = starpu_task_submit(starpu);
+    STARPU_ASSERT(!refused); // sw_task_check_fit() has found a worker
+}

@@ -11,6 +11,7 @@ typedef struct sw_node {
     sw_op op;
     sw_placement placement;
     char *values;
+    size_t rank;
 } sw_node;
 
 typedef struct sw_region {

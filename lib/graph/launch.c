@@ -39,7 +39,7 @@ static sw_status make_task(sw_graph *graph, const sw_unit *unit, const sw_queue 
                        sw_label_phrase(&node->op.label).text,
                        node->placement.allowed[SW_SIDE_CPU] ? "CPU" : "GPU");
     *task = unit->bundle ? sw_bundle_task(unit->bundle, graph, &placement)
-                         : sw_task_create_recorded(&node->op, &placement);
+                         : sw_task_create_recorded(&node->op, &placement, node->rank);
     return *task ? sw_task_check_fit(*task) : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
 }
 
@@ -76,7 +76,11 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
         status = make_task(graph, &graph->units[i], queue, &tasks[i]);
     if (status == SW_OK)
         status = prepare_arrays(graph, queue);
+    sw_ledger_lock();
+    const uint64_t sequence = sw_ledger_sequence() + 1;
+    sw_ledger_unlock();
     for (size_t i = 0; i < graph->unit_count && tasks[i]; i++) {
+        tasks[i]->failed_at.sequence = sequence;
         if (status == SW_OK)
             sw_task_submit(tasks[i], queue, NULL);
         else

@@ -88,7 +88,7 @@ static sw_status plan_with(const char *function, sw_graph *graph, const tables *
     for (size_t i = 0; i < graph->node_count && allocated; i++) {
         const sw_node *node = graph->nodes[i];
         SW_TRY(grow_temporaries(&node->op));
-        all->tasks[i] = sw_task_create_recorded(&node->op, &node->placement);
+        all->tasks[i] = sw_task_create_recorded(&node->op, &node->placement, i);
         allocated = all->tasks[i] != NULL;
         if (allocated) {
             SW_TRY(sw_task_check_fit(all->tasks[i]));

@@ -82,6 +82,7 @@ static sw_node *copy_node(const sw_graph *graph, const sw_op *op)
     node->op.operands = calloc(op->operand_count + 1, sizeof *op->operands);
     node->values = malloc(op->values_size + 1);
     node->placement = sw_op_placement(op);
+    node->rank = graph->node_count;
     if (!node->op.operands || !node->values) {
         free_node(node);
         return NULL;

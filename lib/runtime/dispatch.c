@@ -31,8 +31,10 @@ static void on_ended(void *argument)
 {
     sw_task *task = argument;
     sw_ledger_lock();
+    if (!task->failed_at.sequence)
+        task->failed_at.sequence = task->entry.sequence;
     if (task->failure)
-        sw_queue_note_failure(task->entry.queue, task->failure, task->entry.sequence);
+        sw_queue_note_failure(task->entry.queue, task->failure, task->failed_at);
     sw_ledger_remove(&task->entry);
     sw_ledger_unlock();
     sw_failure_release(task->failure);

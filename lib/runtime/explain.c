@@ -139,16 +139,21 @@ void sw_task_settle_marks(sw_task *task)
     const sw_job *job = &task->job;
     if (!job->failed && !job->met_marks)
         return;
+    const bool failed_in_earlier_round = task->failure != NULL;
     sw_ledger_lock();
     for (uint32_t i = 0; i < job->step_count; i++) {
         const sw_job_step *done = &job->steps[i];
         sw_failure *failure =
             sw_step_failed(done->step, &done->outcome) ? explain_step(job, done, &task->names[i]) : NULL;
         mark_outputs(job, done, failure);
-        if (task->failure)
-            sw_failure_release(failure);
-        else
+        if (failure && !failed_in_earlier_round &&
+            (!task->failure || task->names[i].rank < task->failed_at.rank)) {
+            sw_failure_release(task->failure);
             task->failure = failure;
+            task->failed_at.rank = task->names[i].rank;
+        } else {
+            sw_failure_release(failure);
+        }
     }
     sw_ledger_unlock();
 }

@@ -67,13 +67,15 @@ void sw_marker_release(sw_marker *marker)
         free(marker);
 }
 
-void sw_queue_note_failure(sw_queue *queue, sw_failure *failure, uint64_t at)
+void sw_queue_note_failure(sw_queue *queue, sw_failure *failure, sw_position at)
 {
-    if (queue->failure && queue->failure_sequence <= at)
+    const sw_position first = queue->failed_at;
+    if (queue->failure &&
+        (first.sequence == at.sequence ? first.rank <= at.rank : first.sequence < at.sequence))
         return;
     sw_failure_release(queue->failure);
     queue->failure = sw_failure_retain(failure);
-    queue->failure_sequence = at;
+    queue->failed_at = at;
 }
 
 static void count_uses(const sw_entry *entry, int change)

@@ -77,7 +77,7 @@ extern sw_link sw_ledger_holds;
 void sw_marker_release(sw_marker *marker);
 
 /* Gives a queue a run-time failure to report, unless it has an earlier one. */
-void sw_queue_note_failure(sw_queue *queue, sw_failure *failure, uint64_t at);
+void sw_queue_note_failure(sw_queue *queue, sw_failure *failure, sw_position at);
 
 typedef bool sw_condition(const void *context);
 

@@ -14,6 +14,12 @@
 void sw_order_lock(void);
 void sw_order_unlock(void);
 
+/* A place in the order of submission. Grouping reorders a graph's operations, so those have ranks too. */
+typedef struct sw_position {
+    uint64_t sequence;
+    size_t rank;
+} sw_position;
+
 struct sw_runner {
     sw_policy policy;
     int number[SW_SIDE_COUNT]; /* its team and its GPU, or -1 */
@@ -39,7 +45,7 @@ struct sw_queue {
     sw_link entries;     /* what has not ended, oldest first */
     sw_link gates;       /* those of them that wait for an event */
     sw_failure *failure; /* the earliest that no wait has returned */
-    uint64_t failure_sequence;
+    sw_position failed_at;
     bool blocked;
     bool gate_blocked;
 };

@@ -60,7 +60,7 @@ static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
     const scope wanted = {.queue = queue, .last = sw_ledger_sequence()};
     sw_status status = sw_ledger_wait(function, has_ended, is_blocked, &wanted);
     *refused = status != SW_OK;
-    if (!*refused && queue->failure && queue->failure_sequence <= wanted.last) {
+    if (!*refused && queue->failure && queue->failed_at.sequence <= wanted.last) {
         status = sw_failure_report(queue->failure);
         sw_failure_release(queue->failure);
         queue->failure = NULL;

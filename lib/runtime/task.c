@@ -97,9 +97,12 @@ sw_task *sw_task_create(const sw_op *op)
     return create(op, &placement, true);
 }
 
-sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement)
+sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement, size_t rank)
 {
-    return create(op, placement, false);
+    sw_task *task = create(op, placement, false);
+    if (task)
+        ((sw_step_names *)task->names)->rank = rank;
+    return task;
 }
 
 void sw_task_dispose(sw_task *task)

@@ -8,6 +8,7 @@
 typedef struct sw_step_names {
     sw_label label;
     const sw_operand_name *operands; /* one per view */
+    size_t rank;                     /* its place in its graph's recording */
 } sw_step_names;
 
 typedef struct sw_task {
@@ -17,6 +18,7 @@ typedef struct sw_task {
     size_t scratch[SW_SIDE_COUNT];
     double submitted; /* from starpu_timing_now(), while there is an observer */
     sw_failure *failure;
+    sw_position failed_at; /* the tasks of one launch share a sequence number; others leave it 0 */
     bool after_queue;
     void (*dispose)(struct sw_task *task); /* if free() is not enough */
 } sw_task;
@@ -36,7 +38,7 @@ static inline enum starpu_data_access_mode sw_starpu_mode(uint8_t access)
 sw_task *sw_task_create(const sw_op *op);
 
 /* The same for a recorded operation, of whose arrays only the capacities are known. */
-sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement);
+sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement, size_t rank);
 
 /* Order lock. The array's slot in a job that is being made, which gains it if it is new. */
 uint32_t sw_job_slot_of(sw_job *job, sw_array *array);

@@ -7,12 +7,6 @@ enum {
     MOST_MOVES = 24
 };
 
-static uint64_t setting(const char *variable, uint64_t otherwise)
-{
-    const char *value = getenv(variable);
-    return value ? strtoull(value, NULL, 10) : otherwise;
-}
-
 static void run_graph(uint64_t seed, bool mixed)
 {
     random_seed(seed);
@@ -26,23 +20,22 @@ static void run_graph(uint64_t seed, bool mixed)
         OK(sw_queue_wait(queues[i]));
 }
 
-static void run_graphs(bool mixed)
+static void run_under_the_policy(uint64_t seed)
 {
-    const uint64_t first = setting("SW_TEST_SEED", mixed ? 1000000 : 0);
-    for (uint64_t seed = first; seed < first + setting("SW_TEST_GRAPHS", DEFAULT_GRAPHS); seed++) {
-        run_graph(seed, mixed);
-        test_close_runner();
-        test_open_runner();
-        test_note_progress();
-    }
+    run_graph(seed, false);
+}
+
+static void run_mixed(uint64_t seed)
+{
+    run_graph(seed, true);
 }
 
 TEST(match_the_model_under_the_policy)
 {
-    run_graphs(false);
+    world_run_seeds(run_under_the_policy, 0, DEFAULT_GRAPHS);
 }
 
 TEST(match_the_model_with_mixed_placements)
 {
-    run_graphs(true);
+    world_run_seeds(run_mixed, 1000000, DEFAULT_GRAPHS);
 }

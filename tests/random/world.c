@@ -100,6 +100,7 @@ model *world_add(sw_scalar scalar, size_t width, size_t length, size_t capacity,
     if (items)
         memcpy(made->items, items, length * made->item_size);
     made->array = make_array(made);
+    made->first = snapshot(made);
     return made;
 }
 
@@ -254,5 +255,28 @@ void world_check(uint64_t seed)
         snprintf(name, sizeof name, "SW_TEST_SEED=%llu, after%s: array %zu", (unsigned long long)seed, story,
                  i);
         test_expect_items(arrays[i].array, arrays[i].items, arrays[i].length, name, __FILE__, __LINE__);
+    }
+}
+
+size_t world_arrays(model **all)
+{
+    *all = arrays;
+    return array_count;
+}
+
+static uint64_t setting(const char *variable, uint64_t otherwise)
+{
+    const char *value = getenv(variable);
+    return value ? strtoull(value, NULL, 10) : otherwise;
+}
+
+void world_run_seeds(void (*run)(uint64_t seed), uint64_t first, uint64_t count)
+{
+    first = setting("SW_TEST_SEED", first);
+    for (uint64_t seed = first; seed < first + setting("SW_TEST_GRAPHS", count); seed++) {
+        run(seed);
+        test_close_runner();
+        test_open_runner();
+        test_note_progress();
     }
 }

@@ -14,7 +14,8 @@ typedef struct model {
     size_t capacity;
     size_t length;
     char *items;
-    int base; /* of its indexes */
+    int base;                  /* of its indexes */
+    const struct model *first; /* as it was made */
 } model;
 
 typedef void move_function(sw_queue *on);
@@ -67,5 +68,10 @@ model *snapshot(const model *array);
 void world_reset(void);
 void world_make_move(sw_queue *on);
 void world_check(uint64_t seed);
+size_t world_arrays(model **all);
+
+/* How many graphs to make, and from which seed on: SW_TEST_GRAPHS and SW_TEST_SEED, or else these. Each gets
+ * a runner of its own. */
+void world_run_seeds(void (*run)(uint64_t seed), uint64_t first, uint64_t count);
 
 #endif

@@ -205,8 +205,11 @@ static struct starpu_data_interface_ops recycled_interface = {
 /* A user's destroyed array gives its memory back at once. */
 static struct starpu_data_interface_ops plain_interface;
 
+/* StarPU never reuses a number, even after a restart, and writes past its table when one is large. */
 void sw_buffer_setup(void)
 {
+    if (plain_interface.name)
+        return;
     plain_interface = recycled_interface;
     plain_interface.dontcache = 1;
     plain_interface.interfaceid = starpu_data_interface_get_next_id();

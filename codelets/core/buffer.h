@@ -50,7 +50,7 @@ starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool 
 /* The replica on a node. Its address is stable only while the handle is acquired there. */
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node);
 
-/* Gives the interfaces their numbers. Call it after each start of StarPU. */
+/* Gives the interfaces their numbers, the first time that it is called. */
 void sw_buffer_setup(void);
 
 #endif

@@ -6,7 +6,7 @@ static double work(const sw_step *step, sw_side side)
     (void)side;
     double bytes = 0;
     for (uint32_t v = 0; v < step->view_count; v++)
-        bytes += (double)sw_fill_span_of(step, &sw_views(step)[v]).bytes;
+        bytes += (double)sw_fill_length(step, &sw_views(step)[v]) * sw_views(step)[v].item_size;
     return bytes;
 }
 

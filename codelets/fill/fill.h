@@ -17,15 +17,18 @@ typedef struct sw_fill_span {
 } sw_fill_span;
 
 /* A range, the items that a new length adds, or else all live items. */
+SW_INLINE uint64_t sw_fill_length(const sw_step *step, const sw_view *view)
+{
+    return view->rule == SW_RULE_RANGE   ? step->count
+           : view->rule == SW_RULE_FIXED ? sw_max(view->parameter, view->length) - view->length
+                                         : view->length;
+}
+
 SW_INLINE sw_fill_span sw_fill_span_of(const sw_step *step, const sw_view *view)
 {
-    sw_fill_span span = {sw_view_start(view), view->length * view->item_size};
-    if (view->rule == SW_RULE_RANGE) {
-        span.bytes = step->count * view->item_size;
-    } else if (view->rule == SW_RULE_FIXED) {
-        span.start += span.bytes;
-        span.bytes = (sw_max(view->parameter, view->length) - view->length) * view->item_size;
-    }
+    const uint64_t kept = view->rule == SW_RULE_FIXED ? view->length : 0;
+    const sw_fill_span span = {sw_view_start(view) + kept * view->item_size,
+                               sw_fill_length(step, view) * view->item_size};
     return span;
 }
 

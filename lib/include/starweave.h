@@ -9,8 +9,8 @@
 #include <starweave/device.h>
 #include <starweave/event.h>
 #include <starweave/filter.h>
-#include <starweave/kernel.h>
 #include <starweave/graph.h>
+#include <starweave/kernel.h>
 #include <starweave/memory.h>
 #include <starweave/move.h>
 #include <starweave/pack.h>

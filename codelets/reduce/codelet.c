@@ -1,0 +1,22 @@
+#include "codelets/core/codelet.h"
+#include "codelets/reduce/reduce.h"
+
+static size_t scratch(const sw_step *step, sw_side side)
+{
+#ifdef SW_WITH_CUDA
+    if (side == SW_SIDE_CUDA)
+        return sw_reduce_cuda_scratch(step);
+#endif
+    return side == SW_SIDE_CPU ? sw_reduce_cpu_scratch(step) : 0;
+}
+
+static double work(const sw_step *step, sw_side side)
+{
+    (void)side;
+    const sw_view *views = sw_views(step);
+    return (double)step->count * views[1].item_size +
+           (double)sw_divide_up(step->count, sw_first_pass(step).block_items) * views[0].item_size;
+}
+
+SW_CODELET(reduce, .cpu = sw_reduce_cpu, .cuda = SW_IF_CUDA(sw_reduce_cuda), .scratch = scratch,
+           .work = work);

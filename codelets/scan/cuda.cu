@@ -1,0 +1,247 @@
+/* One pass, with a block for each tile and component. Blocks publish the totals of their tiles, and of the
+ * groups of 32, 32^2 ... tiles that they complete. What precedes a tile is at most 31 totals at each of those
+ * levels, which its warps fetch side by side. Unlike a look-back that stops at the first finished prefix,
+ * this rounds the same way whatever the timing.
+ *
+ * As in CUB's scan, a block waits only for blocks with lower numbers, which GPUs start first. */
+#include "codelets/combine/combiner.cuh"
+#include "codelets/core/launch.cuh"
+#include "codelets/scan/scan.h"
+
+using namespace sw_combine;
+
+namespace
+{
+
+constexpr unsigned threads = 256;
+constexpr unsigned warps = threads / lanes;
+constexpr unsigned blocks_per_multiprocessor = 5;
+constexpr unsigned level_bits = 5;
+constexpr unsigned most_levels = warps - 1;
+constexpr unsigned poll_nanoseconds = 100;
+
+__host__ __device__ constexpr unsigned rows_per_thread(size_t scalar_size)
+{
+    return scalar_size == sizeof(uint64_t) ? 16 : 32;
+}
+
+/* A total is written in 32-bit halves, each in one word with its own mark, so that it needs no fence. */
+struct alignas(16) notice {
+    uint64_t halves[2];
+};
+
+struct board {
+    notice *notices;
+    uint32_t tiles;
+    uint32_t width;
+
+    /* Each level has room for half as many as the one below. */
+    __device__ volatile notice &at(unsigned level, uint32_t group) const
+    {
+        const uint64_t below = 2 * uint64_t{tiles} - (2 * uint64_t{tiles} >> level);
+        return notices[(below + group) * width + blockIdx.x % width];
+    }
+
+    size_t bytes() const
+    {
+        return tiles > 1 ? 2 * sizeof(notice) * tiles * width : 0;
+    }
+};
+
+template <class Held> __device__ void publish(volatile notice &place, Held total)
+{
+    const uint64_t bits = to_bits(total);
+    place.halves[0] = bits << 32 | 1;
+    if constexpr (sizeof total > sizeof(uint32_t))
+        place.halves[1] = bits >> 32 << 32 | 1;
+}
+
+template <class Held> __device__ Held await(volatile notice &place)
+{
+    for (;; __nanosleep(poll_nanoseconds)) {
+        const uint64_t low = place.halves[0];
+        const uint64_t high = sizeof(Held) > sizeof(uint32_t) ? place.halves[1] : 1;
+        if (low & high & 1)
+            return from_bits<Held>(high >> 32 << 32 | low >> 32);
+    }
+}
+
+/* Gives each lane the root of the largest subtree that ends at it. */
+template <class Op> __device__ typename Op::Held sweep_up(const Op &op, typename Op::Held held)
+{
+#pragma unroll
+    for (unsigned distance = 1; distance < lanes; distance *= 2) {
+        const auto left = __shfl_up_sync(all_lanes, held, distance);
+        if ((threadIdx.x + 1) % (2 * distance) == 0)
+            held = op(left, held);
+    }
+    return held;
+}
+
+/* Adds to `carry` the first `count` of the 32 totals that these roots were swept up from. */
+template <class Op, class Held>
+__device__ Held advance(const Op &op, Held carry, const Held *roots, unsigned count)
+{
+#pragma unroll
+    for (unsigned bit = lanes / 2; bit > 0; bit /= 2)
+        if (count & bit)
+            carry = op(carry, roots[(count & (0 - bit)) - 1]);
+    return carry;
+}
+
+/* Sweeps up the totals at this level that precede `group` among its 32, followed by `own`. */
+template <class Op, class Held>
+__device__ Held sweep_level(const Op &op, const board &totals, unsigned level, uint32_t group, Held own)
+{
+    const unsigned lane = threadIdx.x % lanes;
+    const bool precedes = lane < group % lanes;
+    return sweep_up(op, precedes ? await<Held>(totals.at(level, group - group % lanes + lane)) : own);
+}
+
+/* For a whole warp, whose last lane has the tile's total. It waits for no level above the one that it
+ * completes, so no chain of waits is longer than the number of levels. */
+template <class Op, class Held>
+__device__ void publish_totals(const Op &op, const board &totals, uint32_t group, Held total)
+{
+    for (unsigned level = 0;; level++, group /= lanes) {
+        if (threadIdx.x % lanes == lanes - 1)
+            publish(totals.at(level, group), total);
+        if (group % lanes != lanes - 1)
+            return;
+        total = sweep_level(op, totals, level, group, total);
+    }
+}
+
+/* Scans `count` rows in place, and returns their total. */
+template <unsigned count, class Op, class Held>
+__device__ __forceinline__ Held sweep_down(const Op &op, Held carry, Held *rows, bool inclusive)
+{
+    if constexpr (count == 1) {
+        const Held row = *rows;
+        *rows = inclusive ? op(carry, row) : carry;
+        return row;
+    } else {
+        const Held left = sweep_down<count / 2>(op, carry, rows, inclusive);
+        return op(left, sweep_down<count / 2>(op, op(carry, left), rows + count / 2, inclusive));
+    }
+}
+
+template <class Scalar> struct columns {
+    Scalar *dst;
+    const Scalar *src;
+    uint64_t nothing;
+    bool inclusive;
+};
+
+template <class Op>
+__global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
+    scan_tiles(SW_STEP_PARAMETER ref, const Op op, const columns<typename Op::Scalar> arrays,
+               const board totals)
+{
+    using Scalar = typename Op::Scalar;
+    using Held = typename Op::Held;
+    constexpr unsigned own_rows = rows_per_thread(sizeof(Scalar));
+    constexpr unsigned tile_rows = threads * own_rows;
+    // One unused entry after each thread's rows keeps threads in different banks.
+    constexpr unsigned staged_step = threads + threads / own_rows;
+    __shared__ Held staged[threads * (own_rows + 1)];
+    __shared__ Held thread_roots[warps][lanes];
+    __shared__ Held warp_roots[lanes];
+    __shared__ Held tile_roots[most_levels][lanes];
+
+    const sw_step *step = sw_device_step(ref);
+    const uint32_t tile = blockIdx.x / totals.width;
+    const uint64_t first = uint64_t{tile} * tile_rows;
+    if (!step || first >= step->count)
+        return;
+    const auto rows = static_cast<unsigned>(sw_min(step->count - first, tile_rows));
+    const bool dense = rows == tile_rows && totals.width == 1;
+    const uint64_t start = (first + threadIdx.x) * totals.width + blockIdx.x % totals.width;
+    const uint64_t stride = uint64_t{threads} * totals.width;
+    const unsigned warp = threadIdx.x / lanes;
+    const unsigned lane = threadIdx.x % lanes;
+    Held *striped = staged + threadIdx.x + threadIdx.x / own_rows;
+    Held *own = staged + threadIdx.x * (own_rows + 1);
+
+    if (dense) {
+        Scalar loaded[own_rows];
+#pragma unroll
+        for (unsigned i = 0; i < own_rows; i++)
+            loaded[i] = arrays.src[start + i * threads];
+#pragma unroll
+        for (unsigned i = 0; i < own_rows; i++)
+            striped[i * staged_step] = op.load(loaded[i]);
+    } else {
+#pragma unroll 8
+        for (unsigned i = 0; i < own_rows; i++)
+            striped[i * staged_step] =
+                i * threads + threadIdx.x < rows ? op.load(arrays.src[start + i * stride]) : op.neutral();
+    }
+    __syncthreads();
+    thread_roots[warp][lane] = sweep_up(op, pairwise<own_rows>(op, [&](unsigned i) { return own[i]; }));
+    __syncthreads();
+
+    if (warp == most_levels) {
+        const Held root = sweep_up(op, lane < warps ? thread_roots[lane][lanes - 1] : op.neutral());
+        warp_roots[lane] = root;
+        if (totals.tiles > 1)
+            publish_totals(op, totals, tile, root);
+    } else if (const uint32_t group = tile >> warp * level_bits; group > 0) {
+        tile_roots[warp][lane] = sweep_level(op, totals, warp, group, op.neutral());
+    }
+    __syncthreads();
+
+    Held carry = op.neutral();
+    for (int level = tile == 0 ? -1 : (31 - __clz(tile)) / static_cast<int>(level_bits); level >= 0; level--)
+        carry = advance(op, carry, tile_roots[level], (tile >> level * level_bits) % lanes);
+    carry = advance(op, advance(op, carry, warp_roots, warp), thread_roots[warp], lane);
+    sweep_down<own_rows>(op, carry, own, arrays.inclusive);
+    __syncthreads();
+
+    if (dense) {
+#pragma unroll
+        for (unsigned i = 0; i < own_rows; i++)
+            arrays.dst[start + i * threads] = op.store(striped[i * staged_step]);
+    } else {
+        for (unsigned i = 0; i * threads + threadIdx.x < rows; i++)
+            arrays.dst[start + i * stride] = op.store(striped[i * staged_step]);
+    }
+    if (!arrays.inclusive && tile == 0 && threadIdx.x == 0)
+        arrays.dst[start] = from_bits<Scalar>(arrays.nothing);
+}
+
+board board_for(const sw_step *step)
+{
+    const sw_view *view = sw_views(step);
+    const uint64_t tiles = sw_divide_up(step->count, threads * rows_per_thread(view->scalar_size));
+    return {static_cast<notice *>(step->scratch), static_cast<uint32_t>(tiles),
+            view->item_size / view->scalar_size};
+}
+
+} // namespace
+
+size_t sw_scan_cuda_scratch(const sw_step *step)
+{
+    return board_for(step).bytes();
+}
+
+void sw_scan_cuda(const sw_step *step, sw_launch *launch)
+{
+    const auto *scan = static_cast<const sw_scan *>(sw_values(step));
+    const sw_view *views = sw_views(step);
+    const board totals = board_for(step);
+    const uint64_t blocks = uint64_t{totals.tiles} * totals.width;
+    if (blocks > INT32_MAX) {
+        launch->error = cudaErrorInvalidConfiguration;
+        return;
+    }
+    if (totals.bytes() > 0)
+        cudaMemsetAsync(totals.notices, 0, totals.bytes(), launch->stream);
+    with_functor(scan->combiner, [&](auto op) {
+        using Scalar = typename decltype(op)::Scalar;
+        const columns<Scalar> arrays = {static_cast<Scalar *>(views[0].data),
+                                        static_cast<const Scalar *>(views[1].data), scan->combiner.nothing,
+                                        scan->inclusive};
+        sw_launch_kernel(launch, scan_tiles<decltype(op)>, blocks, threads, 0, op, arrays, totals);
+    });
+}

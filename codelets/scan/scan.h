@@ -1,0 +1,27 @@
+/* Scans items. Views: the destination, then the source, which may be the same array. Values: an sw_scan. */
+#ifndef SW_CODELETS_SCAN_H
+#define SW_CODELETS_SCAN_H
+
+#include "codelets/combine/combiner.h"
+#include "codelets/core/launch.h"
+#include "codelets/core/team.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sw_scan {
+    sw_combiner combiner;
+    bool inclusive;
+} sw_scan;
+
+extern struct sw_codelet sw_scan_codelet;
+
+size_t sw_scan_cuda_scratch(const sw_step *step);
+void sw_scan_cpu(const sw_step *step, sw_team *team);
+void sw_scan_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

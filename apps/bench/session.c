@@ -140,8 +140,17 @@ sw_status bench_array(bench_session *session, void *data, sw_scalar scalar, size
     return SW_OK;
 }
 
+sw_status bench_graph(bench_session *session, sw_queue *queue, sw_graph **graph)
+{
+    SW_TRY(sw_graph_begin(queue, &session->graph));
+    *graph = session->graph;
+    return SW_OK;
+}
+
 sw_status bench_destroy_objects(bench_session *session)
 {
+    SW_TRY(sw_graph_destroy(session->graph));
+    session->graph = NULL;
     while (session->queue_count > 0)
         SW_TRY(sw_queue_destroy(session->queues[--session->queue_count]));
     for (; session->array_count > 0; session->array_count--)

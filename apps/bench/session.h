@@ -42,6 +42,12 @@ typedef struct bench_roof {
     double rate;
 } bench_roof;
 
+/* What one pending operation costs, which two rows report. */
+typedef struct bench_pending {
+    double microseconds;
+    double bytes;
+} bench_pending;
+
 typedef struct bench_session {
     app_context *app;
     size_t rounds;
@@ -60,10 +66,13 @@ typedef struct bench_session {
     const bench_side *sides[BENCH_SIDES];
     bench_buffer buffers[BENCH_SIDES][SLOT_COUNT];
     bench_roof roofs[BENCH_SIDES][JOB_MEMSET + 1][BENCH_MOST_SIZES];
+    bench_pending pending[2]; /* among few, and among ten times as many */
+    bool pending_verified;
     sw_array *arrays[BENCH_MOST_ARRAYS];
     size_t array_count;
     sw_queue *queues[BENCH_MOST_QUEUES];
     size_t queue_count;
+    sw_graph *graph;
 } bench_session;
 
 const char *bench_place_name(bench_place place);
@@ -88,6 +97,9 @@ sw_status bench_sequential_queue(bench_session *session, sw_queue **queue);
 /* An array for the current row. It wraps `data`, or is a created one if that is NULL. */
 sw_status bench_array(bench_session *session, void *data, sw_scalar scalar, size_t width, size_t length,
                       sw_array **array);
+
+/* Starts recording the row's one graph. */
+sw_status bench_graph(bench_session *session, sw_queue *queue, sw_graph **graph);
 
 /* Destroys the row's graph, queues and arrays, which brings results home. */
 sw_status bench_destroy_objects(bench_session *session);

@@ -49,7 +49,10 @@ static const struct {
     {"gather", "gather/8-arrays/shuffled/72"},
     {"scatter", "scatter/unaligned/192"},
     {"filter,partition", "filter/f64/flags"},
-    {"start", "start/warm"},
+    {"small/*/queued,small/graph/halos", "small/alone/queued"},
+    {"placement/*/once,placement/host/200-recorded", NULL},
+    {"start,idle,overlap", "idle/openmp-phase"},
+    {"memory,scale", "scale/pending/memory"},
 };
 
 COMMAND_TEST_EACH(rows_are_verified_and_graded_by_their_figures, groups)

@@ -1,0 +1,223 @@
+/* Small operations: gathers of a halo's size, one task each or replayed as a graph. */
+#include "apps/bench/peers/launches.h"
+#include "apps/bench/peers/raw_starpu.h"
+#include "apps/bench/row.h"
+#include "apps/bench/timing.h"
+
+enum {
+    ITEMS = 300,
+    /* Items from one array to the next, so that each starts on a multiple of 256 bytes. */
+    PITCH = 320,
+    GATHERS = 64,
+    FIELDS = 8,
+    QUEUED = 1000,
+    LAUNCHES = 100
+};
+
+static const double micro = 1e-6;
+
+typedef enum small_form {
+    FORM_WAITED, /* one gather, and a wait after each */
+    FORM_QUEUED, /* one gather, many times before a wait */
+    FORM_CHAIN,  /* each gather reads the result of the one before */
+    FORM_HALOS   /* FIELDS fields through as many lists, each into a buffer of its own */
+} small_form;
+
+/* Which piece of each buffer a gather uses. */
+typedef struct pieces {
+    int dst;
+    int src; /* of the destinations' buffer, if `chained` */
+    int list;
+    bool chained;
+} pieces;
+
+typedef struct trial {
+    bench_session *session;
+    bench_place place;
+    const bench_side *side;
+    small_form form;
+    int count;
+    double *dst, *src;
+    int32_t *lists;
+    bench_problem problems[GATHERS];
+    sw_array *dst_arrays[GATHERS], *src_arrays[FIELDS], *list_arrays[FIELDS];
+    sw_queue *queue;
+    sw_graph *graph;
+    raw_gather *raw;
+} trial;
+
+static pieces pieces_of(small_form form, int gather)
+{
+    if (form == FORM_HALOS)
+        return (pieces){.dst = gather, .src = gather / FIELDS, .list = gather % FIELDS};
+    return (pieces){.dst = gather % 2, .src = gather ? 1 - gather % 2 : 0, .chained = gather > 0};
+}
+
+static sw_status prepare(trial *run)
+{
+    const size_t pitch_bytes = PITCH * sizeof(double);
+    void *dst = NULL;
+    void *src = NULL;
+    void *lists = NULL;
+    SW_TRY(bench_output(run->session, run->place, SLOT_DST, GATHERS * pitch_bytes, &dst));
+    SW_TRY(bench_data(run->session, run->place, SLOT_SRC, INPUT_FRACTIONS, FIELDS * pitch_bytes, &src));
+    SW_TRY(bench_output(run->session, run->place, SLOT_SECOND_SRC, FIELDS * pitch_bytes, &lists));
+    run->dst = dst;
+    run->src = src;
+    run->lists = lists;
+    for (size_t list = 0; list < FIELDS; list++)
+        run->side->generate(&(bench_recipe){.input = INPUT_SHUFFLED, .count = ITEMS},
+                            run->lists + list * PITCH);
+    for (int gather = 0; gather < run->count; gather++) {
+        const pieces used = pieces_of(run->form, gather);
+        run->problems[gather] =
+            (bench_problem){.dst = run->dst + (size_t)used.dst * PITCH,
+                            .src = (used.chained ? run->dst : run->src) + (size_t)used.src * PITCH,
+                            .second_src = run->lists + (size_t)used.list * PITCH,
+                            .count = ITEMS,
+                            .item_size = sizeof(double)};
+    }
+    return bench_check(run->side->finish());
+}
+
+static uint64_t sum_results(const trial *run)
+{
+    return run->side->checksum(&(bench_span){run->dst, (size_t)GATHERS * PITCH, sizeof(double), false});
+}
+
+static sw_status start_directly(const void *context)
+{
+    const trial *run = context;
+    for (int gather = 0; gather < run->count; gather++) {
+#ifdef SW_WITH_CUDA
+        if (run->place == PLACE_GPU) {
+            gpu_launch_gather(NULL, &run->problems[gather]);
+            continue;
+        }
+#endif
+        cpu_loop_gather(&run->problems[gather]);
+    }
+    return SW_OK;
+}
+
+static sw_status finish_directly(const void *context)
+{
+    return bench_check(((const trial *)context)->side->finish());
+}
+
+static sw_status wait_for_raw(const void *context)
+{
+    (void)context;
+    return bench_check(raw_gather_wait());
+}
+
+static sw_status submit_raw(const void *context)
+{
+    const trial *run = context;
+    SW_TRY(bench_check(raw_gather_submit(run->raw)));
+    return run->form == FORM_WAITED ? wait_for_raw(run) : SW_OK;
+}
+
+static sw_status time_raw(trial *run, double *seconds)
+{
+    const bench_session *session = run->session;
+    SW_TRY(bench_stop_runner(run->session));
+    SW_TRY(bench_check(bench_cpu.yield()));
+    const raw_request request = {.scheduler = session->scheduler,
+                                 .cpu_workers = session->runner.team_count,
+                                 .gpus = session->runner.gpu_count,
+                                 .device = run->place == PLACE_GPU ? session->device : -1};
+    SW_TRY(bench_check(raw_gather_open(&request, run->problems, &run->raw)));
+    const sw_status status =
+        bench_time(session, &(bench_trial){submit_raw, wait_for_raw, run, QUEUED}, seconds);
+    raw_gather_close(run->raw);
+    return status;
+}
+
+static sw_status wrap_once(trial *run, void *data, sw_scalar scalar, sw_array **array)
+{
+    return *array ? SW_OK : bench_array(run->session, data, scalar, 1, ITEMS, array);
+}
+
+static sw_status submit_gathers(trial *run)
+{
+    for (int gather = 0; gather < run->count; gather++) {
+        const pieces used = pieces_of(run->form, gather);
+        const bench_problem *problem = &run->problems[gather];
+        sw_array **src = &(used.chained ? run->dst_arrays : run->src_arrays)[used.src];
+        SW_TRY(wrap_once(run, problem->dst, SW_F64, &run->dst_arrays[used.dst]));
+        SW_TRY(wrap_once(run, problem->src, SW_F64, src));
+        SW_TRY(wrap_once(run, problem->second_src, SW_I32, &run->list_arrays[used.list]));
+        SW_TRY(sw_gather(run->queue, run->dst_arrays[used.dst], *src, run->list_arrays[used.list]));
+    }
+    return SW_OK;
+}
+
+static sw_status wait_for_ours(const void *context)
+{
+    return sw_queue_wait(((const trial *)context)->queue);
+}
+
+static sw_status submit_ours(const void *context)
+{
+    const trial *run = context;
+    if (run->graph)
+        return sw_graph_launch(run->queue, run->graph);
+    SW_TRY(sw_gather(run->queue, run->dst_arrays[0], run->src_arrays[0], run->list_arrays[0]));
+    return run->form == FORM_WAITED ? wait_for_ours(run) : SW_OK;
+}
+
+static sw_status time_ours(trial *run, int repeats, double *seconds)
+{
+    SW_TRY(prepare(run));
+    SW_TRY(bench_check(bench_cpu.yield()));
+    SW_TRY(bench_queue(run->session, run->place, &run->queue));
+    if (run->count > 1)
+        SW_TRY(bench_graph(run->session, run->queue, &run->graph));
+    SW_TRY(submit_gathers(run));
+    if (run->graph)
+        SW_TRY(sw_graph_end(run->graph));
+    SW_TRY(bench_time(run->session, &(bench_trial){submit_ours, wait_for_ours, run, repeats}, seconds));
+    return bench_tidy(run->session);
+}
+
+static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
+{
+    const small_form form = *(const small_form *)point->row->details;
+    const bool replayed = form >= FORM_CHAIN;
+    trial run = {.session = session,
+                 .place = point->place,
+                 .side = session->sides[point->place],
+                 .form = form,
+                 .count = replayed ? GATHERS : 1};
+    *result = (bench_result){.unit = "us", .is_cost = true, .repeats = replayed ? LAUNCHES : QUEUED};
+    SW_TRY(prepare(&run));
+    double direct = 0;
+    SW_TRY(bench_time(session, &(bench_trial){start_directly, finish_directly, &run, LAUNCHES}, &direct));
+    const uint64_t expected = sum_results(&run);
+
+    double ours = 0;
+    SW_TRY(time_ours(&run, result->repeats, &ours));
+    result->value = ours / run.count / micro;
+    result->verified = sum_results(&run) == expected;
+    if (replayed) {
+        const bool on_gpu = point->place == PLACE_GPU;
+        result->comparisons[0] = (bench_comparison){on_gpu ? "stream launches" : "direct loops",
+                                                    direct / run.count / micro, on_gpu ? 0.35 : 1.5};
+        return SW_OK;
+    }
+    double raw = 0;
+    SW_TRY(prepare(&run));
+    SW_TRY(time_raw(&run, &raw));
+    result->verified &= sum_results(&run) == expected;
+    result->comparisons[0] = (bench_comparison){"raw StarPU task", raw / micro, 1.25};
+    return SW_OK;
+}
+
+const bench_row bench_small_rows[] = {
+    {"small/alone/waited", ON_EACH, measure, &(const small_form){FORM_WAITED}, NULL, false},
+    {"small/alone/queued", ON_EACH, measure, &(const small_form){FORM_QUEUED}, NULL, false},
+    {"small/graph/chain", ON_EACH, measure, &(const small_form){FORM_CHAIN}, NULL, false},
+    {"small/graph/halos", ON_EACH, measure, &(const small_form){FORM_HALOS}, NULL, false},
+    {0},
+};

@@ -55,6 +55,26 @@ static sw_status partition(const bench_operands *on)
     return sw_partition(on->queue, on->dst, on->second_dst, on->src, below(on));
 }
 
+static sw_status scan(const bench_operands *on)
+{
+    return sw_scan_inclusive(on->queue, on->dst, on->src, SW_SUM);
+}
+
+static sw_status scan_fast(const bench_operands *on)
+{
+    return sw_scan_inclusive(on->queue, on->dst, on->src, SW_SUM_FAST);
+}
+
+static sw_status reduce(const bench_operands *on)
+{
+    return sw_reduce(on->queue, on->dst, on->src, SW_SUM);
+}
+
+static sw_status reduce_fast(const bench_operands *on)
+{
+    return sw_reduce(on->queue, on->dst, on->src, SW_SUM_FAST);
+}
+
 const bench_operation bench_copy = {JOB_COPY, YIELDS_COUNT, copy, NULL};
 const bench_operation bench_fill = {JOB_FILL, YIELDS_ALL, fill, fill_parts};
 const bench_operation bench_gather = {JOB_GATHER, YIELDS_COUNT, gather, gather_parts};
@@ -62,3 +82,7 @@ const bench_operation bench_scatter = {JOB_SCATTER, YIELDS_ALL, scatter, scatter
 const bench_operation bench_filter = {JOB_FILTER, YIELDS_KEPT, filter, NULL};
 const bench_operation bench_filter_flagged = {JOB_FILTER_FLAGGED, YIELDS_KEPT, filter_flagged, NULL};
 const bench_operation bench_partition = {JOB_PARTITION, YIELDS_KEPT, partition, NULL};
+const bench_operation bench_scan = {JOB_SCAN, YIELDS_COUNT, scan, NULL};
+const bench_operation bench_scan_fast = {JOB_SCAN, YIELDS_COUNT, scan_fast, NULL};
+const bench_operation bench_reduce = {JOB_REDUCE, YIELDS_ONE, reduce, NULL};
+const bench_operation bench_reduce_fast = {JOB_REDUCE, YIELDS_ONE, reduce_fast, NULL};

@@ -70,6 +70,12 @@ const bench_row bench_throughput_rows[] = {
     ROW("filter/u8/50", ON_EACH, bench_filter, SW_U8, 1, .kept = 0.5, CPU(COPY(0)), GPU(PEER(1.5))),
     ALGORITHM("partition/i32", bench_partition, SW_I32, 4, 0.90),
     ALGORITHM("partition/f64", bench_partition, SW_F64, 8, 0.90),
+    ALGORITHM("scan/i32", bench_scan, SW_I32, 4, 0.90),
+    ALGORITHM("scan/f64/fast-order", bench_scan_fast, SW_F64, 8, 0.90),
+    ALGORITHM("scan/f64/fixed-order", bench_scan, SW_F64, 8, 0),
+    ALGORITHM("reduce/i32", bench_reduce, SW_I32, 4, 0.90),
+    ALGORITHM("reduce/f64/fast-order", bench_reduce_fast, SW_F64, 8, 0.90),
+    ALGORITHM("reduce/f64/fixed-order", bench_reduce, SW_F64, 8, 0),
 
     {0},
 };

@@ -48,7 +48,7 @@ static const struct {
     {"copy,fill", "fill/100"},
     {"gather", "gather/8-arrays/shuffled/72"},
     {"scatter", "scatter/unaligned/192"},
-    {"filter,partition", "filter/f64/flags"},
+    {"filter,partition,scan,reduce", "filter/f64/flags"},
     {"small/*/queued,small/graph/halos", "small/alone/queued"},
     {"placement/*/once,placement/host/200-recorded", NULL},
     {"start,idle,overlap", "idle/openmp-phase"},

@@ -1,0 +1,7 @@
+#include "codelets/gather/gather.h"
+#include "codelets/pack/pack.h"
+
+void sw_pack_cpu(const sw_step *step, sw_team *team)
+{
+    sw_move_fields(step, team, sw_gather_cpu);
+}

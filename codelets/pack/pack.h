@@ -1,0 +1,19 @@
+/* Gathers the listed items of several fields into one array of bytes. fields.h describes the views. */
+#ifndef SW_CODELETS_PACK_H
+#define SW_CODELETS_PACK_H
+
+#include "codelets/fields/fields.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_pack_codelet;
+
+void sw_pack_cpu(const sw_step *step, sw_team *team);
+void sw_pack_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

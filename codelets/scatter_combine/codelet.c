@@ -1,0 +1,27 @@
+#include "codelets/core/codelet.h"
+#include "codelets/scatter_combine/scatter_combine.h"
+
+static size_t scratch(const sw_step *step, sw_side side)
+{
+    if (sw_list_is_unique(step) || sw_field_count(step) == 0)
+        return 0;
+#ifdef SW_WITH_CUDA
+    if (side == SW_SIDE_CUDA)
+        return sw_scatter_combine_cuda_scratch(step);
+#endif
+    return side == SW_SIDE_CPU ? sw_scatter_combine_cpu_scratch(step) : 0;
+}
+
+static double work(const sw_step *step, sw_side side)
+{
+    const double pass = 1.5 * sw_fields_work(step, side);
+    if (side == SW_SIDE_CPU || sw_list_is_unique(step) || sw_combines_atomically(step))
+        return pass;
+    // The list is sorted, and then one GPU thread takes all the positions of an index in turn.
+    const double sorting = 100;
+    const double turn = 1e4;
+    return pass + (double)step->count * (sorting + turn / (double)sw_max(1, sw_field_of(step, 0).limit));
+}
+
+SW_CODELET(scatter_combine, .cpu = sw_scatter_combine_cpu, .cuda = SW_IF_CUDA(sw_scatter_combine_cuda),
+           .scratch = scratch, .work = work);

@@ -1,0 +1,169 @@
+/* One thread taking the positions in order is always right. A team shares out the positions if none repeats,
+ * gives each thread a copy of a small field if any order will do, and otherwise shares out the field. */
+#include "codelets/radix/digits.h"
+#include "codelets/scatter_combine/loops.h"
+
+#include <stdatomic.h>
+
+enum {
+    LINE = 64,
+    SHORTEST_SHARED = 32 * 1024,
+    MOST_SCRATCH = 32 << 20,
+    /* What a thread sorts by owner at a time, within its cache. */
+    BATCH_BYTES = 256 * 1024,
+    /* Owners take turns along the field, at most every 2^this digit tables of items. */
+    LONGEST_TURN_BITS = 3,
+    /* That sorting costs a few times the plain loop, unless the loop waits for memory. */
+    FEWEST_OWNERS = 4,
+    UNCACHED_BYTES = 8 << 20
+};
+
+typedef struct team_deposit {
+    sw_deposit all;
+    size_t count;
+    char *scratch;
+    size_t room; /* of each thread there */
+    atomic_bool faulty;
+} team_deposit;
+
+size_t sw_scatter_combine_cpu_scratch(const sw_step *step)
+{
+    if (step->count < SHORTEST_SHARED)
+        return 0;
+    size_t widest = 0;
+    for (uint32_t field = 0; field < sw_field_count(step); field++)
+        widest = sw_max(widest, sw_field_of(step, field).item_size);
+    return sw_min(step->count * (widest + sw_views(step)->item_size), MOST_SCRATCH);
+}
+
+static void deposit_or_note(team_deposit *job, const sw_deposit *deposit, size_t begin, size_t end)
+{
+    if (!sw_deposit_range(deposit, begin, end))
+        job->faulty = true;
+}
+
+static void deposit_chunk(void *context, size_t begin, size_t end)
+{
+    team_deposit *job = context;
+    deposit_or_note(job, &job->all, begin, end);
+}
+
+static size_t start_of_share(size_t count, int rank, int size)
+{
+    return count * (size_t)rank / (size_t)size;
+}
+
+static void deposit_in_copies(void *context, int rank, int size)
+{
+    team_deposit *job = context;
+    const sw_combiner *combiner = job->all.combiner;
+    const size_t scalars = job->all.field.limit * job->all.field.item_size / combiner->size;
+    sw_deposit own = job->all;
+    own.field.items = job->scratch + (size_t)rank * job->room;
+    sw_set_scalars(own.field.items, scalars, combiner->size, combiner->neutral);
+    deposit_or_note(job, &own, start_of_share(job->count, rank, size),
+                    start_of_share(job->count, rank + 1, size));
+#pragma omp barrier
+    const size_t first = start_of_share(scalars, rank, size);
+    const size_t offset = first * combiner->size;
+    for (size_t copy = 0; copy < (size_t)size; copy++)
+        sw_merge_scalars(combiner, job->all.field.items + offset, job->scratch + copy * job->room + offset,
+                         start_of_share(scalars, rank + 1, size) - first);
+}
+
+static sw_record_format format_of(const sw_deposit *deposit)
+{
+    return (sw_record_format){.ranking = {.shift = deposit->list.base},
+                              .key_size = deposit->list.wide ? sizeof(uint64_t) : sizeof(uint32_t),
+                              .payload_size = deposit->field.item_size};
+}
+
+/* A thread's room holds where each digit ends, and then this many records. */
+static size_t batch_length(const team_deposit *job)
+{
+    const sw_record_format format = format_of(&job->all);
+    const size_t overhead = sizeof(sw_digit_table) + SW_RADIX_ALIGNMENT;
+    const size_t bytes = job->room > overhead ? sw_min(job->room - overhead, BATCH_BYTES) : 0;
+    return bytes / (format.key_size + format.payload_size);
+}
+
+/* Each thread sorts a batch of positions by one digit of their indexes. Then it takes its own digits from all
+ * the batches in order, so that every item sees its positions in order. */
+static void deposit_by_owners(void *context, int rank, int size)
+{
+    team_deposit *job = context;
+    const sw_record_format format = format_of(&job->all);
+    const sw_records all = {(char *)job->all.list.entries, job->all.field.packed};
+    const size_t batch = batch_length(job);
+    unsigned shift = 0;
+    while (shift < LONGEST_TURN_BITS && (size_t)SW_DIGIT_VALUES << (shift + 1) <= job->all.field.limit)
+        shift++;
+    const size_t low = start_of_share(SW_DIGIT_VALUES, rank, size);
+    const size_t high = start_of_share(SW_DIGIT_VALUES, rank + 1, size);
+
+    for (size_t round = 0; round < job->count; round += batch * (size_t)size) {
+        const size_t first = sw_min(job->count, round + batch * (size_t)rank);
+        const size_t count = sw_min(batch, job->count - first);
+        const sw_records taken = sw_records_from(&format, all, first);
+        size_t *ends = (size_t *)(job->scratch + (size_t)rank * job->room);
+        sw_count_digits(&format, ends, taken.keys, count, shift);
+        sw_place_digits(ends);
+        sw_move_by_digit(&format, sw_records_in(ends + SW_DIGIT_VALUES, &format, batch), ends, taken, count,
+                         shift);
+#pragma omp barrier
+        for (size_t other = 0; other < (size_t)size && low < high; other++) {
+            ends = (size_t *)(job->scratch + other * job->room);
+            const sw_records sorted = sw_records_in(ends + SW_DIGIT_VALUES, &format, batch);
+            sw_deposit owned = job->all;
+            owned.list.entries = sorted.keys;
+            owned.field.packed = sorted.payloads;
+            deposit_or_note(job, &owned, low > 0 ? ends[low - 1] : 0, ends[high - 1]);
+        }
+#pragma omp barrier
+    }
+}
+
+/* Returns NULL if one thread does best. */
+static sw_member_function *way_to_share(const team_deposit *job, int threads)
+{
+    const sw_field *field = &job->all.field;
+    const size_t bytes = field->limit * field->item_size;
+    if (threads == 1 || job->room == 0 || bytes == 0)
+        return NULL;
+    if (job->all.combiner->any_order && bytes <= job->room && field->limit * (size_t)threads <= job->count)
+        return deposit_in_copies;
+    const bool pays = (threads >= FEWEST_OWNERS || bytes >= UNCACHED_BYTES) &&
+                      bytes >= (size_t)threads * 2 * LINE && field->limit >= SW_DIGIT_VALUES;
+    return pays && batch_length(job) > 0 ? deposit_by_owners : NULL;
+}
+
+static void report_lowest(const sw_step *step, const sw_deposit *deposit)
+{
+    size_t position = 0;
+    while (sw_index_at(&deposit->list, position) < deposit->field.limit)
+        position++;
+    sw_report_index(step, position, sw_index_at(&deposit->list, position), deposit->field.view);
+}
+
+void sw_scatter_combine_cpu(const sw_step *step, sw_team *team)
+{
+    const size_t count = step->count;
+    const size_t room = sw_scatter_combine_cpu_scratch(step) / (size_t)team->size / LINE * LINE;
+    for (uint32_t field = 0; field < sw_field_count(step); field++) {
+        team_deposit job = {
+            .all = {sw_field_of(step, field), sw_index_list_of(step), sw_field_combiner(step, field)},
+            .count = count,
+            .scratch = step->scratch,
+            .room = room};
+        sw_member_function *shared = way_to_share(&job, team->size);
+        if (sw_list_is_unique(step))
+            sw_team_for(team, count, sw_team_grain(team, count, 3 * job.all.field.item_size), deposit_chunk,
+                        &job);
+        else if (shared)
+            sw_team_run(team, team->size, shared, &job);
+        else
+            deposit_chunk(&job, 0, count);
+        if (job.faulty)
+            report_lowest(step, &job.all);
+    }
+}

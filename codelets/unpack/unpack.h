@@ -1,0 +1,22 @@
+/* Scatters one array of bytes to several fields; of repeated indexes the last wins. fields.h describes the
+ * views. */
+#ifndef SW_CODELETS_UNPACK_H
+#define SW_CODELETS_UNPACK_H
+
+#include "codelets/fields/fields.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern struct sw_codelet sw_unpack_codelet;
+
+size_t sw_unpack_cpu_scratch(const sw_step *step);
+size_t sw_unpack_cuda_scratch(const sw_step *step);
+void sw_unpack_cpu(const sw_step *step, sw_team *team);
+void sw_unpack_cuda(const sw_step *step, sw_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

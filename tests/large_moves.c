@@ -75,6 +75,7 @@ TEST_EACH(so_it_does_over_several_arrays, paired_item_sizes)
 {
     const problem with = make_problem(paired_item_sizes[_i]);
     const size_t slice = with.count / PARTS;
+    ck_assert_uint_gt(slice, 0);
     int64_t *entries = test_alloc(2 * with.count * sizeof *entries);
     for (size_t at = 0; at < with.count; at++) {
         entries[2 * at] = with.list[at] / (int64_t)slice;

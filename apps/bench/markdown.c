@@ -21,6 +21,8 @@ static void write_row(FILE *file, const json_t *row)
                 bench_value_phrase(baseline).text, bench_number(baseline, "ratio"),
                 bench_target_phrase(baseline).text, stress, grade, stress);
     }
+    if (*bench_text(row, "machine"))
+        fprintf(file, "| | | | measured on %s | | | | |\n", bench_text(row, "machine"));
 }
 
 void bench_markdown(FILE *file, const json_t *report)

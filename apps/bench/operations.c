@@ -75,6 +75,16 @@ static sw_status reduce_fast(const bench_operands *on)
     return sw_reduce(on->queue, on->dst, on->src, SW_SUM_FAST);
 }
 
+static sw_status sort(const bench_operands *on)
+{
+    return sw_sort(on->queue, on->dst, on->src, SW_ASCENDING);
+}
+
+static sw_status sort_pairs(const bench_operands *on)
+{
+    return sw_sort_by_key(on->queue, on->dst, on->second_dst, on->src, on->second_src, SW_ASCENDING);
+}
+
 const bench_operation bench_copy = {JOB_COPY, YIELDS_COUNT, copy, NULL};
 const bench_operation bench_fill = {JOB_FILL, YIELDS_ALL, fill, fill_parts};
 const bench_operation bench_gather = {JOB_GATHER, YIELDS_COUNT, gather, gather_parts};
@@ -86,3 +96,5 @@ const bench_operation bench_scan = {JOB_SCAN, YIELDS_COUNT, scan, NULL};
 const bench_operation bench_scan_fast = {JOB_SCAN, YIELDS_COUNT, scan_fast, NULL};
 const bench_operation bench_reduce = {JOB_REDUCE, YIELDS_ONE, reduce, NULL};
 const bench_operation bench_reduce_fast = {JOB_REDUCE, YIELDS_ONE, reduce_fast, NULL};
+const bench_operation bench_sort = {JOB_SORT, YIELDS_COUNT, sort, NULL};
+const bench_operation bench_sort_pairs = {JOB_SORT_PAIRS, YIELDS_COUNT, sort_pairs, NULL};

@@ -89,6 +89,8 @@ sw_status bench_report_row(app_context *context, json_t *row)
             app_say(context, " %7s  %s", bench_target_phrase(baseline).text, bench_grade(row, baseline));
         app_say(context, "\n");
     }
+    if (*bench_text(row, "machine"))
+        app_say(context, "     measured on %s\n", bench_text(row, "machine"));
     return SW_OK;
 }
 

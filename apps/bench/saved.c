@@ -1,4 +1,5 @@
-/* Reports from earlier runs, merged into one. */
+/* Reports from earlier runs, merged into one. The first names the machine, and a row from any other says so.
+ */
 #include "apps/bench/report.h"
 
 #include <string.h>
@@ -28,19 +29,20 @@ static sw_status merge_report(const char *path, json_t *report, json_t *machine,
     if (!json_is_array(rows) || !*bench_text(report, "processor"))
         return app_fail(SW_ERROR_ARGUMENT, "%s is not a report of starweave bench --json", path);
     const bool is_first = json_object_size(machine) == 0;
-    for (size_t i = 0; i < APP_COUNT_OF(machine_keys); i++) {
+    for (size_t i = 0; i < APP_COUNT_OF(machine_keys) && is_first; i++) {
         json_t *value = json_object_get(report, machine_keys[i]);
-        const json_t *known = json_object_get(machine, machine_keys[i]);
-        if (is_first && value && json_object_set(machine, machine_keys[i], value) != 0)
+        if (value && json_object_set(machine, machine_keys[i], value) != 0)
             return app_fail(SW_ERROR_MEMORY, "out of memory");
-        if (!is_first && (value || known) && !json_equal(value, known))
-            return app_fail(SW_ERROR_ARGUMENT, "%s differs from the first report in its \"%s\"", path,
-                            machine_keys[i]);
     }
+    const bench_phrase its_machine = bench_machine_phrase(report);
+    const bool is_foreign = strcmp(its_machine.text, bench_machine_phrase(machine).text) != 0;
     for (size_t at = 0; at < json_array_size(rows); at++) {
-        if (!is_row(json_array_get(rows, at)))
+        json_t *row = json_array_get(rows, at);
+        if (!is_row(row))
             return app_fail(SW_ERROR_ARGUMENT, "%s: rows[%zu] is not a row of starweave bench", path, at);
-        SW_TRY(merge_row(merged, json_array_get(rows, at)));
+        if (is_foreign && json_object_set_new(row, "machine", json_string(its_machine.text)) != 0)
+            return app_fail(SW_ERROR_ARGUMENT, "%s: the description of its machine is too long", path);
+        SW_TRY(merge_row(merged, row));
     }
     return SW_OK;
 }

@@ -43,6 +43,9 @@ static __attribute__((cold)) void report_fault(const sw_mover *mover, size_t pos
         sw_report_index(step, position, target.array, SW_FAULT_NO_ARRAY);
 }
 
+// The analyzer cannot see that a block is never empty, and that its entries in `listed` are all set.
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Branch, clang-analyzer-core.CallAndMessage)
+
 /* What the loops over a plain list keep in registers: to the compiler, any store might change the mover. */
 typedef struct plain_loop {
     sw_item_way way;
@@ -230,6 +233,8 @@ static char *survey_pairs(const sw_mover *mover, block *part, char **listed)
         resolve(mover, part->end, part->end + AHEAD, listed + length);
     return NULL;
 }
+
+// NOLINTEND(clang-analyzer-core.uninitialized.Branch, clang-analyzer-core.CallAndMessage)
 
 /* Consecutive positions whose items are consecutive too. */
 typedef struct run {

@@ -48,7 +48,7 @@ static const struct {
     {"copy,fill", "fill/100"},
     {"gather", "gather/8-arrays/shuffled/72"},
     {"scatter", "scatter/unaligned/192"},
-    {"filter,partition,scan,reduce", "filter/f64/flags"},
+    {"filter,partition,scan,reduce,sort", "filter/f64/flags"},
     {"small/*/queued,small/graph/halos", "small/alone/queued"},
     {"placement/*/once,placement/host/200-recorded", NULL},
     {"start,idle,overlap", "idle/openmp-phase"},
@@ -116,8 +116,9 @@ COMMAND_TEST(saved_reports_merge_into_markdown_and_a_plot)
                "| `fill` | 4 KiB | 70.0 GB/s | memcpy | 100 | 0.70 | >= 0.90 | **missed** |\n"));
     ck_assert_ptr_nonnull(strstr(contents_of(plot, NULL), "cpu fill, GB/s"));
 
-    expect_refusal(starweave("bench %s %s", first, scratch_file("other.json", SAVED(3, ""))), 1,
-                   "\"threads\"");
+    const char *other = scratch_file("other.json", SAVED(3, SAVED_ROW("copy", "met", 95, true)));
+    ck_assert_ptr_nonnull(
+        strstr(starweave("bench %s %s", first, other).output, "measured on Abacus, 3 threads"));
     expect_refusal(starweave("bench %s", scratch_file("other.json", SAVED(2, "7"))), 1, "rows[0]");
     expect_refusal(starweave("bench %s", scratch_file("other.json", "[]")), 1, "not a report");
     const char *wrong = scratch_file("other.json", SAVED(2, SAVED_ROW("copy", "wrong", 95, false)));

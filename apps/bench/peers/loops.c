@@ -106,7 +106,7 @@ ALWAYS_INLINE void select_sized(size_t size, bench_job job, const bench_problem 
     for (size_t i = share.begin; i < share.end; i++)
         own += keeps(size, job, &problem, i);
     size_t kept = sum_before(share, own);
-    char discarded[sizeof(double)];
+    char discarded[sizeof(double)] = {0};
     for (size_t i = share.begin; i < share.end; i++) {
         const bool keep = keeps(size, job, &problem, i);
         char *const places[] = {job == JOB_PARTITION ? (char *)problem.second_dst + (i - kept) * size

@@ -25,6 +25,8 @@ noinst_LTLIBRARIES =
 bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
+# Headers that the library holds as text, for the kernels that it compiles at run time.
+embedded_sources =
 CLEANFILES =
 script_tests =
 EXTRA_DIST =

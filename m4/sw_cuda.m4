@@ -29,6 +29,7 @@ AS_IF([test $sw_have_cuda = yes], [
   sw_cuda_root=$(dirname "$(dirname "$(realpath "$NVCC")")")
   AS_IF([test "$sw_cuda_root" != /usr], [
     CUDA_LIBDIR=$sw_cuda_root/lib64
+    AC_DEFINE_UNQUOTED([SW_CUDA_LIBDIR], ["$CUDA_LIBDIR"], [Where to look for NVRTC, after the usual places.])
     CUDA_CFLAGS="-isystem $sw_cuda_root/include"
     CUDA_LIBS="-L$CUDA_LIBDIR"
     SW_RUN_PATH([$CUDA_LIBDIR])])

@@ -96,6 +96,31 @@ TEST_WITH(graphs_survive, TEST_ONCE, 1)
     fail_each_allocation(use_a_graph);
 }
 
+SW_KERNEL(add_next, (SW_INOUT(int32_t, to), SW_IN(int32_t, from)), { to[i] += from[i + 1]; });
+
+static int do_nothing(const sw_task_context *context)
+{
+    (void)context;
+    return 0;
+}
+
+static void use_kernels(void)
+{
+    sw_array *items = counting(3);
+    const sw_kernel *text = NULL;
+    RETRY(sw_kernel_create(&(sw_kernel_source){.parameters = "SW_INOUT(int32_t, x)", .body = "x[i]++;"},
+                           &text));
+    RETRY(sw_for(queue, &add_next, 2, SW_ARGS(items, items)));
+    RETRY(sw_for_each(queue, text, items, SW_ARGS(items)));
+    RETRY(sw_submit_callback(queue, do_nothing, NULL, &(sw_use){.array = items, .access = SW_READ}, 1));
+    expect_items(items, (const int32_t[]){2, 4, 3}, 3);
+}
+
+TEST_WITH(kernels_survive, TEST_ONCE, 1)
+{
+    fail_each_allocation(use_kernels);
+}
+
 static void use_queues_and_events(void)
 {
     static int32_t memory;

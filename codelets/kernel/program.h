@@ -20,7 +20,7 @@
 typedef struct sw_program sw_program;
 
 /* What suits a program on one GPU, without dynamic shared memory. */
-typedef struct sw_occupancy {
+typedef struct __attribute__((aligned(8))) sw_occupancy {
     unsigned block;              /* the size, up to 256, that keeps the most threads resident */
     unsigned blocks_per_machine; /* how many of those are resident at once */
 } sw_occupancy;
@@ -28,6 +28,14 @@ typedef struct sw_occupancy {
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* A program with no code yet, or NULL without memory. */
+sw_program *sw_program_create(void);
+
+/* Gives a program its code, a cubin or PTX, for one GPU. Returns NULL, or else what went wrong. */
+const char *sw_program_load(sw_program *program, int device, const void *image, const char *entry);
+
+bool sw_program_is_loaded(const sw_program *program, int device);
 
 /* These are for a codelet's `cuda` function, and leave a failure in `launch->error`. A program's first use
  * on a GPU is kept out of the cost model. */

@@ -33,6 +33,9 @@ sw_program *sw_op_program(sw_op *op, const sw_kernel *kernel, const sw_kernel *s
 sw_status sw_kernel_compile_in(const char *function, const sw_kernel *kernel, const sw_kernel *second,
                                const char *frame, int capability);
 
+/* Checks that the macros made a kernel, and gives it its state. Returns NULL, or else the failure. */
+sw_failure *sw_kernel_adopt(const sw_kernel *kernel);
+
 /* What has been learnt of the kernel's cost. NULL, for the codelet's own model, unless sw_op_call() has
  * accepted the kernel. */
 sw_model *sw_kernel_model(const sw_kernel *kernel);

@@ -107,6 +107,13 @@ sw_status sw_failure_report(sw_failure *failure)
     return SW_FAIL(failure->status, "%s", failure->text);
 }
 
+sw_status sw_failure_return(const char *function, sw_failure *failure)
+{
+    const sw_status status = failure ? SW_FAIL(failure->status, "%s: %s", function, failure->text) : SW_OK;
+    sw_failure_release(failure);
+    return status;
+}
+
 bool sw_failure_is_news(const sw_failure *failure)
 {
     return !failure->reported && !(failure->cause && failure->cause->reported);

@@ -41,6 +41,9 @@ void sw_failure_release(sw_failure *failure);
 /* Makes it this thread's latest error, and returns its status. */
 sw_status sw_failure_report(sw_failure *failure);
 
+/* Gives SW_OK for NULL. Otherwise it fails the public `function` with this failure, and releases it. */
+sw_status sw_failure_return(const char *function, sw_failure *failure);
+
 /* Whether neither it nor its cause has been reported. */
 bool sw_failure_is_news(const sw_failure *failure);
 

@@ -113,7 +113,8 @@ SW_API sw_status sw_for_range(sw_queue *queue, const sw_kernel *kernel, sw_range
                               const sw_argument *arguments, size_t argument_count);
 
 /** Compiles a kernel into the cache for a compute capability, such as 90, which needs no GPU and no runner.
- * 0 means those of the visible GPUs, or 80 if there is none. Fails with SW_ERROR_COMPILE and the log, or with
+ * 0 means those of the visible GPUs, or 80 if there is none. A predicate or setter is only checked, since
+ * each filter compiles it anew. Fails with SW_ERROR_COMPILE and the log, or with
  * SW_ERROR_UNAVAILABLE if there is no NVRTC or it does not know that capability. */
 SW_API sw_status sw_kernel_compile(const sw_kernel *kernel, int capability);
 

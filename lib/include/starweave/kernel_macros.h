@@ -162,6 +162,8 @@ SW_END_DECLS
          ({kind, SW_SCALAR_OF_(type), #name, #type, sizeof(type), __alignof__(type)},),                      \
          ({kind, (sw_scalar)0, #name, sw_preamble_##name, 0, 0},),                                           \
          ({kind, (sw_scalar)0, #name, "", 0, 0},))
+#define SW_CHECK_(shift, ...)                                                                                \
+    SW_ASSERT_(sizeof #shift <= sizeof "SW_SHIFT_", "write a parameter as SW_IN(type, name) or the like");
 #define SW_FUSE_(shift, when, ...) when((), (), (), (SW_FUSED_))
 
 /* Clang decides on contraction where an expression is written, and GCC in the function that it ends up in. */
@@ -187,6 +189,7 @@ SW_END_DECLS
  * the body, then SW_RECORD_. */
 #define SW_INDEX_(name) SW_UNUSED_ const int64_t name
 #define SW_BODY_(name, result, indexes, parameters, ...)                                                     \
+    SW_PARAMETERS_(SW_CHECK_, parameters)                                                                    \
     __attribute__((always_inline)) static inline result                                                      \
     sw_body_of_##name(SW_OPEN_ indexes SW_PARAMETERS_(SW_DECLARE_, parameters))                              \
     {                                                                                                        \
@@ -250,6 +253,7 @@ SW_END_DECLS
 
 #ifdef __cplusplus
 #define SW_IS_CPLUSPLUS_ true
+#define SW_ASSERT_ static_assert
 extern "C++" {
 template <class Type> constexpr sw_scalar sw_scalar_of_ = sw_scalar(0);
 template <class Type> constexpr sw_scalar sw_scalar_of_<const Type> = sw_scalar_of_<Type>;
@@ -279,6 +283,7 @@ template <class... Types> sw_argument_list_<sizeof...(Types)> sw_arguments_of_(T
 #define SW_ARGUMENT_LIST_(...) sw_arguments_of_(__VA_ARGS__).data()
 #else
 #define SW_IS_CPLUSPLUS_ false
+#define SW_ASSERT_ _Static_assert
 #define SW_SCALAR_CASE_(type, scalar)                                                                        \
     type *: scalar, const type *: scalar, type(*)[]: scalar, const type(*)[]: scalar,
 #define SW_SCALAR_AT_(pointer) ((sw_scalar)_Generic(pointer, SW_SCALARS_(SW_SCALAR_CASE_) default: 0))

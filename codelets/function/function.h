@@ -1,0 +1,31 @@
+/* A user's own functions as a task. Its views are their arrays. Its values are an sw_functions, and then the
+ * user's value. */
+#ifndef SW_CODELETS_FUNCTION_H
+#define SW_CODELETS_FUNCTION_H
+
+#include "codelets/core/codelet.h"
+
+#include <starweave/task.h>
+
+enum {
+    /* Their spans go on a worker's stack. */
+    SW_FUNCTION_MOST_ARRAYS = 4096
+};
+
+typedef struct sw_functions {
+    _Alignas(16) sw_task_function *cpu;
+    sw_task_function *cuda;
+    void *user_data;
+    bool has_value;
+    bool uses_openmp;
+} sw_functions;
+
+extern sw_codelet sw_function_codelet;
+
+/* What `team` in a CPU function's context points to. */
+typedef struct sw_task_team {
+    sw_team *team;
+    _Atomic bool busy; /* with a parallel call */
+} sw_task_team;
+
+#endif

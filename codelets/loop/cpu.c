@@ -1,0 +1,141 @@
+/* Sharing a user's loop among a team. The innermost loops are the user's compiler's. */
+#include "codelets/loop/loop.h"
+
+#include "codelets/kernel/state.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdatomic.h>
+
+enum {
+    /* Up to this much for each thread, a loop's data stays in the cores' own caches from one time step to
+     * the next, provided that each core gets the same part every time. */
+    CACHED_BYTES = 2 << 20,
+    SHARE_MULTIPLE = 16,
+    RUNS_PER_PROBE = 256,
+    /* In nanoseconds. */
+    PROBE_TIME = 4000,
+    CLOCK_TIME = 100,
+    /* What one core streams in a nanosecond, to weigh computing against traffic. */
+    BYTES_PER_NANOSECOND = 10
+};
+
+typedef struct run {
+    sw_loop_function *function;
+    const sw_loop_shape *shape;
+    size_t skipped; /* the positions that a probe has done */
+    size_t count;   /* the others */
+    sw_binding bindings[SW_MAX_PARAMETERS];
+} run;
+
+/* Runs the largest rectangle that starts at `position` and has at most `most` iterations, and returns their
+ * number. */
+static size_t run_rectangle(const run *loop, size_t position, size_t most)
+{
+    const sw_loop_shape *shape = loop->shape;
+    const size_t column = position % shape->columns;
+    const size_t row = position / shape->columns % shape->rows;
+    const size_t plane = position / shape->columns / shape->rows;
+    const size_t columns = sw_min(most, shape->columns - column);
+    const size_t rows = columns < shape->columns ? 1 : sw_min(most / columns, shape->rows - row);
+    const int64_t first_row = shape->first_row + (int64_t)row;
+    const int64_t first_column = shape->first_column + (int64_t)column;
+    loop->function(loop->bindings, shape->first_plane + (int64_t)plane, first_row, first_row + (int64_t)rows,
+                   first_column, first_column + (int64_t)columns, (int64_t)position);
+    return rows * columns;
+}
+
+static void run_chunk(void *context, size_t begin, size_t end)
+{
+    const run *loop = context;
+    begin += loop->skipped;
+    end += loop->skipped;
+    if (loop->shape->columns == 0) {
+        const int64_t first = loop->shape->first_column;
+        loop->function(loop->bindings, 0, 0, 1, first + (int64_t)begin, first + (int64_t)end, (int64_t)begin);
+        return;
+    }
+    while (begin < end)
+        begin += run_rectangle(loop, begin, end - begin);
+}
+
+static size_t share_of(size_t count, int threads)
+{
+    const size_t share = sw_divide_up(count, (size_t)threads);
+    return share < SHARE_MULTIPLE * SHARE_MULTIPLE ? share : sw_align_up(share, SHARE_MULTIPLE);
+}
+
+static void run_share(void *context, int rank, int size)
+{
+    const size_t count = ((const run *)context)->count;
+    const size_t share = share_of(count, size);
+    run_chunk(context, sw_min(count, share * (size_t)rank), sw_min(count, share * (size_t)(rank + 1)));
+}
+
+static bool is_due_a_probe(sw_kernel_state *state)
+{
+    const unsigned runs = atomic_load_explicit(&state->runs, memory_order_relaxed);
+    atomic_store_explicit(&state->runs, runs + 1, memory_order_relaxed);
+    return runs % RUNS_PER_PROBE == 0 || (runs & (runs - 1)) == 0;
+}
+
+/* Few bytes may hide much computing, so the leader times the loop's start, in pieces that double. A slow
+ * time may be a page fault's, and counts only as far as the one before confirms it. */
+static void probe(run *loop, sw_kernel_state *state)
+{
+    double nanoseconds = 0;
+    size_t piece = 0;
+    while (nanoseconds < PROBE_TIME && 2 * piece < loop->count) {
+        piece = piece ? 2 * piece : 1;
+        const double start = omp_get_wtime();
+        run_chunk(loop, 0, piece);
+        nanoseconds = (omp_get_wtime() - start) * 1e9;
+        loop->skipped += piece;
+        loop->count -= piece;
+    }
+    const float pace = (float)(fmax(nanoseconds - CLOCK_TIME, 1) / (double)piece);
+    const float before = atomic_exchange(&state->latest_pace, pace);
+    state->pace = before > 0 ? fminf(pace, before) : pace;
+}
+
+static size_t item_bytes(const sw_step *step)
+{
+    size_t bytes = 0;
+    for (uint32_t v = 0; v < step->view_count; v++)
+        bytes += sw_views(step)[v].item_size;
+    return sw_min(sw_max(bytes, 1), CACHED_BYTES);
+}
+
+void sw_loop_cpu(const sw_step *step, sw_team *team)
+{
+    if (step->count == 0)
+        return;
+    const sw_loop *described = sw_values(step);
+    run loop;
+    loop.function = (sw_loop_function *)described->call.kernel->host;
+    loop.shape = &described->shape;
+    loop.skipped = 0;
+    loop.count = step->count;
+    sw_call_bind(&described->call, step, loop.bindings);
+    if (team->size == 1 || team->user_grain) {
+        sw_team_for(team, loop.count, team->size == 1 ? loop.count : team->user_grain, run_chunk, &loop);
+        return;
+    }
+
+    sw_kernel_state *state = sw_state_of(described->call.kernel);
+    const size_t cached = (size_t)team->size * CACHED_BYTES;
+    const size_t bytes = item_bytes(step);
+    // With a few iterations per thread, running the first alone could double the loop's time.
+    const bool coarse = state->pace > PROBE_TIME && loop.count < (size_t)team->size * SHARE_MULTIPLE &&
+                        state->runs % RUNS_PER_PROBE > 1;
+    if (is_due_a_probe(state) && !coarse && loop.count * bytes <= cached)
+        probe(&loop, state);
+    const size_t weight = sw_max(bytes, (size_t)fminf(state->pace * BYTES_PER_NANOSECOND, CACHED_BYTES));
+    const size_t total = loop.count * weight;
+    if (total >= SW_TEAM_MIN_BYTES && total <= cached && loop.count > 1) {
+        team->grain_used = share_of(loop.count, team->size);
+        sw_team_run(team, team->size, run_share, &loop);
+    } else {
+        sw_team_for(team, loop.count, sw_team_grain(team, loop.count, weight), run_chunk, &loop);
+    }
+}

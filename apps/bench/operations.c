@@ -1,5 +1,7 @@
 #include "apps/bench/operations.h"
 
+#include "apps/bench/bodies.h"
+
 static sw_status copy(const bench_operands *on)
 {
     return sw_copy(on->queue, on->dst, on->src);
@@ -85,6 +87,14 @@ static sw_status sort_pairs(const bench_operands *on)
     return sw_sort_by_key(on->queue, on->dst, on->second_dst, on->src, on->second_src, SW_ASCENDING);
 }
 
+SW_KERNEL(formula, (SW_OUT(double, y), SW_IN(double, x), SW_VALUE(double, factor)),
+          { y[i] = BENCH_FORMULA(x[i], factor); });
+
+static sw_status loop(const bench_operands *on)
+{
+    return sw_for_each(on->queue, &formula, on->src, SW_ARGS(on->dst, on->src, &on->problem->value.f64));
+}
+
 const bench_operation bench_copy = {JOB_COPY, YIELDS_COUNT, copy, NULL};
 const bench_operation bench_fill = {JOB_FILL, YIELDS_ALL, fill, fill_parts};
 const bench_operation bench_gather = {JOB_GATHER, YIELDS_COUNT, gather, gather_parts};
@@ -98,3 +108,4 @@ const bench_operation bench_reduce = {JOB_REDUCE, YIELDS_ONE, reduce, NULL};
 const bench_operation bench_reduce_fast = {JOB_REDUCE, YIELDS_ONE, reduce_fast, NULL};
 const bench_operation bench_sort = {JOB_SORT, YIELDS_COUNT, sort, NULL};
 const bench_operation bench_sort_pairs = {JOB_SORT_PAIRS, YIELDS_COUNT, sort_pairs, NULL};
+const bench_operation bench_loop = {JOB_LOOP, YIELDS_COUNT, loop, NULL};

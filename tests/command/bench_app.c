@@ -51,6 +51,7 @@ static const struct {
     {"filter,partition,scan,reduce,sort", "filter/f64/flags"},
     {"small/*/queued,small/graph/halos", "small/alone/queued"},
     {"placement/*/once,placement/host/200-recorded", NULL},
+    {"user", "user/loop"},
     {"start,idle,overlap", "idle/openmp-phase"},
     {"memory,scale", "scale/pending/memory"},
 };

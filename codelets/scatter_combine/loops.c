@@ -2,37 +2,53 @@
 
 #include <string.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 enum {
+    LONG_RUN = 8,
     PREFETCH_AHEAD = 32,
     /* A larger field misses the caches. */
     FAR_BYTES = 1 << 20
 };
 
+static inline void prefetch_item(const sw_deposit *job, size_t position, size_t item_size)
+{
+    __builtin_prefetch((void *)((uintptr_t)job->field.items + sw_index_at(&job->list, position) * item_size),
+                       1);
+}
+
+/* Sorted particles give long runs of one index, whose result is best kept in a register. */
 #define DEFINE_LOOPS(name, kind, type, size_class)                                                           \
-    static inline __attribute__((always_inline)) bool shaped_##name(sw_deposit job, size_t begin,            \
-                                                                    size_t end, bool wide, size_t width)     \
+    ALWAYS_INLINE type with_##name(const sw_deposit *job, sw_ranking ranking, type old, size_t scalar)       \
+    {                                                                                                        \
+        type added;                                                                                          \
+        memcpy(&added, job->field.packed + scalar * sizeof added, sizeof added);                             \
+        return SW_COMBINE(kind, type, ranking, old, added);                                                  \
+    }                                                                                                        \
+    ALWAYS_INLINE bool shaped_##name(sw_deposit job, size_t begin, size_t end, bool wide, size_t width)      \
     {                                                                                                        \
         const sw_ranking ranking = job.combiner->ranking;                                                    \
-        type *items = (type *)job.field.items;                                                               \
         const bool far = job.field.limit * job.field.item_size > FAR_BYTES && end > PREFETCH_AHEAD;          \
         const size_t prefetching_end = far ? end - PREFETCH_AHEAD : 0;                                       \
         bool valid = true;                                                                                   \
         job.list.wide = wide;                                                                                \
         for (size_t at = begin; at < end; at++) {                                                            \
             if (at < prefetching_end)                                                                        \
-                __builtin_prefetch((void *)((uintptr_t)items + sw_index_at(&job.list, at + PREFETCH_AHEAD) * \
-                                                                   width * sizeof(type)),                    \
-                                   1);                                                                       \
+                prefetch_item(&job, at + PREFETCH_AHEAD, width * sizeof(type));                              \
             const uint64_t index = sw_index_at(&job.list, at);                                               \
             if (__builtin_expect(index >= job.field.limit, 0)) {                                             \
                 valid = false;                                                                               \
                 continue;                                                                                    \
             }                                                                                                \
-            for (size_t c = 0; c < width; c++) {                                                             \
-                const type old = items[index * width + c];                                                   \
-                type added;                                                                                  \
-                memcpy(&added, job.field.packed + (at * width + c) * sizeof added, sizeof added);            \
-                items[index * width + c] = SW_COMBINE(kind, type, ranking, old, added);                      \
+            type *item = (type *)job.field.items + index * width;                                            \
+            for (size_t c = 0; c < width; c++)                                                               \
+                item[c] = with_##name(&job, ranking, item[c], at * width + c);                               \
+            if (width == 1 &&                                                                                \
+                __builtin_expect(sw_index_at(&job.list, sw_min(at + LONG_RUN, end - 1)) == index, 0)) {      \
+                type held = *item;                                                                           \
+                while (at + 1 < end && sw_index_at(&job.list, at + 1) == index)                              \
+                    held = with_##name(&job, ranking, held, ++at);                                           \
+                *item = held;                                                                                \
             }                                                                                                \
         }                                                                                                    \
         return valid;                                                                                        \

@@ -175,7 +175,12 @@ SW_END_DECLS
 #define SW_HOST_(parameters) __attribute__((flatten)) static
 #define SW_INDEPENDENT_
 #else
-#define SW_EXACT_BEGIN_ _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\")")
+#ifdef __NVCC__ /* which passes the pragma on to GCC, but warns that it does not know it */
+#define SW_QUIETLY_(pragma) _Pragma("nv_diag_suppress 1675") pragma _Pragma("nv_diag_default 1675")
+#else
+#define SW_QUIETLY_(pragma) pragma
+#endif
+#define SW_EXACT_BEGIN_ _Pragma("GCC push_options") SW_QUIETLY_(_Pragma("GCC optimize(\"fp-contract=off\")"))
 #define SW_EXACT_END_ _Pragma("GCC pop_options")
 #define SW_FUSED_ , "fp-contract=fast"
 #define SW_BODY_MODE_(parameters)

@@ -16,6 +16,25 @@ static sw_status show_teams(app_context *context, const sw_runner *runner, int c
     return SW_OK;
 }
 
+static sw_status show_gpus(app_context *context)
+{
+    int count = 0;
+    SW_TRY(sw_device_count(&count));
+    SW_TRY(app_report(context, "{s:[]}", "gpus"));
+    for (int device = 0; device < count; device++) {
+        sw_device_info gpu;
+        SW_TRY(sw_device_get_info(device, &gpu));
+        app_say(context, "  cuda:%-7d%s, %s, %d multiprocessors, compute capability %d.%d\n%14s%s at %s\n",
+                device, gpu.name, app_bytes(gpu.total_memory).text, gpu.multiprocessors,
+                gpu.compute_capability / 10, gpu.compute_capability % 10, "", gpu.uuid, gpu.pci_address);
+        SW_TRY(app_report_row(context, "gpus", "{s:i, s:s, s:s, s:s, s:i, s:i, s:I}", "device", device,
+                              "name", gpu.name, "uuid", gpu.uuid, "pci_address", gpu.pci_address,
+                              "compute_capability", gpu.compute_capability, "multiprocessors",
+                              gpu.multiprocessors, "memory", (json_int_t)gpu.total_memory));
+    }
+    return SW_OK;
+}
+
 static sw_status show_schedulers(app_context *context, const char *current)
 {
     app_say(context, "\nschedulers (* in use)\n");
@@ -44,8 +63,13 @@ static sw_status run(app_context *context)
     SW_TRY(show_teams(context, runner, info.team_count));
     app_say(context, "vector level  %s\nmemory nodes  %d\nGPUs          %d\n", info.vector_level,
             info.memory_node_count, info.gpu_count);
+    SW_TRY(show_gpus(context));
     return show_schedulers(context, info.scheduler);
 }
 
 const app info_app = {
-    .name = "info", .summary = "show cores, teams, GPUs, vector level and schedulers", .run = run};
+    .name = "info",
+    .description =
+        "Starts a runner, and shows its cores, teams, GPUs and vector level, and StarPU's schedulers.",
+    .summary = "show cores, teams, GPUs, vector level and schedulers",
+    .run = run};

@@ -76,6 +76,7 @@ COMMAND_TEST(info_shows_what_the_options_asked_for)
     ck_assert_str_eq(text_in(run.report, "policy"), "sequential");
     ck_assert_str_eq(text_in(run.report, "scheduler"), "eager");
     ck_assert_double_eq(number_in(json_array_get(json_object_get(run.report, "teams"), 0), "threads"), 1);
+    ck_assert_int_eq(json_array_size(json_object_get(run.report, "gpus")) > 0, command_has_gpu());
     const json_t *schedulers = json_object_get(run.report, "schedulers");
     for (size_t i = 0; sw_scheduler_name(i); i++)
         ck_assert_str_eq(text_in(json_array_get(schedulers, i), "name"), sw_scheduler_name(i));

@@ -123,6 +123,13 @@ void expect_refusal(outcome run, int status, const char *text)
                   run.errors);
 }
 
+bool command_has_gpu(void)
+{
+    int count = 0;
+    OK(sw_device_count(&count));
+    return count > 0;
+}
+
 const char *text_in(const json_t *object, const char *key)
 {
     ck_assert_msg(json_is_string(json_object_get(object, key)), "no text \"%s\"", key);

@@ -26,6 +26,9 @@ json_t *verified_report(outcome run);
 /* Expects that exit status, and `text` in standard error. */
 void expect_refusal(outcome run, int status, const char *text);
 
+/* have_gpu() needs a runner. */
+bool command_has_gpu(void);
+
 /* Members that must be there, with that type. */
 const char *text_in(const json_t *object, const char *key);
 double number_in(const json_t *object, const char *key);

@@ -28,9 +28,10 @@ const char *app_error(void)
 
 sw_status app_runner(app_context *context, sw_runner **runner)
 {
-    if (!context->runner) {
-        sw_runner_info info;
+    if (!context->runner)
         SW_TRY(sw_runner_create(&context->runner_options, &context->runner));
+    if (!json_object_get(context->report, "scheduler")) {
+        sw_runner_info info;
         SW_TRY(sw_runner_get_info(context->runner, &info));
         SW_TRY(app_report(context, "{s:s, s:s}", "policy", sw_policy_name(info.policy), "scheduler",
                           info.scheduler));
@@ -52,6 +53,15 @@ void *app_alloc(app_context *context, size_t count, size_t size)
     *block = (struct app_block){.next = context->blocks, .memory = memory};
     context->blocks = block;
     return memory;
+}
+
+sw_status app_need_memory(double bytes)
+{
+    const size_t total = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes > (double)total)
+        return app_fail(SW_ERROR_MEMORY, "these sizes need about %.3g GiB, but this machine has %s",
+                        bytes / 0x1p30, app_bytes(total).text);
+    return SW_OK;
 }
 
 sw_status app_finish(app_context *context)

@@ -29,6 +29,7 @@ typedef struct app {
     const char *description;   /* for `starweave NAME --help`; may be NULL */
     const char *operands;      /* as the usage line shows them, or NULL if the app takes none */
     const app_option *options; /* may be NULL */
+    bool spreads;              /* over the ranks of an MPI job; see ranks.h */
     /* Any failure ends the command with the text of app_fail(), or else that of sw_last_error(). */
     sw_status (*run)(app_context *context);
 } app;
@@ -43,6 +44,9 @@ sw_status app_runner(app_context *context, sw_runner **runner);
 /* Zeroed memory that outlives that runner, and so can be wrapped. On failure it calls app_fail() and gives
  * NULL. */
 void *app_alloc(app_context *context, size_t count, size_t size);
+
+/* Refuses at once a run whose arrays would take more than the machine's memory. */
+sw_status app_need_memory(double bytes);
 
 /* printf(), except under --json. */
 __attribute__((format(printf, 2, 3))) void app_say(const app_context *context, const char *format, ...);

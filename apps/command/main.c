@@ -1,5 +1,6 @@
 /* The starweave command: finds the app, runs it, and turns the outcome into output and an exit status. */
 #include "apps/command/comparison.h"
+#include "apps/command/ranks.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,11 +9,11 @@
 extern const app bench_app;
 extern const app info_app;
 extern const app replay_app;
+extern const app heat_app;
+extern const app particles_app;
 
 static const app *const apps[] = {
-    &info_app,
-    &replay_app,
-    &bench_app,
+    &info_app, &replay_app, &heat_app, &particles_app, &bench_app,
 };
 
 enum {
@@ -40,12 +41,20 @@ static const app *find_app(const char *name)
 static sw_status run(const command_line *line, app_context *context)
 {
     if (comparison_is_asked(context->runner_options.scheduler))
-        return comparison_run(line, context);
-    if (line->trace)
+        return ranks_started_by_mpi()
+                   ? app_fail(SW_ERROR_ARGUMENT, "--sched takes one scheduler in an MPI job, not a list")
+                   : comparison_run(line, context);
+    if (line->app->spreads)
+        SW_TRY(ranks_join(context));
+    // Rank 0 speaks for all.
+    context->json |= ranks_self() != 0;
+    const bool traces = line->trace && ranks_self() == 0;
+    if (traces)
         SW_TRY(sw_trace_start(line->trace, NULL));
     SW_TRY(line->app->run(context));
+    SW_TRY(ranks_leave(NULL));
     SW_TRY(app_finish(context));
-    return line->trace ? sw_trace_stop() : SW_OK;
+    return traces ? sw_trace_stop() : SW_OK;
 }
 
 static void print_failure(const command_line *line, app_context *context, sw_status status)
@@ -76,11 +85,13 @@ static int run_app(const app *chosen, int argc, char **argv)
     const sw_status status = run(&line, &context);
     if (status != SW_OK) {
         print_failure(&line, &context, status);
+        ranks_leave(app_error());
         app_finish(&context);
     } else if (context.wrong) {
         fprintf(stderr, "starweave %s: the results were not verified\n", chosen->name);
     }
-    if (context.json) {
+    ranks_finish();
+    if (context.json && ranks_self() == 0) {
         json_dumpf(context.report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
         putchar('\n');
     }

@@ -1,0 +1,107 @@
+/* The hand-written heat step for GPUs: launches on one stream, with the lists' lengths kept on the device. */
+#include "apps/bench/peers/gpu.cuh"
+#include "apps/bench/peers/heat.h"
+
+namespace
+{
+
+constexpr int threads = 256;
+
+unsigned blocks_for(int32_t count)
+{
+    return (count + threads - 1) / threads;
+}
+
+__device__ int32_t thread_number()
+{
+    return blockIdx.x * threads + threadIdx.x;
+}
+
+/* The first disc over the cell among those whose material's bit is set in `wanted`, or air. */
+__device__ int disc_over(const heat_discs &discs, heat_box box, int32_t cell, unsigned wanted)
+{
+    const float x = box.x + cell % box.width;
+    const float y = box.y + cell / box.width;
+    for (int d = 0; d < HEAT_DISCS; d++) {
+        const float dx = x - discs.at[d].x;
+        const float dy = y - discs.at[d].y;
+        if ((wanted >> (d + 1) & 1) && dx * dx + dy * dy < discs.at[d].radius_squared)
+            return d + 1;
+    }
+    return HEAT_AIR;
+}
+
+__global__ void remove_cells(const __grid_constant__ plain_subdomain s, int now, heat_discs discs)
+{
+    if (thread_number() >= s.counts[now])
+        return;
+    const int32_t cell = s.cells[now][thread_number()];
+    if (disc_over(discs, s.box, cell, 1U << s.material[cell]) != HEAT_AIR)
+        s.cells[!now][atomicAdd(&s.counts[!now], 1)] = cell;
+    else
+        s.material[cell] = HEAT_AIR;
+}
+
+__global__ void add_cells(const __grid_constant__ plain_subdomain s, int now, heat_discs discs)
+{
+    const int32_t cell = thread_number();
+    if (cell == 0)
+        s.counts[now] = 0; // for the next step
+    if (cell >= s.box.width * s.box.height || s.material[cell] != HEAT_AIR)
+        return;
+    if (const int material = disc_over(discs, s.box, cell, ~0U)) {
+        s.material[cell] = material;
+        s.cells[!now][atomicAdd(&s.counts[!now], 1)] = cell;
+    }
+}
+
+__global__ void heat_cells(const __grid_constant__ plain_subdomain s, int now, const heat_material *materials)
+{
+    if (thread_number() >= s.counts[!now])
+        return;
+    const int32_t cell = s.cells[!now][thread_number()];
+    const heat_material own = materials[s.material[cell]];
+    s.temperature[now][cell] += own.heating * (own.temperature - s.temperature[now][cell]);
+}
+
+__global__ void copy_ghosts(const __grid_constant__ plain_heat heat, int now)
+{
+    if (thread_number() >= heat.ghost_count)
+        return;
+    const heat_ghost ghost = heat.ghosts[thread_number()];
+    heat.subdomains[ghost.subdomain].temperature[now][ghost.cell] =
+        heat.subdomains[ghost.source_subdomain].temperature[now][ghost.source_cell];
+}
+
+__global__ void diffuse(const __grid_constant__ plain_subdomain s, int now, const heat_material *materials)
+{
+    const int32_t cell = thread_number();
+    const int32_t width = s.box.width;
+    if (cell >= width * s.box.height || s.material[cell] == HEAT_GHOST)
+        return;
+    const double *old = s.temperature[now];
+    const double around = (old[cell - 1] + old[cell + 1]) + (old[cell - width] + old[cell + width]);
+    s.temperature[!now][cell] =
+        old[cell] + materials[s.material[cell]].diffusivity * (around - 4 * old[cell]);
+}
+
+} // namespace
+
+void plain_heat_step_gpu(const plain_heat *heat, int now, heat_discs discs)
+{
+    using gpu::stream;
+    for (const plain_subdomain &s : heat->subdomains) {
+        remove_cells<<<blocks_for(s.most_covered), threads, 0, stream>>>(s, now, discs);
+        add_cells<<<blocks_for(s.box.width * s.box.height), threads, 0, stream>>>(s, now, discs);
+        heat_cells<<<blocks_for(s.most_covered), threads, 0, stream>>>(s, now, heat->materials);
+    }
+    copy_ghosts<<<blocks_for(heat->ghost_count), threads, 0, stream>>>(*heat, now);
+    for (const plain_subdomain &s : heat->subdomains)
+        diffuse<<<blocks_for(s.box.width * s.box.height), threads, 0, stream>>>(s, now, heat->materials);
+}
+
+void plain_heat_copy_gpu(void *dst, const void *src, size_t bytes)
+{
+    gpu::check(cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, gpu::stream));
+    gpu::check(cudaStreamSynchronize(gpu::stream));
+}

@@ -1,0 +1,138 @@
+#include "apps/command/ranks.h"
+
+#include <stdlib.h>
+
+#ifdef SW_COMMAND_WITH_MPI
+#include <starweave/mpi.h>
+#endif
+
+enum {
+    HOME_TAG,
+    SWAP_TAG
+};
+
+static int self;
+static int rank_count = 1;
+
+/* Asking MPI would mean starting it, which takes a lone process much longer than a small run. */
+bool ranks_started_by_mpi(void)
+{
+    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMIX_RANK");
+}
+
+#ifdef SW_COMMAND_WITH_MPI
+static bool joined;
+static sw_mpi_comm *comm;
+
+sw_status ranks_join(app_context *context)
+{
+    if (!ranks_started_by_mpi())
+        return SW_OK;
+    int level = 0;
+    if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level) != MPI_SUCCESS)
+        return app_fail(SW_ERROR_PEER, "MPI cannot be started");
+    joined = true;
+    MPI_Comm_rank(MPI_COMM_WORLD, &self);
+    MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+    SW_TRY(sw_mpi_runner_create(MPI_COMM_WORLD, &context->runner_options, &context->runner));
+    return sw_mpi_comm_create(context->runner, MPI_COMM_WORLD, NULL, &comm);
+}
+
+sw_status ranks_leave(const char *failure)
+{
+    sw_mpi_comm *left = comm;
+    comm = NULL;
+    if (left && failure)
+        sw_mpi_comm_abort(left, failure);
+    return sw_mpi_comm_destroy(left);
+}
+
+void ranks_finish(void)
+{
+    if (joined)
+        MPI_Finalize();
+}
+
+static sw_status send_array(sw_queue *queue, sw_array *src, int rank, int tag)
+{
+    return sw_mpi_send(queue, comm, src, rank, tag);
+}
+
+static sw_status receive_array(sw_queue *queue, sw_array *dst, int rank, int tag)
+{
+    return sw_mpi_receive(queue, comm, dst, rank, tag);
+}
+#else
+static sw_status refuse(void)
+{
+    return app_fail(SW_ERROR_UNAVAILABLE, "MPI started this process, but this build of Starweave has no MPI");
+}
+
+sw_status ranks_join(app_context *context)
+{
+    (void)context;
+    return ranks_started_by_mpi() ? refuse() : SW_OK;
+}
+
+sw_status ranks_leave(const char *failure)
+{
+    (void)failure;
+    return SW_OK;
+}
+
+void ranks_finish(void)
+{
+}
+
+#define send_array(queue, src, rank, tag) ((void)(queue), (void)(src), (void)(rank), refuse())
+#define receive_array send_array
+#endif
+
+int ranks_count(void)
+{
+    return rank_count;
+}
+
+int ranks_self(void)
+{
+    return self;
+}
+
+int ranks_owner(size_t part, size_t part_count)
+{
+    return (int)(part * (size_t)ranks_count() / part_count);
+}
+
+ranks_share ranks_own_share(size_t part_count)
+{
+    ranks_share share = {0};
+    for (size_t part = 0; part < part_count; part++) {
+        share.first += ranks_owner(part, part_count) < ranks_self();
+        share.count += ranks_owner(part, part_count) == ranks_self();
+    }
+    return share;
+}
+
+sw_status ranks_swap(sw_queue *queue, sw_array *dst, sw_array *src, int rank)
+{
+    SW_TRY(send_array(queue, src, rank, SWAP_TAG));
+    return receive_array(queue, dst, rank, SWAP_TAG);
+}
+
+sw_status ranks_send_home(sw_queue *queue, sw_array *const *arrays, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(send_array(queue, arrays[i], 0, HOME_TAG));
+    return sw_queue_wait(queue);
+}
+
+sw_status ranks_take_home(app_context *context, sw_queue *queue, int rank, const sw_array *like,
+                          size_t capacity, sw_array **array)
+{
+    sw_runner *runner = NULL;
+    sw_array_info info;
+    SW_TRY(app_runner(context, &runner));
+    SW_TRY(sw_array_get_info(like, &info));
+    SW_TRY(sw_array_create(runner, info.scalar, info.width, capacity, array));
+    return receive_array(queue, *array, rank, HOME_TAG);
+}

@@ -34,7 +34,7 @@ static void load_slots(sw_job *job)
         const sw_contents *contents = job->arrays[s].contents;
         job->slots[s].length = contents->length;
         job->slots[s].marked = contents->marked;
-        job->slots[s].facts = contents->facts;
+        job->slots[s].facts = job->arrays[s].exposed ? 0 : contents->facts;
         job->met_marks |= job->slots[s].marked;
     }
 }

@@ -28,6 +28,7 @@ typedef struct sw_job_step {
 typedef struct sw_job_array {
     sw_contents *contents;
     uint8_t access; /* SW_VIEW_READ and SW_VIEW_WRITE */
+    bool exposed;   /* foreign tasks may have written it, so nothing learnt of its contents holds */
 } sw_job_array;
 
 typedef struct sw_job {

@@ -4,6 +4,7 @@
 #include "codelets/core/workers.h"
 
 #include <sys/mman.h>
+#include <time.h>
 
 enum {
     HOST_ALIGNMENT = 256,
@@ -18,9 +19,17 @@ static const double slowest_transfer_rate = 20;
 static _Atomic double refusing_since[STARPU_MAXNODES];
 static _Atomic double quiet_from;
 
+/* StarPU's clock jumps when it is restarted. */
+static double microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
+}
+
 void sw_replica_note_transfer(size_t bytes)
 {
-    const double over = starpu_timing_now() + (double)bytes / slowest_transfer_rate;
+    const double over = microseconds() + (double)bytes / slowest_transfer_rate;
     if (over > quiet_from)
         quiet_from = over;
 }
@@ -45,9 +54,9 @@ static bool is_any_job_running(void)
  * theirs, or one worker and an acquire, can fill a node and wait for each other. */
 static bool is_stuck(unsigned node)
 {
-    const double now = starpu_timing_now();
+    const double now = microseconds();
     const double since = refusing_since[node];
-    if (since > 0 && since <= now && !is_any_job_running())
+    if (since > 0 && !is_any_job_running())
         return now > since + patience && now > quiet_from;
     refusing_since[node] = now;
     return false;

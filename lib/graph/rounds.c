@@ -110,6 +110,10 @@ sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *
 
 bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue)
 {
+    // The application may have submitted a task of its own since the last launch.
+    for (size_t i = 0; i < graph->array_count; i++)
+        if (graph->arrays[i].array->exposed)
+            return false;
     sw_ledger_lock();
     sw_rounds *rounds = graph->open;
     const bool joins = rounds && rounds->added < rounds->room && rounds->task.entry.queue == queue &&

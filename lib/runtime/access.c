@@ -146,8 +146,11 @@ static sw_status take_hold(const char *function, sw_array *array, sw_access acce
         free(errand);
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
     }
-    *hold = (sw_hold){.entry = {.kind = SW_ENTRY_HOLD, .arrays = &hold->use, .array_count = 1},
-                      .use = {&array->contents, access},
+    *hold = (sw_hold){.entry = {.kind = SW_ENTRY_HOLD,
+                                .arrays = &hold->use,
+                                .array_count = 1,
+                                .demand = on_gpu ? SW_SIDE_CUDA : SW_SIDE_CPU},
+                      .use = {.contents = &array->contents, .access = access},
                       .thread = pthread_self(),
                       .node = site.node,
                       .stream = site.stream,

@@ -26,12 +26,13 @@ static sw_side other_side(sw_side side)
  * the price never costs more than twice the best choice. */
 static charge charge_for(const sw_job_array *use, starpu_data_handle_t handle, sw_side side, unsigned node)
 {
-    const sw_affinity *affinity = &sw_array_of(use->contents)->affinity;
-    const sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    const sw_array *array = sw_array_of(use->contents);
+    const sw_affinity *affinity = &array->affinity;
     const double bytes = (double)(use->contents->length * use->contents->item_size);
-    if (bytes == 0 || host->in_place)
+    if (bytes == 0 || array->in_place)
         return (charge){0};
-    const double move = transfer_fixed + bytes / (host->page_locked ? pinned_rate : pageable_rate);
+    const bool pinned = array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked;
+    const double move = transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
     const double users = fmax(1, affinity->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =
         fmax(affinity->pending[other_side(side)], side == SW_SIDE_CUDA && affinity->goes_home);

@@ -1,6 +1,7 @@
 /* Creating, describing and destroying arrays. */
 #include "lib/runtime/idle.h"
 #include "lib/runtime/ledger.h"
+#include "lib/runtime/quota.h"
 
 #include <search.h>
 
@@ -29,8 +30,11 @@ const char *sw_scalar_name(sw_scalar scalar)
     return sw_scalar_size(scalar) ? scalars[scalar].name : "unknown";
 }
 
+/* An adopted array claims only its handle, since the parts of a StarPU vector overlap their parent. */
 static size_t wrapped_bytes(const sw_array *array)
 {
+    if (array->is_adopted)
+        return 1;
     return array->is_wrapped ? array->capacity * array->contents.item_size : 0;
 }
 
@@ -124,18 +128,23 @@ static sw_status enrol(const char *function, sw_array *array, const sw_array_sou
         sw_array *const *found = tsearch(array, &wrapped_tree, compare_ranges);
         if (!found)
             return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+        if (*found != array && source->adopts)
+            return SW_FAIL(SW_ERROR_STATE, "%s: the vector is adopted already", function);
         if (*found != array)
             return SW_FAIL(SW_ERROR_ARGUMENT,
                            "%s: this memory overlaps the %zu bytes at %p that another array wraps", function,
                            wrapped_bytes(*found), (*found)->wrapped);
     }
-    if (source->wraps) {
+    if (source->adopts) {
+        array->handle = source->data;
+    } else if (source->wraps) {
         sw_buffer buffer = describe_buffer(array, array->capacity);
         buffer.vector.ptr = (uintptr_t)source->data;
         buffer.page_locked = source->page_locked;
         buffer.in_place = source->in_place;
         array->handle = sw_buffer_register(&buffer, source->node, false);
     } else {
+        SW_TRY(sw_quota_charge(function, sw_array_quota(array, array->capacity)));
         array->handle = sw_array_new_handle(array, array->capacity);
     }
     array->id = ++latest_id;
@@ -165,6 +174,7 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .width = width,
                           .wrapped = source->data,
                           .is_wrapped = source->wraps,
+                          .is_adopted = source->adopts,
                           .is_temporary = source->temporary,
                           .in_place = source->in_place,
                           .home = source->node,
@@ -193,13 +203,14 @@ void sw_array_discard(sw_array *array)
     if (array->belongs_to_graph)
         return;
     sw_busy_begin();
-    if (array->is_wrapped)
+    if (array->is_wrapped && !array->is_adopted)
         starpu_data_unregister(array->handle);
     sw_order_lock();
     if (!array->is_wrapped)
         starpu_data_unregister_submit(array->handle);
     else if (wrapped_bytes(array) > 0)
         tdelete(array, &wrapped_tree, compare_ranges);
+    sw_quota_refund(sw_array_quota(array, array->capacity));
     array->handle = NULL;
     sw_list_remove(&array->in_runner);
     sw_order_unlock();

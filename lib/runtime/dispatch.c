@@ -75,6 +75,8 @@ static void attach_data(struct starpu_task *starpu, const sw_task *task, const s
     for (uint32_t s = 0; s < job->slot_count; s++) {
         sw_array *array = sw_array_of(job->arrays[s].contents);
         sw_array_retain(array);
+        if (array->exposed)
+            job->arrays[s].exposed = true;
         STARPU_TASK_SET_HANDLE(starpu, handles ? handles[s] : array->handle, s);
         STARPU_TASK_SET_MODE(starpu, sw_starpu_mode(job->arrays[s].access), s);
     }

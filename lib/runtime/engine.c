@@ -6,6 +6,7 @@
 #include "lib/profile/lifetime.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/quota.h"
 #include "lib/runtime/scheduler.h"
 #include "lib/runtime/scratch.h"
 #include "lib/runtime/startup.h"
@@ -17,6 +18,7 @@ sw_engine sw_the_engine;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int runners;
 static sw_layout layout;
+static sw_gpus gpus;
 
 static sw_status choose_vector_level(void)
 {
@@ -44,6 +46,9 @@ static sw_status start_starpu(const sw_runner_options *options)
     starpu_conf_init(&conf);
     SW_TRY(sw_scheduler_find(options->scheduler, &conf.sched_policy));
 
+    SW_TRY(sw_quota_read(options));
+    sw_gpus_choose(&gpus, conf.ncuda);
+
     // STARPU_NCPU and STARPU_RESERVE_NCPU count cores, which here are not workers.
     const sw_layout_request request = {.team_size = options->team_size,
                                        .reserved_cores = options->reserved_cores ? options->reserved_cores
@@ -51,23 +56,10 @@ static sw_status start_starpu(const sw_runner_options *options)
                                        .most_team_cores = conf.ncpus < 0    ? 0
                                                           : conf.ncpus == 0 ? 1
                                                                             : conf.ncpus,
-                                       .gpus = sw_startup_count_gpus(&conf)};
+                                       .gpus = gpus.count};
     SW_TRY(sw_layout_plan(&layout, &request));
     SW_TRY(sw_scheduler_check(conf.sched_policy, layout.team_count, request.gpus));
-
-    conf.precedence_over_environment_variables = 1;
-    conf.ncpus = layout.team_count;
-    conf.reserve_ncpus = -1;
-    conf.ncuda = request.gpus;
-    conf.nopencl = conf.nhip = 0;
-    conf.catch_signals = starpu_getenv_number_default("STARPU_CATCH_SIGNALS", 0);
-    conf.use_explicit_workers_bindid = 1;
-    memcpy(conf.workers_bindid, layout.bindings, sizeof conf.workers_bindid);
-    // Unless it is told which GPUs to use, StarPU also picks their drivers' cores, which may be a leader's.
-    conf.use_explicit_workers_cuda_gpuid = 1;
-    for (int gpu = 0; gpu < request.gpus; gpu++)
-        conf.workers_cuda_gpuid[gpu] = gpu;
-    return sw_startup_starpu(&conf, &layout);
+    return sw_startup_starpu(&conf, &layout, &gpus);
 }
 
 static sw_status check_conflicts(const sw_runner_options *options)
@@ -87,7 +79,7 @@ static sw_status check_conflicts(const sw_runner_options *options)
         return SW_FAIL(SW_ERROR_CONFLICT,
                        "sw_runner_create: reserved_cores %d was asked for, but %s has set %d",
                        options->reserved_cores, owner, engine->reserved_cores);
-    return SW_OK;
+    return sw_quota_check_conflicts(options, owner);
 }
 
 static void stop(void)
@@ -98,40 +90,50 @@ static void stop(void)
     if (!sw_the_engine.attached)
         starpu_task_wait_for_all();
     starpu_shutdown();
+    sw_quota_clear();
 }
 
 static void describe(const sw_runner_options *options, bool attached)
 {
+    static const struct starpu_sched_policy nameless = {.policy_name = "custom"};
     const struct starpu_sched_policy *scheduler = starpu_sched_get_sched_policy();
+    if (!scheduler || !scheduler->policy_name)
+        scheduler = &nameless;
     const char *synchronous = getenv("SW_SYNCHRONOUS");
-    int gpus = 0;
+    int gpu_count = 0;
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        gpus += starpu_node_get_kind(node) == STARPU_CUDA_RAM;
-    sw_the_engine = (sw_engine){.scheduler = scheduler,
-                                .steals = sw_scheduler_steals(scheduler),
-                                .attached = attached,
-                                .synchronous = synchronous && strcmp(synchronous, "1") == 0,
-                                .team_size = attached ? 1 : options->team_size,
-                                .reserved_cores = attached ? 0 : options->reserved_cores,
-                                .core_count = attached ? (int)starpu_worker_get_count() : layout.core_count,
-                                .team_count = (int)starpu_cpu_worker_get_count(),
-                                .gpu_count = gpus};
+        gpu_count += starpu_node_get_kind(node) == STARPU_CUDA_RAM;
+    sw_the_engine =
+        (sw_engine){.scheduler = scheduler,
+                    .steals = sw_scheduler_steals(scheduler),
+                    .attached = attached,
+                    .synchronous = synchronous && strcmp(synchronous, "1") == 0,
+                    .team_size = attached ? 1 : options->team_size,
+                    .reserved_cores = attached ? 0 : options->reserved_cores,
+                    .core_count = attached ? (int)starpu_worker_get_count() : layout.core_count,
+                    .team_count = (int)starpu_cpu_worker_get_count(),
+                    .gpu_count = gpu_count,
+                    .no_gpu_reason = attached ? "the application's StarPU drives none" : gpus.reason};
 }
 
 static sw_status start(const sw_runner_options *options)
 {
     SW_TRY(choose_vector_level());
     const bool attached = starpu_is_initialized();
-    if (!attached)
-        SW_TRY(start_starpu(options));
-    else if (starpu_init(NULL) != 0) // this only takes a reference
-        return SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: cannot join the running StarPU");
+    sw_status status = attached ? SW_OK : start_starpu(options);
+    if (attached && starpu_init(NULL) != 0) // this only takes a reference
+        status = SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: cannot join the running StarPU");
+    if (status != SW_OK) {
+        sw_quota_clear();
+        return status;
+    }
 
     describe(options, attached);
     sw_buffer_setup();
-    sw_status status = SW_OK;
     if (!sw_workers_setup(attached ? NULL : layout.teams))
         status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: CUDA cannot allocate pinned memory");
+    if (status == SW_OK)
+        status = sw_quota_open_disk();
     if (status == SW_OK)
         status = attached ? check_conflicts(options) : sw_idle_start();
     if (status == SW_OK)

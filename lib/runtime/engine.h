@@ -15,6 +15,7 @@ typedef struct sw_engine {
     int core_count;
     int team_count;
     int gpu_count;
+    const char *no_gpu_reason; /* if that is 0 */
 } sw_engine;
 
 /* Constant while any runner lives. */

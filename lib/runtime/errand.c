@@ -5,11 +5,15 @@
 
 void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node)
 {
-    *errand = (sw_errand){
-        .entry = {.kind = SW_ENTRY_TASK, .queue = queue, .arrays = &errand->use, .array_count = 1},
-        .use = {.contents = &array->contents, .access = access},
-        .handle = array->handle,
-        .node = node};
+    *errand =
+        (sw_errand){.entry = {.kind = SW_ENTRY_TASK,
+                              .queue = queue,
+                              .arrays = &errand->use,
+                              .array_count = 1,
+                              .demand = sw_node_place(node) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_CUDA},
+                    .use = {.contents = &array->contents, .access = access},
+                    .handle = array->handle,
+                    .node = node};
     sw_busy_begin();
     sw_array_retain(array);
     sw_ledger_lock();

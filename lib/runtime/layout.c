@@ -1,6 +1,7 @@
 #include "lib/runtime/layout.h"
 
 #include "lib/runtime/error.h"
+#include "lib/runtime/overrides.h"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
@@ -86,12 +87,18 @@ sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request)
     hwloc_topology_t topology = NULL;
     if (hwloc_topology_init(&topology) != 0)
         return SW_FAIL(SW_ERROR_MEMORY, "sw_runner_create: hwloc is out of memory");
+    const char *description = sw_variable("STARPU_HWLOC_INPUT");
+    if (description)
+        (void)hwloc_topology_set_xml(topology, description);
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
     if (allowed && hwloc_topology_load(topology) == 0) {
         hwloc_obj_t cores[CPU_SETSIZE];
         find_allowed(topology, allowed);
         hwloc_cpuset_to_glibc_sched_affinity(topology, allowed, &layout->allowed, sizeof layout->allowed);
         layout->is_real = hwloc_topology_is_thissystem(topology);
+        layout->machine_cores =
+            (int)hwloc_get_nbobjs_by_depth(topology, hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE));
+        layout->numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
         layout->core_count = list_cores(topology, allowed, cores);
         if (layout->core_count > 0)
             share_out(layout, request, cores);

@@ -16,6 +16,8 @@ typedef struct sw_layout_request {
 } sw_layout_request;
 
 typedef struct sw_layout {
+    int machine_cores; /* whatever the process's binding */
+    int numa_nodes;
     int core_count;
     int team_count;
     sw_cores teams[STARPU_MAXCPUS];

@@ -22,7 +22,7 @@ typedef struct sw_entry {
     uint64_t sequence;
     const sw_job_array *arrays;
     uint32_t array_count;
-    unsigned demand; /* see sw_affinity; a hold's is the CPU */
+    unsigned demand; /* see sw_affinity */
     /* For a task that follows its whole queue: what it depends on, submitted once it is the queue's first. */
     struct starpu_task *turn;
     bool blocked;

@@ -27,6 +27,7 @@ struct sw_runner {
     sw_link queues;            /* order lock */
     sw_link arrays;            /* order lock */
     sw_link graphs;            /* order lock */
+    bool shares_workers;       /* order lock: with the application's tasks, so it counts as busy */
     size_t pending;            /* ledger lock: entries of its queues */
     size_t holds;              /* ledger lock */
     bool blocked;              /* ledger lock: see sw_ledger_wait() */
@@ -59,6 +60,7 @@ struct sw_array {
     size_t width;
     void *wrapped; /* the user's memory, if `is_wrapped` */
     bool is_wrapped;
+    bool is_adopted; /* then `wrapped` is the application's vector handle, which has no sw_buffer */
     bool is_temporary;
     bool in_place; /* see sw_buffer */
     int home;      /* the memory node of wrapped memory, or else where the host acquires it */
@@ -75,6 +77,7 @@ struct sw_array {
     uint8_t planned_facts;
     uint32_t slot;     /* a note for sw_job_slot_of() */
     size_t graph_slot; /* and one for sw_graph_array_index() */
+    bool exposed;      /* the application's tasks may use its handle, unseen */
     bool was_recorded;
     bool belongs_to_graph; /* a temporary, which lives as long as its graph */
 
@@ -99,6 +102,7 @@ static inline sw_array *sw_array_of(const sw_contents *contents)
 /* Where an array's memory comes from. */
 typedef struct sw_array_source {
     bool wraps;
+    bool adopts; /* with `wraps`: `data` is a vector handle */
     bool temporary;
     void *data;
     int node; /* the memory node that `data` lies on */
@@ -133,6 +137,13 @@ bool sw_range_is_wrapped(void *data, size_t bytes);
 static inline bool sw_array_is_resident(const sw_array *array, int node)
 {
     return array->in_place || (array->is_wrapped && array->home == node);
+}
+
+/* What that many of the array's items count for in sw_quota_charge(). Temporaries take memory only briefly,
+ * however many are pending. */
+static inline size_t sw_array_quota(const sw_array *array, size_t items)
+{
+    return array->is_wrapped || array->is_temporary ? 0 : items * array->contents.item_size;
 }
 
 /* Refuses an array that is too large for a memory node. */

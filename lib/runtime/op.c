@@ -163,6 +163,8 @@ const sw_view *sw_op_view(const sw_op *op, sw_operand operand)
 
 size_t sw_op_alignment(const sw_op *op, sw_operand operand)
 {
+    if (op->status == SW_OK && op->operands[operand].array->is_adopted)
+        return op->operands[operand].view.scalar_size;
     const uintptr_t address = op->status == SW_OK ? (uintptr_t)op->operands[operand].array->wrapped : 0;
     const uintptr_t bits = address | WIDEST_ALIGNMENT;
     return bits & -bits;

@@ -66,14 +66,9 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
 {
     if (policy < SW_POLICY_AUTO || policy > SW_POLICY_CUDA)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown policy %d", function, (int)policy);
-    if (policy == SW_POLICY_CUDA && !has_worker(SW_SIDE_CUDA, -1)) {
-#ifdef SW_WITH_CUDA
-        const char *reason = "no GPU is visible to this process";
-#else
-        const char *reason = "this build of Starweave has no CUDA";
-#endif
-        return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: policy cuda needs a GPU, but %s", function, reason);
-    }
+    if (policy == SW_POLICY_CUDA && !has_worker(SW_SIDE_CUDA, -1))
+        return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: policy cuda needs a GPU, but %s", function,
+                       sw_the_engine.no_gpu_reason);
     if (device)
         SW_TRY(choose_device(function, device, number));
 

@@ -1,6 +1,7 @@
 /* Growing a created array: it gets a larger handle, and a task moves its items there. */
 #include "codelets/copy/copy.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/quota.h"
 #include "lib/runtime/task.h"
 
 /* Order lock. The old handle is written too, so that the move follows its readers as well as its writers:
@@ -47,6 +48,8 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
     if (held)
         return SW_FAIL(SW_ERROR_STATE, "sw_array_reserve: the array is acquired; release it first");
 
+    const size_t growth = sw_array_quota(array, capacity - array->capacity);
+    SW_TRY(sw_quota_charge("sw_array_reserve", growth));
     starpu_data_handle_t larger = sw_array_new_handle(array, capacity);
     const sw_status status = array->written ? move_items(array, larger, capacity) : SW_OK;
     starpu_data_unregister_submit(status == SW_OK ? array->handle : larger);
@@ -54,6 +57,8 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
         array->handle = larger;
         array->capacity = capacity;
         array->planned_facts = 0;
+    } else {
+        sw_quota_refund(growth);
     }
     return status;
 }

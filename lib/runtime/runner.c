@@ -1,6 +1,7 @@
 #include "codelets/core/isa.h"
 #include "lib/graph/graph.h"
 #include "lib/runtime/engine.h"
+#include "lib/runtime/idle.h"
 #include "lib/runtime/ledger.h"
 
 const char *sw_version(void)
@@ -99,6 +100,8 @@ sw_status sw_runner_destroy(sw_runner *runner)
     // Each failure that marks an array was given to a queue too, and the earliest is reported above.
     while (!sw_list_is_empty(&runner->arrays))
         sw_array_discard(SW_CONTAINER(runner->arrays.next, sw_array, in_runner));
+    if (runner->shares_workers)
+        sw_busy_end();
     free(runner);
     const sw_status released = sw_engine_release(status == SW_OK);
     return status == SW_OK ? released : status;

@@ -29,7 +29,7 @@ static void fill_step(sw_task *task, const sw_op *op, sw_operand_name *operands,
         views[v].slot = sw_job_slot_of(job, array);
         if (planned && array->length_is_planned)
             job->slots[views[v].slot].length = array->planned_length;
-        if (planned)
+        if (planned && !array->exposed)
             job->slots[views[v].slot].facts = array->planned_facts;
         job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
         operands[v] = op->operands[v].name;

@@ -1,0 +1,30 @@
+/* The limits on what arrays take on GPUs, the host and disk. */
+#ifndef SW_RUNTIME_QUOTA_H
+#define SW_RUNTIME_QUOTA_H
+
+#include "lib/runtime/gpus.h"
+#include "lib/runtime/overrides.h"
+
+#include <starweave/runner.h>
+
+/* Reads and checks the first runner's limits, from its options or else the environment. */
+sw_status sw_quota_read(const sw_runner_options *options);
+
+/* Tells StarPU of them as it starts. */
+void sw_quota_override(sw_overrides *overrides, const sw_gpus *gpus);
+
+/* Gives the running StarPU its disk, if there is one. */
+sw_status sw_quota_open_disk(void);
+
+/* Once StarPU has stopped: removes the disk's files, and forgets the limits. */
+void sw_quota_clear(void);
+
+/* Refuses a later runner's options that disagree. `owner` is whoever set the limits. */
+sw_status sw_quota_check_conflicts(const sw_runner_options *options, const char *owner);
+
+/* Order lock. Counts the bytes of created arrays, and refuses those that there may be no room for. StarPU
+ * would accept them, and then wait for ever. */
+sw_status sw_quota_charge(const char *function, size_t bytes);
+void sw_quota_refund(size_t bytes);
+
+#endif

@@ -28,6 +28,7 @@ BUILT_SOURCES =
 # Headers that the library holds as text, for the kernels that it compiles at run time.
 embedded_sources =
 CLEANFILES =
+program_tests =
 script_tests =
 EXTRA_DIST =
 
@@ -51,6 +52,8 @@ print-lint-flags:
 include build-aux/Local.am
 include codelets/Local.am
 include lib/Local.am
+include lib/fortran/Local.am
 include apps/Local.am
 include tests/Local.am
+include tests/fortran/Local.am
 include doc/Local.am

@@ -12,6 +12,7 @@ AC_SUBST([SW_LIBTOOL_VERSION], [0:0:0])
 
 AC_PROG_CC
 AC_PROG_CXX
+SW_FORTRAN_COMPILER
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
@@ -24,10 +25,12 @@ SW_HWLOC
 SW_STARPU
 SW_CUDA
 SW_JANSSON
+SW_FORTRAN
 SW_CHECK
 SW_PEERS
 
 AC_CONFIG_FILES([Makefile lib/starweave.pc])
+AC_CONFIG_FILES([lib/fortran/starweave-fortran.pc])
 AC_OUTPUT
 
 AC_MSG_NOTICE([
@@ -37,6 +40,7 @@ AC_MSG_NOTICE([
     compiler    $CC $CFLAGS
     StarPU      $sw_starpu_summary
     CUDA        $sw_cuda_summary
+    Fortran     $sw_fortran_summary
     tests       $sw_check_summary
     peers       $sw_peers_summary
 ])

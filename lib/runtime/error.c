@@ -35,6 +35,11 @@ const char *sw_last_error(void)
     return last_text;
 }
 
+sw_status sw_set_last_error(sw_status status, const char *text)
+{
+    return SW_FAIL(status, "%s", text ? text : "");
+}
+
 const char *sw_status_name(sw_status status)
 {
 #define NAME(status) [status] = #status

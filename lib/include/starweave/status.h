@@ -56,6 +56,10 @@ typedef enum sw_status {
 /** The text of this thread's latest failed call, or "". It is valid until the thread's next failure. */
 SW_API const char *sw_last_error(void);
 
+/** Makes a copy of `text` this thread's sw_last_error(), and returns `status`. It lets a binding or a library
+ * built on this one report its own failures in the same way. */
+SW_API sw_status sw_set_last_error(sw_status status, const char *text);
+
 /** The status as it is spelt in C, such as "SW_ERROR_INDEX". */
 SW_API const char *sw_status_name(sw_status status);
 

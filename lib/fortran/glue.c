@@ -1,0 +1,46 @@
+/* What the Fortran module cannot do in Fortran. */
+#include <pthread.h>
+#include <search.h>
+#include <starweave.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Gives a copy of `text` that lasts as long as the process, the same one each time, or NULL without memory. */
+const char *sw_fortran_intern(const char *text);
+
+/* Gives what sw_profile_print() prints. The caller frees it, even after a failure. */
+sw_status sw_fortran_profile_text(char **text);
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+const char *sw_fortran_intern(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *texts;
+
+    pthread_mutex_lock(&lock);
+    char *const *found = tfind(text, &texts, compare_texts);
+    char *kept = found ? *found : strdup(text);
+    if (!found && kept && !tsearch(kept, &texts, compare_texts)) {
+        free(kept);
+        kept = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    return kept;
+}
+
+sw_status sw_fortran_profile_text(char **text)
+{
+    size_t size = 0;
+    *text = NULL;
+    FILE *stream = open_memstream(text, &size);
+    if (!stream)
+        return sw_set_last_error(SW_ERROR_MEMORY, "sw_profile_print: out of memory");
+    const sw_status status = sw_profile_print(stream);
+    if (fclose(stream) != 0 && status == SW_OK)
+        return sw_set_last_error(SW_ERROR_MEMORY, "sw_profile_print: out of memory");
+    return status;
+}

@@ -1,6 +1,7 @@
 # One make for the whole tree. Each folder lists its own files in Local.am.
 ACLOCAL_AMFLAGS = -I m4
 AM_MAKEFLAGS = --no-print-directory
+AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)'
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/lib/include \
 	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS)
@@ -12,7 +13,8 @@ AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) -I$(src
 lib_LTLIBRARIES = libstarweave.la
 libstarweave_la_SOURCES =
 libstarweave_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(JANSSON_LIBS) -lm
-libstarweave_la_LDFLAGS = -version-info $(SW_LIBTOOL_VERSION) -no-undefined
+libstarweave_la_LDFLAGS = -version-info $(SW_LIBTOOL_VERSION) -no-undefined \
+	-Wl,--version-script=$(srcdir)/lib/exports.map
 
 apidir = $(includedir)/starweave
 include_HEADERS = lib/include/starweave.h
@@ -30,7 +32,7 @@ embedded_sources =
 CLEANFILES =
 program_tests =
 script_tests =
-EXTRA_DIST =
+EXTRA_DIST = lib/exports.map
 
 SUFFIXES = .cu
 .cu.lo:
@@ -52,8 +54,11 @@ print-lint-flags:
 include build-aux/Local.am
 include codelets/Local.am
 include lib/Local.am
+include lib/cmake/Local.am
 include lib/fortran/Local.am
 include apps/Local.am
 include tests/Local.am
 include tests/fortran/Local.am
+include tests/packaging/Local.am
+include doc/Reference.am
 include doc/Local.am

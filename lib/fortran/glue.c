@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Gives a copy of `text` that lasts as long as the process, the same one each time, or NULL without memory. */
+/* Gives a copy of `text` that lasts as long as the process, the same one each time, or NULL without memory.
+ */
 const char *sw_fortran_intern(const char *text);
 
 /* Gives what sw_profile_print() prints. The caller frees it, even after a failure. */

@@ -18,7 +18,7 @@ contains
 end module
 
 !> Kernels as source text, and Fortran procedures as tasks.
-program kernels
+program text_kernels
     use, intrinsic :: iso_c_binding
     use starweave
     use checks
@@ -94,12 +94,14 @@ contains
         integer, target :: offset
         type(sw_array) :: y
         type(sw_queue) :: on_cpu
+        type(sw_task_options) :: task
         y = array_of(runner, [1, 2])
         offset = 10
+        task%cpu = c_funloc(add_offset)
+        task%user_data = c_loc(offset)
         call ok(sw_queue_create(runner, on_cpu, sw_queue_options(policy=SW_POLICY_THREADS, synchronous=.true.)))
-        call ok(sw_submit_task(on_cpu, sw_task_options(cpu=c_funloc(add_offset), user_data=c_loc(offset)), &
-                               [sw_use(y, SW_READ_WRITE)]))
-        call ok(sw_submit_callback(queue, c_funloc(add_offset), c_loc(offset), [sw_use(y, SW_READ_WRITE)]))
+        call ok(sw_submit_task(on_cpu, task, [sw_use(y, SW_READ_WRITE)]))
+        call ok(sw_submit_callback(queue, task%cpu, task%user_data, [sw_use(y, SW_READ_WRITE)]))
         call holds(y, [21, 22], 'a task and a callback')
     end subroutine
 end program

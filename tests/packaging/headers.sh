@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Each public header compiles by itself as strict C11 and C++17, and comments every function.
+set -euo pipefail
+
+for header in "$SW_SOURCE"/lib/include/*.h "$SW_SOURCE"/lib/include/starweave/*.h; do
+    name=${header#"$SW_SOURCE"/lib/include/}
+    flags=-I$SW_SOURCE/lib/include
+    case $name in
+    starweave/mpi.h)
+        [[ $SW_LIBRARIES == *starweave-mpi* ]] || continue
+        flags=$SW_CPPFLAGS
+        ;;
+    starweave/starpu.h) flags=$SW_CPPFLAGS ;;
+    esac
+    printf '#include <%s>\nint unit;\n' "$name" >unit
+    # shellcheck disable=SC2086 # lists of words
+    {
+        $CC -std=c11 -pedantic -Wall -Wextra -Werror -fsyntax-only $flags -x c unit
+        $CXX -std=c++17 -pedantic -Wall -Wextra -Werror -fsyntax-only $flags -x c++ unit
+    }
+    awk '/^SW_API/ && previous !~ /\*\/$/ { print FILENAME ": no comment on " $0; bad = 1 }
+        { previous = $0 } END { exit bad }' "$header"
+done

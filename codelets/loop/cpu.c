@@ -12,6 +12,7 @@ enum {
      * the next, provided that each core gets the same part every time. */
     CACHED_BYTES = 2 << 20,
     SHARE_MULTIPLE = 16,
+    MOST_CHUNKS_PER_THREAD = 64,
     RUNS_PER_PROBE = 256,
     /* In nanoseconds. */
     PROBE_TIME = 4000,
@@ -72,11 +73,13 @@ static void run_share(void *context, int rank, int size)
     run_chunk(context, sw_min(count, share * (size_t)rank), sw_min(count, share * (size_t)(rank + 1)));
 }
 
-static bool is_due_a_probe(sw_kernel_state *state)
+/* Probes grow rare; sooner so for a loop of a few slow iterations, whose time a probe could double. */
+static bool is_due_a_probe(sw_kernel_state *state, size_t share)
 {
     const unsigned runs = atomic_load_explicit(&state->runs, memory_order_relaxed);
     atomic_store_explicit(&state->runs, runs + 1, memory_order_relaxed);
-    return runs % RUNS_PER_PROBE == 0 || (runs & (runs - 1)) == 0;
+    const bool coarse = state->pace > PROBE_TIME && share < SHARE_MULTIPLE;
+    return runs % RUNS_PER_PROBE == 0 || runs == 1 || (!coarse && (runs & (runs - 1)) == 0);
 }
 
 /* Few bytes may hide much computing, so the leader times the loop's start, in pieces that double. A slow
@@ -118,24 +121,24 @@ void sw_loop_cpu(const sw_step *step, sw_team *team)
     loop.count = step->count;
     sw_call_bind(&described->call, step, loop.bindings);
     if (team->size == 1 || team->user_grain) {
-        sw_team_for(team, loop.count, team->size == 1 ? loop.count : team->user_grain, run_chunk, &loop);
+        sw_team_for(team, loop.count, team->user_grain ? team->user_grain : loop.count, run_chunk, &loop);
         return;
     }
 
     sw_kernel_state *state = sw_state_of(described->call.kernel);
     const size_t cached = (size_t)team->size * CACHED_BYTES;
     const size_t bytes = item_bytes(step);
-    // With a few iterations per thread, running the first alone could double the loop's time.
-    const bool coarse = state->pace > PROBE_TIME && loop.count < (size_t)team->size * SHARE_MULTIPLE &&
-                        state->runs % RUNS_PER_PROBE > 1;
-    if (is_due_a_probe(state) && !coarse && loop.count * bytes <= cached)
+    if (loop.count * bytes <= cached && is_due_a_probe(state, share_of(loop.count, team->size)))
         probe(&loop, state);
     const size_t weight = sw_max(bytes, (size_t)fminf(state->pace * BYTES_PER_NANOSECOND, CACHED_BYTES));
     const size_t total = loop.count * weight;
     if (total >= SW_TEAM_MIN_BYTES && total <= cached && loop.count > 1) {
         team->grain_used = share_of(loop.count, team->size);
         sw_team_run(team, team->size, run_share, &loop);
-    } else {
-        sw_team_for(team, loop.count, sw_team_grain(team, loop.count, weight), run_chunk, &loop);
+        return;
     }
+    // The pace may be far too slow, so it is trusted only up to a number of chunks.
+    const size_t finest = sw_min(sw_team_grain(team, loop.count, bytes),
+                                 loop.count / ((size_t)team->size * MOST_CHUNKS_PER_THREAD));
+    sw_team_for(team, loop.count, sw_max(finest, sw_team_grain(team, loop.count, weight)), run_chunk, &loop);
 }

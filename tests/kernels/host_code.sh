@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# What users' compilers make of the kernel macros: vector loops that fuse a product and a sum only when asked.
+set -euo pipefail
+
+if [ "$(uname -m)" != x86_64 ]; then
+    echo "reads x86-64 assembly"
+    exit 77
+fi
+cat >kernel.c <<'END'
+#include <starweave/kernel.h>
+SW_PREAMBLE(helpers, static inline double mad(double a, double b, double c) { return a * b + c; });
+SW_KERNEL_2D(stencil, (SW_USES(helpers), SW_INOUT(double, v), SW_IN(double, u), SW_VALUE(int64_t, n),
+                       SW_VALUE(double, a) EXTRA), {
+    const int64_t at = i * n + j;
+    v[at] = u[at] + a * mad(a, u[at - n], u[at + n]);
+});
+const sw_kernel *exported = &stencil;
+END
+
+# assemble EXTRA COMPILER...
+assemble() {
+    "${@:2}" -O2 -mavx2 -mfma -Wall -Wextra -Wshadow -pedantic -Werror "-DEXTRA=$1" -I"$SW_SOURCE/lib/include" \
+        -S -o kernel.s kernel.c
+}
+
+for compiler in "${CC:-cc} -std=gnu11" "${CXX:-c++} -x c++ -std=c++17" "clang -std=gnu11"; do
+    read -ra command <<<"$compiler"
+    command -v "${command[0]}" >/dev/null || continue
+    echo "$compiler"
+    assemble "" "${command[@]}"
+    grep -q vmulpd kernel.s || { echo "the loop is not vectorised" && exit 1; }
+    ! grep -q vfmadd kernel.s || { echo "it contracts unasked" && exit 1; }
+    assemble ,SW_CONTRACT "${command[@]}"
+    grep -q 'vfmadd...pd' kernel.s || { echo "it does not contract when asked" && exit 1; }
+done

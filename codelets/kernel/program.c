@@ -27,17 +27,18 @@ struct sw_program {
     each(cuGetErrorString) each(cuKernelGetFunction) each(cuLaunchKernel) each(cuLibraryGetKernel)           \
         each(cuLibraryLoadData) each(cuLibraryUnload) each(cuOccupancyMaxPotentialBlockSize)
 #define DECLARE(function) __typeof__(function) *function;
-#define FIND(function) found = found && (driver.function = dlsym(library, #function));
+#define FIND(function) found = found && (driver.function = dlsym(driver.library, #function));
 
 static struct {
     DRIVER_FUNCTIONS(DECLARE)
+    void *library;
     bool is_open;
 } driver;
 
 static void open_driver(void)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
-    bool found = library != NULL;
+    driver.library = dlopen("libcuda.so.1", RTLD_LAZY);
+    bool found = driver.library != NULL;
     DRIVER_FUNCTIONS(FIND)
     driver.is_open = found;
 }

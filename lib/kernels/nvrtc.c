@@ -45,7 +45,9 @@ static void *open_library(void)
     char path[PATH_MAX];
     snprintf(path, sizeof path, SW_CUDA_LIBDIR "/libnvrtc.so.%d", CUDA_VERSION / 1000);
     void *library = dlopen(path + sizeof SW_CUDA_LIBDIR, RTLD_LAZY);
-    return library ? library : dlopen(path, RTLD_LAZY);
+    if (library)
+        return library;
+    return dlopen(path, RTLD_LAZY);
 }
 
 /* The library stays open, so later calls find it at once. */

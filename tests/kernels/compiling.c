@@ -105,7 +105,7 @@ TEST_WITH(use_the_home_folder_or_do_without, TEST_ONCE, 1)
     setenv("HOME", scratch_file("home", NULL), 1);
     setenv("SW_KERNEL_CACHE", "", 1);
     OK(sw_kernel_compile(&square, 0));
-    ck_assert_int_ne(access(getenv("HOME"), F_OK), 0);
+    ck_assert_int_ne(access(scratch_file("home", NULL), F_OK), 0);
     unsetenv("SW_KERNEL_CACHE");
     OK(sw_kernel_compile(&square, 0));
     only_file(scratch_file("home/.cache/starweave/kernels", NULL));

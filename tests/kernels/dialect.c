@@ -31,13 +31,13 @@ SW_KERNEL(speak_c, (SW_USES(basics), SW_USES(derived), SW_OUT(double[16], new), 
     double *out = new[i];
     out[0] = sqrt(two);
     out[1] = sqrtf(two);
-    out[2] = SQUARE(table[i + 2]) + copy;
+    out[2] = SQUARE(table[i == 0 ? 2 : 0]) + copy;
     out[3] = spread(&designated) + narrowed.high + ((struct pair){1, around(1).high}).high;
     out[4] = isnan(NAN * two) && isinf(-far) && isfinite(two) && signbit(-two) && HUGE_VAL > DBL_MAX;
     out[5] = M_PI + DBL_EPSILON * 4;
     out[6] = (double)(INT64_MAX - UINT32_MAX - INT_MAX);
     out[7] = this + (nothing == NULL) + ';';
-    out[8] = fmod(7, two) + floor(-two / 3) + fabs(-two) + abs(-3) + fmin(two, 1);
+    out[8] = fmod(7, two) + floor(-two / 3.0) + fabs(-two) + abs(-3) + fmin(two, 1);
     out[9] = (double)offsetof(pair, high);
     out[10] = __builtin_popcount(7 + i) + __builtin_ctzll(8 + i);
     out[11] = 1 / (two + 1);

@@ -34,7 +34,7 @@ static const sw_range ranges[] = {
 
 static int64_t *indexes_of(const sw_range *range, size_t *count)
 {
-    uint64_t extents[3];
+    uint64_t extents[3] = {1, 1, 1};
     *count = 1;
     for (int axis = 0; axis < range->rank; axis++) {
         const bool empty = range->end[axis] <= range->begin[axis];

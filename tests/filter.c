@@ -1,32 +1,9 @@
 /* Filters and partitions by flags and comparisons. */
 #include "tests/support/comparison.h"
-#include "tests/support/harness.h"
+#include "tests/support/flags.h"
 
 #include <float.h>
 #include <math.h>
-
-/* Flags that are not zero about `percent` times in a hundred. */
-static uint8_t *random_flags(size_t length, size_t percent)
-{
-    uint8_t *flags = test_alloc(length);
-    for (size_t at = 0; at < length; at++)
-        flags[at] = random_below(100) < percent ? (uint8_t)(1 + random_below(255)) : 0;
-    return flags;
-}
-
-/* Expects `array` to hold those of `length` items whose flags are set, or with `set` false, are not. */
-static void expect_flagged(sw_array *array, const void *items, size_t size, const uint8_t *flags,
-                           size_t length, bool set)
-{
-    char *expected = malloc(length * size + 1);
-    ck_assert_ptr_nonnull(expected);
-    size_t count = 0;
-    for (size_t at = 0; at < length; at++)
-        if ((flags[at] != 0) == set)
-            memcpy(expected + size * count++, (const char *)items + size * at, size);
-    HOLDS(array, expected, count);
-    free(expected);
-}
 
 TEST(keeps_items_in_their_order)
 {
@@ -323,13 +300,13 @@ TEST(needs_a_selector_as_long_as_the_source)
     sw_array *flags = ARRAY(SW_U8, uint8_t, 1, 1, 1);
     sw_array *dst = new_array(SW_I32, 1, 3);
     FAILS(sw_filter(queue, dst, src, sw_flagged(ARRAY(SW_U8, uint8_t, 1, 1))), SW_ERROR_LENGTH,
-          "flags has length 2, but the source has length 3");
+          "the source has length 3, but flags has length 2");
     FAILS(sw_filter_many(queue, (sw_array *[]){dst, flags}, (sw_array *[]){src, ARRAY(SW_U8, uint8_t, 1)}, 2,
                          sw_flagged(src)),
-          SW_ERROR_LENGTH, "source 1 has length 1, but source 0 has length 3");
+          SW_ERROR_LENGTH, "source 1 has length 1, but flags has length 3");
     OK(sw_filter(queue, src, src, sw_flagged(src)));
     OK(sw_filter(queue, dst, src, sw_flagged(flags)));
-    FAILS(sw_queue_wait(queue), SW_ERROR_LENGTH, "flags has length 3, but the source has length 2");
+    FAILS(sw_queue_wait(queue), SW_ERROR_LENGTH, "the source has length 2, but flags has length 3");
 }
 
 TEST_WITH(refuses_an_invalid_selector, TEST_ONCE, 1)

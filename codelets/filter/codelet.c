@@ -25,3 +25,23 @@ static size_t scratch(const sw_step *step, sw_side side)
 SW_CODELET(filter, KERNELS);
 SW_CODELET(filter_indexes, KERNELS);
 SW_CODELET(partition, KERNELS);
+SW_CODELET(for_kept, KERNELS);
+
+#define FRAME(function) "#define SW_FILTER_FUNCTION " function "\n#include \"codelets/filter/frame.cuh\"\n"
+#define PREDICATE "by_predicate<sw_user_predicate>"
+#define NARROW_FRAME(item) FRAME("filter_narrow<" PREDICATE ", " item ">")
+
+const char *sw_filter_frame(const sw_filter_layout *layout, size_t item_size)
+{
+    static const char *const narrow[] = {NARROW_FRAME("uint8_t"), NARROW_FRAME("uint16_t"),
+                                         NARROW_FRAME("uint32_t"), NARROW_FRAME("uint64_t"),
+                                         NARROW_FRAME("uint4")};
+    if (layout->selector == SW_BY_KEYS)
+        return FRAME("call_setter<by_keys, sw_user_setter>");
+    if (layout->selector == SW_BY_STORED_MASK)
+        return FRAME("store_mask<" PREDICATE ">");
+    return layout->form == SW_FILTER_NARROW    ? narrow[__builtin_ctzll(item_size)]
+           : layout->form == SW_FILTER_GENERAL ? FRAME("filter_general<" PREDICATE ">")
+           : layout->form == SW_FILTER_INDEXES ? FRAME("filter_indexes<" PREDICATE ">")
+                                               : FRAME("call_setter<" PREDICATE ", sw_user_setter>");
+}

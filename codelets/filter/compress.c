@@ -11,15 +11,11 @@
 
 enum {
     LINE = 64,
-    PREFETCH_DISTANCE = 4096,
+
     WIDEST_VECTOR_ITEM = 16
 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-/* These take whole words of the mask, and return the end of what they have packed. */
-typedef char *item_packer(char *to, const char *items, const uint64_t *mask, size_t words);
-typedef char *position_packer(char *to, uint64_t first, size_t size, const uint64_t *mask, size_t words);
 
 ALWAYS_INLINE char *pack_singly(char *to, const char *items, size_t size, const uint64_t *mask, size_t words)
 {
@@ -36,7 +32,7 @@ ALWAYS_INLINE char *pack_in_two(char *to, const char *items, size_t size, const 
     for (size_t w = 0; w < words; w++, items += SW_MASK_BITS * size) {
         for (uint64_t word = mask[w]; word; word &= word - 1, to += size) {
             const char *item = items + (size_t)__builtin_ctzll(word) * size;
-            __builtin_prefetch(item + PREFETCH_DISTANCE, 0, 2);
+            __builtin_prefetch(item + SW_FILTER_PREFETCH, 0, 2);
             memcpy(to, item, piece);
             memcpy(to + size - piece, item + size - piece, piece);
         }
@@ -59,8 +55,12 @@ static char *pack_runs(char *to, const char *items, size_t size, const uint64_t 
 }
 
 /* It reads the marked items only, so it also serves a mask's last, partial word. */
-static char *pack_portable(char *to, const char *items, size_t size, const uint64_t *mask, size_t words)
+static char *pack_portable(const sw_packer *packer, char *to, const uint64_t *mask, size_t first,
+                           size_t count)
 {
+    const char *items = packer->items + first * packer->stride;
+    const size_t size = packer->size;
+    const size_t words = sw_divide_up(count, SW_MASK_BITS);
     return size == 1    ? pack_singly(to, items, 1, mask, words)
            : size == 2  ? pack_singly(to, items, 2, mask, words)
            : size == 3  ? pack_singly(to, items, 3, mask, words)
@@ -73,8 +73,12 @@ static char *pack_portable(char *to, const char *items, size_t size, const uint6
                         : pack_runs(to, items, size, mask, words);
 }
 
-static char *positions_portable(char *to, uint64_t first, size_t size, const uint64_t *mask, size_t words)
+static char *positions_portable(const sw_packer *packer, char *to, const uint64_t *mask, size_t first,
+                                size_t count)
 {
+    const size_t size = packer->size;
+    const size_t words = sw_divide_up(count, SW_MASK_BITS);
+    first += packer->base;
     for (size_t w = 0; w < words; w++, first += SW_MASK_BITS) {
         for (uint64_t word = mask[w]; word; word &= word - 1, to += size) {
             const uint64_t position = first + (uint64_t)__builtin_ctzll(word);
@@ -144,20 +148,22 @@ TARGET_VBMI2 ALWAYS_INLINE void vector_vbmi2(char *to, const char *from, uint64_
 }
 
 #define DEFINE_PACKER(isa, target, size, per_vector)                                                         \
-    target static char *pack_##isa##_##size(char *to, const char *items, const uint64_t *mask, size_t words) \
+    target static char *pack_##isa##_##size(const sw_packer *packer, char *to, const uint64_t *mask,         \
+                                            size_t first, size_t count)                                      \
     {                                                                                                        \
-        for (size_t w = 0; w < words; w++, items += SW_MASK_BITS * size) {                                   \
-            const uint64_t word = mask[w];                                                                   \
+        const char *items = packer->items;                                                                   \
+        for (; count >= SW_MASK_BITS; count -= SW_MASK_BITS, first += SW_MASK_BITS) {                        \
+            const uint64_t word = *mask++;                                                                   \
             _Pragma("GCC unroll 32") for (size_t at = 0; at < SW_MASK_BITS; at += per_vector)                \
             {                                                                                                \
                 const uint64_t bits = word >> at & UINT64_MAX >> (SW_MASK_BITS - per_vector);                \
                 if (at * size % LINE == 0)                                                                   \
-                    _mm_prefetch(items + at * size + PREFETCH_DISTANCE, _MM_HINT_T1);                        \
-                vector_##isa(to, items + at * size, bits, size);                                             \
+                    _mm_prefetch(items + (first + at) * size + SW_FILTER_PREFETCH, _MM_HINT_T1);             \
+                vector_##isa(to, items + (first + at) * size, bits, size);                                   \
                 to += (size_t)__builtin_popcountll(bits) * size;                                             \
             }                                                                                                \
         }                                                                                                    \
-        return to;                                                                                           \
+        return count ? pack_portable(packer, to, mask, first, count) : to;                                   \
     }
 
 DEFINE_PACKER(avx2, SW_TARGET_AVX2, 1, 8)
@@ -171,9 +177,12 @@ DEFINE_PACKER(avx512, SW_TARGET_AVX512, 4, 16)
 DEFINE_PACKER(avx512, SW_TARGET_AVX512, 8, 8)
 DEFINE_PACKER(avx512, SW_TARGET_AVX512, 16, 4)
 
-SW_TARGET_AVX2 static char *positions_avx2(char *to, uint64_t first, size_t size, const uint64_t *mask,
-                                           size_t words)
+SW_TARGET_AVX2 static char *positions_avx2(const sw_packer *packer, char *to, const uint64_t *mask,
+                                           size_t first, size_t count)
 {
+    const size_t size = packer->size;
+    const size_t words = sw_divide_up(count, SW_MASK_BITS);
+    first += packer->base;
     const uint8_t *bytes = (const uint8_t *)mask;
     for (size_t b = 0; b < words * sizeof *mask; b++, first += 8) {
         const __m128i numbers = set_bits_of(bytes[b]);
@@ -191,32 +200,34 @@ SW_TARGET_AVX2 static char *positions_avx2(char *to, uint64_t first, size_t size
     return to;
 }
 
-SW_TARGET_AVX512 static char *positions_avx512(char *to, uint64_t first, size_t size, const uint64_t *mask,
-                                               size_t words)
+SW_TARGET_AVX512 static char *positions_avx512(const sw_packer *packer, char *to, const uint64_t *mask,
+                                               size_t first, size_t count)
 {
-    if (size != sizeof(uint32_t))
-        return positions_avx2(to, first, size, mask, words);
+    if (packer->size != sizeof(uint32_t))
+        return positions_avx2(packer, to, mask, first, count);
+    first += packer->base;
     __m512i positions =
         _mm512_add_epi32(_mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0),
                          _mm512_set1_epi32((int)first));
-    for (size_t at = 0; at < words * SW_MASK_BITS; at += 16) {
+    for (size_t at = 0; at < count; at += 16) {
         const __mmask16 bits = (__mmask16)(mask[at / SW_MASK_BITS] >> at % SW_MASK_BITS);
         _mm512_storeu_si512(to, _mm512_mask_compress_epi32(positions, bits, positions));
-        to += (size_t)__builtin_popcount(bits) * size;
+        to += (size_t)__builtin_popcount(bits) * sizeof(uint32_t);
         positions = _mm512_add_epi32(positions, _mm512_set1_epi32(16));
     }
     return to;
 }
 #endif
 
-static item_packer *vector_packer(size_t size)
+static sw_pack_function *vector_packer(size_t size)
 {
     if (sw_isa_level == SW_ISA_PORTABLE || size > WIDEST_VECTOR_ITEM || (size & (size - 1)))
         return NULL;
 #ifdef __x86_64__
-    static item_packer *const avx2[] = {pack_avx2_1, pack_avx2_2, pack_avx2_4, pack_avx2_8, pack_avx2_16};
-    static item_packer *const avx512[] = {pack_vbmi2_1, pack_vbmi2_2, pack_avx512_4, pack_avx512_8,
-                                          pack_avx512_16};
+    static sw_pack_function *const avx2[] = {pack_avx2_1, pack_avx2_2, pack_avx2_4, pack_avx2_8,
+                                             pack_avx2_16};
+    static sw_pack_function *const avx512[] = {pack_vbmi2_1, pack_vbmi2_2, pack_avx512_4, pack_avx512_8,
+                                               pack_avx512_16};
     const bool wide = sw_isa_level == SW_ISA_AVX512 && (size >= 4 || __builtin_cpu_supports("avx512vbmi2"));
     return (wide ? avx512 : avx2)[__builtin_ctzll(size)];
 #else
@@ -224,18 +235,16 @@ static item_packer *vector_packer(size_t size)
 #endif
 }
 
-void sw_compress_items(char *buffer, const char *items, size_t size, const uint64_t *mask, size_t count)
+sw_packer sw_packer_of_items(const char *items, size_t stride, size_t size)
 {
-    item_packer *pack = vector_packer(size);
-    const size_t whole = pack ? count / SW_MASK_BITS : 0;
-    char *to = pack ? pack(buffer, items, mask, whole) : buffer;
-    pack_portable(to, items + whole * SW_MASK_BITS * size, size, mask + whole,
-                  sw_divide_up(count, SW_MASK_BITS) - whole);
+    sw_pack_function *vectors = size == stride ? vector_packer(size) : NULL;
+    return (sw_packer){
+        .pack = vectors ? vectors : pack_portable, .items = items, .stride = stride, .size = size};
 }
 
-void sw_compress_positions(char *buffer, uint64_t first, size_t size, const uint64_t *mask, size_t count)
+sw_packer sw_packer_of_positions(uint64_t base, size_t size)
 {
-    static position_packer *const packers[] =
+    static sw_pack_function *const packers[] =
         SW_ISA_TABLE(positions_portable, positions_avx2, positions_avx512);
-    packers[sw_isa_level](buffer, first, size, mask, sw_divide_up(count, SW_MASK_BITS));
+    return (sw_packer){.pack = packers[sw_isa_level], .size = size, .base = base};
 }

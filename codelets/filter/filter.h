@@ -13,6 +13,10 @@ extern "C" {
 extern struct sw_codelet sw_filter_codelet;
 extern struct sw_codelet sw_filter_indexes_codelet;
 extern struct sw_codelet sw_partition_codelet;
+extern struct sw_codelet sw_for_kept_codelet;
+
+/* The frame of the program that a layout with a user's kernel needs; see codelets/kernel/program.h. */
+const char *sw_filter_frame(const sw_filter_layout *layout, size_t item_size);
 
 void sw_filter_cpu(const sw_step *step, sw_team *team);
 void sw_filter_cuda(const sw_step *step, sw_launch *launch);

@@ -47,11 +47,11 @@ static __device__ __forceinline__ void await_readers(const shape &launch, const 
                                                      uint32_t pass)
 {
     __syncthreads();
-    if (threadIdx.x == 0 && launch.passes) {
-        post(launch.passes + blockIdx.x, pass);
+    if (threadIdx.x == 0 && launch.states) {
+        post(&launch.states[blockIdx.x].passes, pass);
         for (uint64_t other = chosen.output / launch.tile_length;
              other < blockIdx.x && other * launch.tile_length < chosen.output + chosen.count; other++)
-            while (peek(launch.passes + other) < pass)
+            while (peek(&launch.states[other].passes) < pass)
                 continue;
     }
     __syncthreads();
@@ -88,16 +88,10 @@ static __device__ __forceinline__ void filter_general(const sw_step_ref &ref, co
     tile own(ref, launch);
     if (own.length == 0)
         return;
-    Selector(own.step).mark(own.part);
+    Selector(ref, launch).mark(own.part);
     own.count();
 
-    // The kept positions come first, and then the others.
-    auto *positions = reinterpret_cast<uint16_t *>(own.staging);
-    const auto start = static_cast<uint32_t>(own.part.first - own.first);
-    visit_rows(own.part, [&](unsigned at, bool kept, unsigned rank) {
-        const unsigned before = own.kept_before_segment + rank;
-        positions[kept ? before : own.kept + start + at - before] = static_cast<uint16_t>(start + at);
-    });
+    const uint16_t *positions = own.list_positions();
     own.place();
 
     uint32_t passes = 0;

@@ -8,13 +8,10 @@
 
 enum {
     LINE = 64,
-    PREFETCH_DISTANCE = 4096
+    PREDICATE_BATCH = 1024
 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-/* Marks whole words of keys that lie side by side, and returns how many are kept. */
-typedef size_t marker(uint64_t *mask, const char *keys, size_t words, sw_key_test test);
 
 ALWAYS_INLINE uint64_t word_of_size(const char *keys, size_t stride, size_t count, sw_key_test test,
                                     uint32_t size)
@@ -43,6 +40,28 @@ static uint64_t word_portable(const sw_keys *keys, size_t first, size_t count)
     default:
         return word_of_size(start, keys->stride, count, keys->test, 8);
     }
+}
+
+static size_t mark_portable(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at += SW_MASK_BITS, mask++) {
+        *mask = word_portable(&marker->keys, first + at, sw_min(SW_MASK_BITS, count - at));
+        kept += (size_t)__builtin_popcountll(*mask);
+    }
+    return kept;
+}
+
+static size_t mark_stored(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
+{
+    const uint64_t *stored = (const uint64_t *)marker->keys.first + first / SW_MASK_BITS;
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at += SW_MASK_BITS, mask++) {
+        const uint64_t wanted = UINT64_MAX >> (SW_MASK_BITS - sw_min(SW_MASK_BITS, count - at));
+        *mask = *stored++ >> first % SW_MASK_BITS & wanted;
+        kept += (size_t)__builtin_popcountll(*mask);
+    }
+    return kept;
 }
 
 #ifdef __x86_64__
@@ -115,23 +134,25 @@ SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test te
     }
 }
 
+/* For keys that lie side by side. */
 #define DEFINE_MARKER(isa, target, size)                                                                     \
-    target static size_t mark_##isa##_##size(uint64_t *mask, const char *keys, size_t words,                 \
-                                             sw_key_test test)                                               \
+    target static size_t mark_##isa##_##size(const sw_marker *marker, uint64_t *mask, size_t first,          \
+                                             size_t count)                                                   \
     {                                                                                                        \
-        const uint64_t flip = test.outside ? UINT64_MAX : 0;                                                 \
+        const sw_key_test test = marker->keys.test;                                                          \
+        const char *keys = marker->keys.first + first * size;                                                \
         size_t kept = 0;                                                                                     \
-        for (size_t w = 0; w < words; w++) {                                                                 \
-            uint64_t word = flip;                                                                            \
+        for (; count >= SW_MASK_BITS; count -= SW_MASK_BITS, first += SW_MASK_BITS) {                        \
+            uint64_t word = test.outside ? UINT64_MAX : 0;                                                   \
             _Pragma("GCC unroll 8") for (size_t line = 0; line < size; line++, keys += LINE)                 \
             {                                                                                                \
-                _mm_prefetch(keys + PREFETCH_DISTANCE, _MM_HINT_T1);                                         \
+                _mm_prefetch(keys + SW_FILTER_PREFETCH, _MM_HINT_T1);                                        \
                 word ^= line_##isa(keys, test, size) << (line * LINE / size);                                \
             }                                                                                                \
-            mask[w] = word;                                                                                  \
+            *mask++ = word;                                                                                  \
             kept += (size_t)__builtin_popcountll(word);                                                      \
         }                                                                                                    \
-        return kept;                                                                                         \
+        return count ? kept + mark_portable(marker, mask, first, count) : kept;                              \
     }
 
 #define DEFINE_MARKERS(isa, target)                                                                          \
@@ -139,28 +160,46 @@ SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test te
     DEFINE_MARKER(isa, target, 2)                                                                            \
     DEFINE_MARKER(isa, target, 4)                                                                            \
     DEFINE_MARKER(isa, target, 8)                                                                            \
-    static marker *const markers_##isa[] = {mark_##isa##_1, mark_##isa##_2, mark_##isa##_4, mark_##isa##_8};
+    static sw_mark_function *const markers_##isa[] = {mark_##isa##_1, mark_##isa##_2, mark_##isa##_4,        \
+                                                      mark_##isa##_8};
 
 DEFINE_MARKERS(avx2, SW_TARGET_AVX2)
 DEFINE_MARKERS(avx512, SW_TARGET_AVX512)
 #endif
 
-size_t sw_mask_keys(uint64_t *mask, const sw_keys *keys, size_t first, size_t count)
+void sw_marker_by_keys(sw_marker *marker, sw_keys keys)
 {
-    static marker *const *const markers[] = SW_ISA_TABLE(NULL, markers_avx2, markers_avx512);
+    static sw_mark_function *const *const vectors[] = SW_ISA_TABLE(NULL, markers_avx2, markers_avx512);
+    marker->keys = keys;
+    if (keys.size == 0)
+        marker->mark = mark_stored;
+    else if (vectors[sw_isa_level] && keys.stride == keys.size)
+        marker->mark = vectors[sw_isa_level][__builtin_ctz(keys.size)];
+    else
+        marker->mark = mark_portable;
+}
+
+/* The user's compiler has built a loop that writes a byte for each position, and those serve as flags. */
+static size_t mark_by_predicate(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
+{
+    _Alignas(LINE) uint8_t flags[PREDICATE_BATCH];
+    sw_marker by_flags;
+    sw_marker_by_keys(&by_flags, (sw_keys){(const char *)flags, 1, 1, {.outside = true}});
     size_t kept = 0;
-    size_t words = 0;
-    if (markers[sw_isa_level] && keys->stride == keys->size) {
-        words = count / SW_MASK_BITS;
-        marker *mark = markers[sw_isa_level][__builtin_ctz(keys->size)];
-        kept = mark(mask, keys->first + first * keys->size, words, keys->test);
-    }
-    for (size_t at = words * SW_MASK_BITS; at < count; at += SW_MASK_BITS) {
-        const uint64_t word = word_portable(keys, first + at, sw_min(SW_MASK_BITS, count - at));
-        mask[at / SW_MASK_BITS] = word;
-        kept += (size_t)__builtin_popcountll(word);
+    for (size_t at = 0; at < count; at += PREDICATE_BATCH) {
+        const size_t batch = sw_min(PREDICATE_BATCH, count - at);
+        marker->predicate(marker->bindings, (int64_t)(first + at), (int64_t)(first + at + batch), flags);
+        kept += by_flags.mark(&by_flags, mask + at / SW_MASK_BITS, 0, batch);
     }
     return kept;
+}
+
+void sw_marker_by_predicate(sw_marker *marker, const sw_step *step)
+{
+    const sw_call *call = &sw_filter_layout_of(step)->selection;
+    marker->mark = mark_by_predicate;
+    marker->predicate = (sw_predicate_function *)call->kernel->host;
+    sw_call_bind(call, step, marker->bindings);
 }
 
 void sw_mask_invert(uint64_t *mask, size_t count)

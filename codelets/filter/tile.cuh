@@ -2,35 +2,51 @@
  * earlier tiles keep by looking back at their states (Merrill and Garland's decoupled look-back). Each warp
  * has one segment of the tile, made of rows of 32 positions. NVRTC compiles this too.
  *
- * A Selector is constructed from the step. Its mark(segment) fills the segment's masks. */
+ * selectors.cuh has the Selector types that the kernels take. */
 #ifndef SW_CODELETS_FILTER_TILE_CUH
 #define SW_CODELETS_FILTER_TILE_CUH
 
 #include "codelets/core/device.cuh"
-#include "codelets/filter/layout.h"
+#include "codelets/filter/keys.h"
 
 namespace sw_filtering
 {
 
 constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xFFFFFFFF;
-constexpr unsigned warps = 8;
+constexpr unsigned warps = 4;
 constexpr unsigned threads = warps * warp_size;
-constexpr unsigned blocks_per_multiprocessor = 6;
-constexpr unsigned tile_bytes = 32 * 1024;
+constexpr unsigned blocks_per_multiprocessor = 12;
+constexpr unsigned tile_bytes = 16 * 1024;
+constexpr unsigned nanoseconds_between_polls = 200;
+
+/* Each has a sector to itself: with four to a sector, the polling and posting slow a filter by an eighth. */
+struct alignas(32) tile_state {
+    uint64_t count;  /* see SW_TILE_COUNTED */
+    uint32_t passes; /* see general.cuh */
+};
 
 /* How a launch divides its positions. Shared memory holds the masks, and then what the kernel stages. */
 struct shape {
     uint32_t tile_length;
     uint32_t segment_length; /* a multiple of 128 */
-    uint64_t *states;        /* one per tile, zeroed; NULL if there is only one tile */
-    uint32_t *passes;        /* likewise; see general.cuh */
+    uint32_t lead;           /* see segment */
+    tile_state *states;      /* zeroed; NULL if there is only one tile */
+    /* These repeat what the step says, so that a block need not follow its pointers before the first load. */
+    sw_keys keys;
+    sw_filter_lane keeping;
+    sw_filter_lane rejecting;
+    sw_call predicate;
 };
 
 struct segment {
     uint64_t first;
     uint32_t length;
     uint32_t *masks; /* one per row, with zeros beyond the length */
+    /* How many positions further on is the segment whose inputs this warp fetches into the L2 cache, or 0. A
+     * tile waits for the slowest load of all earlier ones, and loads from that cache are all about as fast.
+     */
+    uint32_t lead;
 };
 
 static __device__ __forceinline__ unsigned lane_id()
@@ -70,34 +86,23 @@ template <class Word> static __device__ __forceinline__ void post(Word *word, Wo
     *static_cast<volatile Word *>(word) = value;
 }
 
-/* Marks the positions `at` of a segment for which `keeps(at)` holds. */
-template <class Test> static __device__ __forceinline__ void mark_rows(const segment &part, Test keeps)
+/* Starts to fetch the segment that lies `part.lead` beyond this one, in an array of items of `size` bytes. */
+static __device__ __forceinline__ void prefetch(const segment &part, const char *array, uint32_t size)
 {
-    // A batch has no bounds checks between its loads, so they are all in flight at once.
-    constexpr unsigned batch = 8;
-    unsigned row = 0;
-    for (; (row + batch) * warp_size <= part.length; row += batch) {
-        bool kept[batch];
-        uint32_t masks[batch];
-#pragma unroll
-        for (unsigned r = 0; r < batch; r++)
-            kept[r] = keeps((row + r) * warp_size + lane_id());
-#pragma unroll
-        for (unsigned r = 0; r < batch; r++)
-            masks[r] = __ballot_sync(all_lanes, kept[r]);
-        if (lane_id() == 0) {
-            auto *stored = reinterpret_cast<uint4 *>(part.masks + row);
-            stored[0] = {masks[0], masks[1], masks[2], masks[3]};
-            stored[1] = {masks[4], masks[5], masks[6], masks[7]};
-        }
-    }
-#pragma unroll 1
-    for (; row * warp_size < part.length; row++) {
-        const unsigned at = row * warp_size + lane_id();
-        const uint32_t mask = __ballot_sync(all_lanes, at < part.length && keeps(at));
-        if (lane_id() == 0)
-            part.masks[row] = mask;
-    }
+    if (part.lead == 0)
+        return;
+    const char *start = array + (part.first + part.lead) * size;
+#if __CUDA_ARCH__ >= 900
+    // It takes whole vectors. Rounding down stays within the array, which has this segment before that one.
+    const uint32_t bytes = part.length * size & -16U;
+    if (lane_id() == 0 && bytes > 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                     :
+                     : "l"(reinterpret_cast<uintptr_t>(start) & -16ULL), "r"(bytes));
+#else
+    for (unsigned at = lane_id() * 128; at < part.length * size; at += warp_size * 128)
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(start + at));
+#endif
 }
 
 /* Calls `visit(at, kept, rank)` for each position of a segment, where `rank` of those before it are kept. */
@@ -123,16 +128,18 @@ template <class Visitor> static __device__ __forceinline__ void visit_rows(const
 
 /* Sums the counts of all earlier tiles, with one warp. Blocks start in the order of their numbers, so those
  * that it waits for are running. */
-static __device__ __forceinline__ uint64_t look_back(const uint64_t *states)
+static __device__ __forceinline__ uint64_t look_back(const tile_state *states)
 {
     uint64_t sum = 0;
     for (int nearest = static_cast<int>(blockIdx.x) - 1;;) {
         const int tile = nearest - static_cast<int>(lane_id());
-        const uint64_t state = tile >= 0 ? peek(states + tile) : SW_TILE_SUMMED;
+        const uint64_t state = tile >= 0 ? peek(&states[tile].count) : SW_TILE_SUMMED;
         const uint32_t summed = __ballot_sync(all_lanes, state >= SW_TILE_SUMMED);
         const uint32_t nearer = (summed & -summed) - 1;
-        if (__ballot_sync(all_lanes, state == 0) & nearer)
+        if (__ballot_sync(all_lanes, state == 0) & nearer) {
+            __nanosleep(nanoseconds_between_polls);
             continue;
+        }
         sum += warp_sum(nearer >> lane_id() & 1 ? static_cast<uint32_t>(state) : 0);
         if (summed)
             return sum + (__shfl_sync(all_lanes, state, __popc(nearer)) & SW_TILE_COUNT_BITS);
@@ -143,9 +150,10 @@ static __device__ __forceinline__ uint64_t look_back(const uint64_t *states)
 /* Every thread of a block makes one, then calls count() and place() in turn. */
 struct tile {
     const sw_step *step;
-    uint64_t *states;
+    tile_state *states;
     uint64_t first;
     uint32_t length; /* 0 for a block beyond the step's true count, which must return at once */
+    bool is_last;
     segment part;
     char *staging;
     uint32_t kept;
@@ -157,11 +165,16 @@ struct tile {
         : step(sw_device_step(ref)), states(launch.states), first(uint64_t{blockIdx.x} * launch.tile_length)
     {
         extern __shared__ uint4 shared[];
-        length = step ? static_cast<uint32_t>(sw_filter_room(step->count, first, launch.tile_length)) : 0;
+        const uint64_t count = !ref.resident ? reinterpret_cast<const sw_step *>(ref.words)->count
+                               : step        ? step->count
+                                             : 0;
+        length = static_cast<uint32_t>(sw_filter_room(count, first, launch.tile_length));
+        is_last = first + length == count;
         const uint32_t start = min(warp_id() * launch.segment_length, length);
         const uint32_t rows = launch.segment_length / warp_size;
         auto *masks = reinterpret_cast<uint32_t *>(shared);
-        part = {first + start, min(launch.segment_length, length - start), masks + warp_id() * rows};
+        part = {first + start, min(launch.segment_length, length - start), masks + warp_id() * rows,
+                first + launch.lead + launch.tile_length <= count ? launch.lead : 0};
         staging = reinterpret_cast<char *>(masks + warps * rows);
     }
 
@@ -182,7 +195,7 @@ struct tile {
         kept = warp_sum(other);
         kept_before_segment = warp_sum(lane_id() < warp_id() ? other : 0);
         if (threadIdx.x == 0 && states)
-            post<uint64_t>(states + blockIdx.x, SW_TILE_COUNTED | kept);
+            post<uint64_t>(&states[blockIdx.x].count, SW_TILE_COUNTED | kept);
     }
 
     /* Sets `kept_before`. Every earlier tile has then passed count(). */
@@ -193,14 +206,27 @@ struct tile {
             const uint64_t sum = look_back(states);
             if (lane_id() == 0) {
                 found = sum;
-                if (first + length == step->count)
+                if (is_last)
                     step->outcome->kept = sum + kept;
                 else
-                    post<uint64_t>(states + blockIdx.x, SW_TILE_SUMMED | (sum + kept));
+                    post<uint64_t>(&states[blockIdx.x].count, SW_TILE_SUMMED | (sum + kept));
             }
         }
         __syncthreads();
         kept_before = found;
+    }
+
+    /* Lists the tile's positions at the start of the staging memory: the kept ones, and then the others.
+     * Call it between count() and place(). */
+    __device__ __forceinline__ const uint16_t *list_positions() const
+    {
+        auto *positions = reinterpret_cast<uint16_t *>(staging);
+        const auto start = static_cast<uint32_t>(part.first - first);
+        visit_rows(part, [&](unsigned at, bool keeps, unsigned rank) {
+            const unsigned before = kept_before_segment + rank;
+            positions[keeps ? before : kept + start + at - before] = static_cast<uint16_t>(start + at);
+        });
+        return positions;
     }
 
     /* Where the segment's first kept item goes. */
@@ -209,33 +235,6 @@ struct tile {
         return kept_before + kept_before_segment;
     }
 };
-
-/* The kernel that lists the kept positions. */
-template <class Selector>
-static __device__ __forceinline__ void filter_indexes(const sw_step_ref &ref, const shape &launch)
-{
-    tile own(ref, launch);
-    if (own.length == 0)
-        return;
-    Selector(own.step).mark(own.part);
-    own.count();
-    own.place();
-
-    const sw_view *list = sw_views(own.step);
-    const auto room =
-        static_cast<uint32_t>(sw_filter_room(list->capacity, own.output(), own.kept_in_segment));
-    auto write = [&](auto *entries, auto start) {
-        visit_rows(own.part, [=](unsigned at, bool kept, unsigned rank) {
-            if (kept && rank < room)
-                entries[rank] = start + at;
-        });
-    };
-    const uint64_t start = own.part.first + sw_index_base(list);
-    if (list->item_size == sizeof(uint64_t))
-        write(static_cast<uint64_t *>(list->data) + own.output(), start);
-    else
-        write(static_cast<uint32_t *>(list->data) + own.output(), static_cast<uint32_t>(start));
-}
 
 } // namespace sw_filtering
 

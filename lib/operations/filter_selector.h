@@ -7,8 +7,9 @@
 
 #include <starweave/filter.h>
 
-/* Checks the selector, adds its arrays and values, and completes the layout. Both must live until the
- * operation is submitted. Where the layout has no lanes, the selector gives the count. */
-void sw_op_selector(sw_op *op, const sw_selector *selector, sw_filter_layout *layout);
+/* Checks the selector, adds its arrays and values after the operation's own, and describes it in the layout.
+ * The selector gives the count, and must live until the submission. Returns the most that the count can be.
+ */
+uint64_t sw_op_selector(sw_op *op, const sw_selector *selector, sw_filter_layout *layout);
 
 #endif

@@ -27,11 +27,33 @@ static model *random_flags(size_t length)
     return world_add(scalar, 1, length, 0, flags);
 }
 
+/* It reads far from its own position, which only works if all is read before anything is written. */
+SW_PREDICATE(mirrored, (SW_IN(uint32_t, keys), SW_VALUE(uint32_t, divisor)),
+             { return (keys[SW_LENGTH(keys) - 1 - i] + i) % divisor != 0; });
+
+static choice choose_predicate(size_t length)
+{
+    choice made = {.length = length, .keeps = test_alloc(length)};
+    const model *keys = world_with_length(SW_U32, 1, length);
+    uint32_t *divisor = test_alloc(sizeof *divisor);
+    *divisor = 1 + (uint32_t)random_below(random_below(2) ? 3 : 100);
+    made.selector = random_below(2)
+                        ? sw_satisfying(&mirrored, length, SW_ARGS(keys->array, divisor))
+                        : sw_satisfying_each(&mirrored, keys->array, SW_ARGS(keys->array, divisor));
+    for (size_t at = 0; at < length; at++) {
+        made.keeps[at] = (((const uint32_t *)keys->items)[length - 1 - at] + at) % *divisor != 0;
+        made.kept += made.keeps[at];
+    }
+    return made;
+}
+
 /* A selector as long as `src`, whose keys may be that array or any other. */
 static choice choose(const model *src)
 {
+    const size_t form = random_below(5);
+    if (form == 4)
+        return choose_predicate(src->length);
     choice made = {.length = src->length, .keeps = test_alloc(src->length)};
-    const size_t form = random_below(4);
     const model *keys = form == 0   ? random_flags(src->length)
                         : form == 1 ? world_with_length(random_scalar(), 1 + random_below(2), src->length)
                                     : src;
@@ -125,4 +147,25 @@ MOVE(filter_many)
     OK(sw_filter_many(on, destinations, sources, count, by.selector));
     for (size_t lane = 0; lane < count; lane++)
         filter_model(to[lane], from[lane], &by, true);
+}
+
+SW_SETTER(reflect, (SW_OUT(uint32_t, out), SW_INOUT(int64_t, ranks), SW_IN(uint32_t, in)), {
+    out[j] = in[SW_LENGTH(in) - 1 - i];
+    ranks[i] = j;
+});
+
+MOVE(filter_setter)
+{
+    const model *in = snapshot(world_with_length(SW_U32, 1, random_length(sizeof(int64_t))));
+    model *ranks = world_with_length(SW_I64, 1, in->length);
+    const choice by = choose(random_below(2) ? in : ranks);
+    model *out = world_with_room(SW_U32, 1, by.kept);
+    OK(sw_for_kept(on, &reflect, by.selector, SW_ARGS(out->array, ranks->array, in->array)));
+    out->length = 0;
+    for (size_t at = 0; at < by.length; at++) {
+        if (!by.keeps[at])
+            continue;
+        ((int64_t *)ranks->items)[at] = (int64_t)out->length;
+        memcpy(item_at(out, out->length++), item_at(in, in->length - 1 - at), sizeof(uint32_t));
+    }
 }

@@ -10,6 +10,7 @@
 #define STARWEAVE_FILTER_H
 
 #include <starweave/array.h>
+#include <starweave/kernel.h>
 #include <starweave/queue.h>
 
 SW_BEGIN_DECLS
@@ -17,7 +18,7 @@ SW_BEGIN_DECLS
 /** Which positions to keep. It is a plain value: copy it, reuse it and drop it freely, while its arrays live.
  * Making one never fails. An invalid or zeroed one is refused by the operation that takes it. */
 typedef struct sw_selector {
-    uint64_t opaque[64];
+    uint64_t opaque[128];
 } sw_selector;
 
 /** A comparison, as in C: -0.0 equals 0.0, and only SW_NE holds for a NaN. */
@@ -41,12 +42,25 @@ SW_API sw_selector sw_where(sw_array *keys, sw_comparison comparison, const void
 SW_API sw_selector sw_where_component(sw_array *keys, size_t component, sw_comparison comparison,
                                       const void *scalar);
 
+/** The most bytes that the values of one predicate may take together. */
+#define SW_SELECTOR_VALUE_BYTES 512
+
+/** Keeps those of the positions from 0 up to `count` for which an SW_PREDICATE() holds. Write the arguments
+ * with SW_ARGS(); values are copied before this call returns. The predicate may read any item of its arrays,
+ * whose lengths are not checked. An operation that takes the selector compiles it as sw_for() does. */
+SW_API sw_selector sw_satisfying(const sw_kernel *predicate, size_t count, const sw_argument *arguments,
+                                 size_t argument_count);
+
+/** Like sw_satisfying(), over the live length that `array` has when the filter runs. */
+SW_API sw_selector sw_satisfying_each(const sw_kernel *predicate, sw_array *array,
+                                      const sw_argument *arguments, size_t argument_count);
+
 /** Sets `dst` to the items of `src` that the selector keeps. `dst` may be `src`. */
 SW_API sw_status sw_filter(sw_queue *queue, sw_array *dst, sw_array *src, sw_selector selector);
 
 /** Sets `dst` to the kept positions, ascending and counted from its index base, ready for a gather or a
  * scatter. `dst` has width 1 and a 32- or 64-bit integer scalar, which must be able to hold every position
- * that the selector's arrays have room for; otherwise the call is refused. */
+ * that the selector has room for; otherwise the call is refused. */
 SW_API sw_status sw_filter_indexes(sw_queue *queue, sw_array *dst, sw_selector selector);
 
 /** Sets `kept` to the items of `src` that the selector keeps, and `rest` to the others, both in their order.
@@ -59,6 +73,12 @@ SW_API sw_status sw_partition(sw_queue *queue, sw_array *kept, sw_array *rest, s
  * is refused. */
 SW_API sw_status sw_filter_many(sw_queue *queue, sw_array *const *destinations, sw_array *const *sources,
                                 size_t count, sw_selector selector);
+
+/** Calls an SW_SETTER() for each kept position `i`, with `j` the number of kept positions before it, in any
+ * order and at once. Each SW_OUT array takes the number kept as its length. If that does not fit, the setter
+ * is not called for the `j` beyond the smallest capacity, and the operation fails. Fails as sw_for() does. */
+SW_API sw_status sw_for_kept(sw_queue *queue, const sw_kernel *setter, sw_selector selector,
+                             const sw_argument *arguments, size_t argument_count);
 
 SW_END_DECLS
 #endif

@@ -1,4 +1,4 @@
-/* The one kernel behind gather, scatter and indexed fill. Threads take consecutive words of the consecutive
+/* The kernels behind gather, scatter and indexed fill. Threads take consecutive words of the consecutive
  * side, not whole items, so that wide items move as coalesced as narrow ones. */
 #ifndef SW_CODELETS_INDEXED_CUH
 #define SW_CODELETS_INDEXED_CUH
@@ -10,8 +10,10 @@ namespace sw_indexed
 {
 
 constexpr unsigned threads = 256;
-constexpr unsigned unroll = 4;
-constexpr unsigned tile = threads * unroll;
+
+/* Words that a thread has in flight. Narrow ones need more, to keep the memory busy. */
+template <class Word> constexpr unsigned unroll = sizeof(Word) <= 4 ? 8 : 4;
+template <class Word> constexpr unsigned tile = threads *unroll<Word>;
 
 /* The judge of a scatter without repeats, and of everything else. */
 struct everyone_wins {
@@ -24,14 +26,21 @@ struct everyone_wins {
 template <class Word> struct layout {
     sw_index_list list;
     Word *dense;
-    Word *single;        /* the one array that plain indexes point into */
-    uint32_t words;      /* per item */
-    uint32_t reciprocal; /* 2^32 / words, rounded up */
+    Word *single;             /* the one array that plain indexes point into */
+    uint32_t words;           /* per item */
+    uint32_t reciprocal;      /* 2^32 / words, rounded up; or 0 if an item is longer than a tile */
+    uint64_t long_reciprocal; /* 2^64 / words, rounded down */
 
     /* `offset` is below words + tile. */
     __device__ uint32_t items_in(uint32_t offset) const
     {
-        return words == 1 ? offset : words > tile ? offset >= words : __umulhi(offset, reciprocal);
+        return reciprocal ? __umulhi(offset, reciprocal) : offset >= words;
+    }
+
+    __device__ uint64_t item_of(uint64_t word) const
+    {
+        const uint64_t item = __umul64hi(word, long_reciprocal);
+        return item + (word - item * words >= words);
     }
 };
 
@@ -52,92 +61,187 @@ inline __device__ __noinline__ void report(const sw_step *step, uint32_t first, 
         sw_report_index(step, position, target.array, SW_FAULT_NO_ARRAY);
 }
 
+/* A block's work on the `present` positions from `start` on. A thread has every `threads`-th of them. */
+template <sw_direction direction, class Word, class Judge> struct finder {
+    const sw_step *step;
+    const layout<Word> &shape;
+    const Judge &wins;
+    uint64_t start;
+    uint32_t present;
+    uint32_t lowest_fault = UINT32_MAX;
+
+    template <bool paired, class Index, unsigned count> __device__ void find_as(Word *(&places)[count])
+    {
+        constexpr unsigned parts = paired ? 2 : 1;
+        const uint32_t first = sw_first_target(direction);
+        const sw_view *views = sw_views(step);
+        const Index *entries = static_cast<const Index *>(shape.list.entries) + (start + threadIdx.x) * parts;
+        Index arrays[count];
+        Index indexes[count];
+#pragma unroll
+        for (unsigned u = 0; u < count; u++) {
+            const bool is_present = u * threads + threadIdx.x < present;
+            arrays[u] = paired && is_present ? entries[u * threads * parts] - shape.list.base : 0;
+            indexes[u] = is_present ? entries[u * threads * parts + parts - 1] - shape.list.base : 0;
+        }
+        const uint64_t limit = sw_index_limit(views, paired ? UINT64_MAX : views[first].length);
+#pragma unroll
+        for (unsigned u = 0; u < count; u++) {
+            const uint32_t local = u * threads + threadIdx.x;
+            const sw_view *view = &views[first + arrays[u]];
+            places[u] = nullptr;
+            if (local >= present)
+                continue;
+            if (indexes[u] >= limit ||
+                (paired && (arrays[u] >= step->view_count - first || indexes[u] >= view->length)))
+                lowest_fault = min(lowest_fault, local);
+            else if (wins(shape.list, start + local, sw_target{arrays[u], indexes[u]}))
+                places[u] = (paired ? static_cast<Word *>(view->data) : shape.single) +
+                            uint64_t{indexes[u]} * shape.words;
+        }
+    }
+
+    /* Gives the item that each of the thread's positions points to, or NULL if nothing moves there. */
+    template <bool paired, unsigned count> __device__ void find(Word *(&places)[count])
+    {
+        if (shape.list.wide)
+            find_as<paired, uint64_t>(places);
+        else
+            find_as<paired, uint32_t>(places);
+    }
+
+    __device__ void report_fault() const
+    {
+        if (lowest_fault != UINT32_MAX)
+            report(step, sw_first_target(direction), start + lowest_fault);
+    }
+};
+
+template <sw_direction direction, class Word>
+__device__ void load_dense(Word (&held)[unroll<Word>], const Word *dense, uint32_t present)
+{
+#pragma unroll
+    for (unsigned u = 0; u < unroll<Word>; u++)
+        if (direction == SW_SCATTERING && u * threads + threadIdx.x < present)
+            held[u] = dense[u * threads];
+}
+
+template <sw_direction direction, class Word>
+__device__ void move_held(Word (&held)[unroll<Word>], Word *dense, Word *(&listed)[unroll<Word>])
+{
+#pragma unroll
+    for (unsigned u = 0; u < unroll<Word>; u++) {
+        if (direction == SW_GATHERING && listed[u]) {
+            __builtin_assume(__isGlobal(listed[u]));
+            held[u] = *listed[u];
+        }
+    }
+#pragma unroll
+    for (unsigned u = 0; u < unroll<Word>; u++) {
+        if (listed[u]) {
+            __builtin_assume(__isGlobal(listed[u]));
+            *(direction == SW_GATHERING ? &dense[u * threads] : listed[u]) = held[u];
+        }
+    }
+}
+
+/* For items of one word. */
 template <sw_direction direction, bool paired, class Word, class Judge>
 __global__ void __launch_bounds__(threads)
-    move_words(SW_STEP_PARAMETER ref, layout<Word> shape, const Judge wins)
+    move_items(SW_STEP_PARAMETER ref, layout<Word> shape, const Judge wins)
 {
     const sw_step *step = sw_device_step(ref);
-    if (!step)
+    const uint64_t start = uint64_t{blockIdx.x} * tile<Word>;
+    if (!step || start >= step->count)
         return;
-    shape.list.paired = paired;
-    const uint32_t first = sw_first_target(direction);
-    const sw_view *views = sw_views(step);
-    const uint64_t total = step->count * shape.words;
-    const uint64_t limit = paired ? step->view_count - first : sw_index_limit(views, views[first].length);
-    const uint64_t any_limit = sw_index_limit(views, UINT64_MAX);
-    uint64_t lowest_fault = UINT64_MAX;
+    shape.words = 1;
+    const auto present = static_cast<uint32_t>(sw_min(step->count - start, tile<Word>));
+    Word *dense = shape.dense + start + threadIdx.x;
+    Word held[unroll<Word>];
+    Word *listed[unroll<Word>];
+    load_dense<direction>(held, dense, present);
+    finder<direction, Word, Judge> positions = {step, shape, wins, start, present};
+    positions.template find<paired>(listed);
+    if (direction == SW_FILLING)
+        for (Word &word : held)
+            word = *static_cast<const Word *>(sw_values(step));
+    move_held<direction>(held, dense, listed);
+    positions.report_fault();
+}
 
-    for (uint64_t start = uint64_t{blockIdx.x} * tile; start < total; start += uint64_t{gridDim.x} * tile) {
-        const uint64_t start_item = shape.words == 1 ? start : start / shape.words;
-        const auto start_part = static_cast<uint32_t>(start - start_item * shape.words);
-        const auto present = static_cast<uint32_t>(sw_min(total - start, tile));
-        Word *dense = shape.dense + start + threadIdx.x;
-        sw_target targets[unroll];
-        Word *listed[unroll];
-        Word held[unroll];
+/* For longer items. Each is looked up once, and its words find it in shared memory. */
+template <sw_direction direction, bool paired, class Word, class Judge>
+__global__ void __launch_bounds__(threads)
+    move_words(SW_STEP_PARAMETER ref, const layout<Word> shape, const Judge wins)
+{
+    __shared__ Word *places[tile<Word> / 2];
+    const sw_step *step = sw_device_step(ref);
+    const uint64_t start = uint64_t{blockIdx.x} * tile<Word>;
+    if (!step || start >= step->count * shape.words)
+        return;
+    const auto present = static_cast<uint32_t>(sw_min(step->count * shape.words - start, tile<Word>));
+    const uint64_t start_item = shape.item_of(start);
+    const auto start_part = static_cast<uint32_t>(start - start_item * shape.words);
+    Word *dense = shape.dense + start + threadIdx.x;
+    Word held[unroll<Word>];
+    load_dense<direction>(held, dense, present);
+
+    finder<direction, Word, Judge> positions = {step, shape, wins, start_item,
+                                                shape.items_in(start_part + present - 1) + 1};
+    if (threadIdx.x < positions.present) {
+        Word *found[unroll<Word> / 2];
+        positions.template find<paired>(found);
 #pragma unroll
-        for (unsigned u = 0; u < unroll; u++) {
-            const uint32_t local = u * threads + threadIdx.x;
-            if (local >= present)
-                continue;
-            targets[u] = sw_target_at(&shape.list, start_item + shape.items_in(start_part + local));
-            if (direction == SW_SCATTERING)
-                held[u] = dense[u * threads];
-        }
-#pragma unroll
-        for (unsigned u = 0; u < unroll; u++) {
-            const uint32_t local = u * threads + threadIdx.x;
-            listed[u] = nullptr;
-            if (local >= present)
-                continue;
-            const uint32_t item = shape.items_in(start_part + local);
-            const uint32_t part = start_part + local - item * shape.words;
-            const sw_target target = targets[u];
-            const bool exists = paired
-                                    ? target.array < limit &&
-                                          target.index < sw_min(any_limit, views[first + target.array].length)
-                                    : target.index < limit;
-            if (!exists) {
-                lowest_fault = sw_min(lowest_fault, start_item + item);
-            } else if (wins(shape.list, start_item + item, target)) {
-                Word *items = paired ? static_cast<Word *>(views[first + target.array].data) : shape.single;
-                listed[u] = items + target.index * shape.words + part;
-                __builtin_assume(__isGlobal(listed[u]));
-                if (direction == SW_GATHERING)
-                    held[u] = *listed[u];
-                else if (direction == SW_FILLING)
-                    held[u] = static_cast<const Word *>(sw_values(step))[part];
-            }
-        }
-#pragma unroll
-        for (unsigned u = 0; u < unroll; u++)
-            if (listed[u])
-                *(direction == SW_GATHERING ? &dense[u * threads] : listed[u]) = held[u];
+        for (unsigned u = 0; u < unroll<Word> / 2; u++)
+            places[u * threads + threadIdx.x] = found[u];
     }
-    if (lowest_fault != UINT64_MAX)
-        report(step, first, lowest_fault);
+    __syncthreads();
+
+    Word *listed[unroll<Word>];
+#pragma unroll
+    for (unsigned u = 0; u < unroll<Word>; u++) {
+        const uint32_t local = u * threads + threadIdx.x;
+        const uint32_t item = shape.items_in(start_part + local);
+        const uint32_t part = start_part + local - item * shape.words;
+        Word *place = local < present ? places[item] : nullptr;
+        listed[u] = place ? place + part : nullptr;
+        if (direction == SW_FILLING && place)
+            held[u] = static_cast<const Word *>(sw_values(step))[part];
+    }
+    move_held<direction>(held, dense, listed);
+    positions.report_fault();
+}
+
+template <sw_direction direction, bool paired, class Word, class Judge>
+static void launch_words(const sw_step *step, sw_launch *launch, Judge wins)
+{
+    const sw_view *views = sw_views(step);
+    const uint32_t words = sw_moved_item_size(step) / sizeof(Word);
+    const layout<Word> shape = {
+        sw_index_list_of(step),
+        direction == SW_FILLING ? nullptr : reinterpret_cast<Word *>(sw_view_start(&views[1])),
+        paired ? nullptr : static_cast<Word *>(views[sw_first_target(direction)].data),
+        words,
+        words > tile<Word> ? 0 : static_cast<uint32_t>(sw_divide_up(uint64_t{1} << 32, words)),
+        UINT64_MAX / words};
+    // A block takes one tile: a grid has room for four terabytes of the narrowest items.
+    sw_launch_kernel(launch,
+                     words == 1 ? move_items<direction, paired, Word, Judge>
+                                : move_words<direction, paired, Word, Judge>,
+                     sw_divide_up(step->count * words, tile<Word>), threads, 0, shape, wins);
 }
 
 template <sw_direction direction, class Judge = everyone_wins>
 static void launch_mover(const sw_step *step, sw_launch *launch, Judge wins = {})
 {
-    const sw_view *views = sw_views(step);
-    const uint32_t item_size = sw_moved_item_size(step);
-    uintptr_t bits = item_size;
+    uintptr_t bits = sw_moved_item_size(step);
     for (uint32_t v = 1; v < step->view_count; v++)
-        bits |= uintptr_t(views[v].data);
+        bits |= uintptr_t(sw_views(step)[v].data);
     sw_with_word(bits, [&](auto word) {
-        using Word = decltype(word);
-        const sw_index_list list = sw_index_list_of(step);
-        const uint32_t words = item_size / sizeof word;
-        const layout<Word> shape = {
-            list, direction == SW_FILLING ? nullptr : reinterpret_cast<Word *>(sw_view_start(&views[1])),
-            list.paired ? nullptr : static_cast<Word *>(views[sw_first_target(direction)].data), words,
-            static_cast<uint32_t>(sw_divide_up(uint64_t{1} << 32, words))};
-        sw_launch_kernel(launch,
-                         list.paired ? move_words<direction, true, Word, Judge>
-                                     : move_words<direction, false, Word, Judge>,
-                         sw_divide_up(step->count * words, tile), threads, 0, shape, wins);
+        if (sw_index_list_of(step).paired)
+            launch_words<direction, true, decltype(word)>(step, launch, wins);
+        else
+            launch_words<direction, false, decltype(word)>(step, launch, wins);
     });
 }
 

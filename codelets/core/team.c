@@ -13,8 +13,9 @@ enum {
 
 static _Thread_local int bound_processor = -1;
 static _Thread_local bool is_member;
+static _Thread_local int live_threads; /* in the leader's latest region, which OpenMP keeps */
 
-/* OpenMP threads inherit the worker's one-core mask, or take OMP_PLACES, so each moves to its own core. */
+/* OpenMP threads inherit the worker's mask, or take OMP_PLACES, so each moves to its own core. */
 static void take_place(const sw_cores *cores, int rank)
 {
     is_member = rank > 0;
@@ -25,6 +26,26 @@ static void take_place(const sw_cores *cores, int rank)
     CPU_ZERO(&set);
     CPU_SET(bound_processor, &set);
     sched_setaffinity(0, sizeof set, &set);
+}
+
+/* New threads inherit the leader's mask. On its one core they would start in turn, each spinning at the first
+ * barrier for a millisecond or more. take_place() narrows the mask again. */
+static void make_room_for_new_threads(const sw_cores *cores)
+{
+    if (!cores->processors)
+        return;
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (int rank = 0; rank < cores->count; rank++)
+        CPU_SET(cores->processors[rank], &set);
+    sched_setaffinity(0, sizeof set, &set);
+    bound_processor = -1;
+}
+
+void sw_team_dismiss(void)
+{
+    omp_pause_resource_all(omp_pause_soft);
+    live_threads = 0;
 }
 
 bool sw_team_is_member(void)
@@ -41,6 +62,9 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
         return;
     }
     team->threads_used = threads;
+    if (threads > live_threads)
+        make_room_for_new_threads(team->cores);
+    live_threads = threads;
 #pragma omp parallel num_threads(threads)
     {
         take_place(team->cores, omp_get_thread_num());

@@ -38,6 +38,9 @@ size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes);
  * OpenMP may give fewer threads than asked for; `size` says how many there are. */
 void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context);
 
+/* Ends the threads of the team that the calling thread leads. Its next region starts new ones. */
+void sw_team_dismiss(void);
+
 /* Whether the calling thread belongs to a team, other than as its leader. */
 bool sw_team_is_member(void);
 

@@ -1,8 +1,8 @@
 #include "lib/runtime/idle.h"
 
+#include "codelets/core/team.h"
 #include "lib/runtime/error.h"
 
-#include <omp.h>
 #include <pthread.h>
 #include <starpu.h>
 #include <time.h>
@@ -22,7 +22,7 @@ static atomic_ulong ended;
 static void dismiss_team(void *unused)
 {
     (void)unused;
-    omp_pause_resource_all(omp_pause_soft);
+    sw_team_dismiss();
 }
 
 static void pause_if_still_idle(unsigned long idle_at)

@@ -3,6 +3,7 @@
 #include "codelets/core/launch.cuh"
 #include "codelets/fill/fill.h"
 
+#include <climits>
 #include <numeric>
 
 namespace
@@ -10,22 +11,30 @@ namespace
 
 constexpr unsigned threads = 256;
 constexpr unsigned vector_bytes = sizeof(uint4);
-constexpr unsigned vectors_per_thread = 16;
+constexpr unsigned vectors_per_thread = 8;
+constexpr unsigned line_bytes = 128;
 constexpr unsigned warp = 32;
 
-/* The vector that starts `phase` bytes into an item. */
-template <class Word> __device__ uint4 assemble(const char *item, uint32_t item_size, uint32_t phase)
+/* The four bytes that start `phase` bytes into an item, after which `phase` moves on. */
+template <class Word> __device__ uint32_t next_quarter(const char *item, uint32_t item_size, uint32_t &phase)
 {
-    union {
-        uint4 vector;
-        Word words[vector_bytes / sizeof(Word)];
-    } result;
+    uint32_t quarter = 0;
 #pragma unroll
-    for (Word &word : result.words) {
-        word = *reinterpret_cast<const Word *>(item + phase);
+    for (unsigned at = 0; at < sizeof quarter; at += sizeof(Word)) {
+        quarter |= uint32_t{*reinterpret_cast<const Word *>(item + phase)} << (at * CHAR_BIT);
         phase = phase + sizeof(Word) == item_size ? 0 : phase + sizeof(Word);
     }
-    return result.vector;
+    return quarter;
+}
+
+template <class Word> __device__ uint4 assemble(const char *item, uint32_t item_size, uint32_t phase)
+{
+    uint4 vector;
+    vector.x = next_quarter<Word>(item, item_size, phase);
+    vector.y = next_quarter<Word>(item, item_size, phase);
+    vector.z = next_quarter<Word>(item, item_size, phase);
+    vector.w = next_quarter<Word>(item, item_size, phase);
+    return vector;
 }
 
 __device__ uint4 vector_at(const char *item, uint32_t item_size, uint64_t offset)
@@ -33,10 +42,13 @@ __device__ uint4 vector_at(const char *item, uint32_t item_size, uint64_t offset
     if (!item)
         return uint4{};
     const auto phase = static_cast<uint32_t>(offset % item_size);
-    if ((phase | item_size) % 8 == 0)
-        return assemble<uint64_t>(item, item_size, phase);
-    return (phase | item_size) % 4 == 0 ? assemble<uint32_t>(item, item_size, phase)
-                                        : assemble<uint8_t>(item, item_size, phase);
+    return (phase | item_size) % sizeof(uint32_t) == 0 ? assemble<uint32_t>(item, item_size, phase)
+                                                       : assemble<uint8_t>(item, item_size, phase);
+}
+
+__device__ void fill_byte(const sw_fill_span &span, const char *item, uint32_t item_size, uint64_t at)
+{
+    span.start[at] = item ? item[at % item_size] : 0;
 }
 
 /* Each destination has `blocks_each` blocks. Threads from `stride` on have no vectors. */
@@ -50,15 +62,14 @@ __global__ void __launch_bounds__(threads)
     const sw_fill_span span = sw_fill_span_of(step, view);
     const char *item = sw_fill_item(step);
     const uint64_t thread = uint64_t{blockIdx.x % blocks_each} * threads + threadIdx.x;
-    const uint64_t head = sw_min(span.bytes, -uintptr_t(span.start) % vector_bytes);
+    const uint64_t head = sw_min(span.bytes, -uintptr_t(span.start) % line_bytes);
     const uint64_t vectors = (span.bytes - head) / vector_bytes;
+    const uint64_t tail = head + vectors * vector_bytes;
 
-    if (thread < 2 * vector_bytes) {
-        const uint64_t at =
-            thread < vector_bytes ? thread : head + vectors * vector_bytes + thread - vector_bytes;
-        if (at < (thread < vector_bytes ? head : span.bytes))
-            span.start[at] = item ? item[at % view->item_size] : 0;
-    }
+    if (thread < head)
+        fill_byte(span, item, view->item_size, thread);
+    if (tail + thread < span.bytes)
+        fill_byte(span, item, view->item_size, tail + thread);
     if (thread >= stride || thread >= vectors)
         return;
     const uint4 value = vector_at(item, view->item_size, head + thread * vector_bytes);

@@ -5,9 +5,10 @@
 
 enum {
     BLOCK = 512,
-    STAGING_BYTES = 4096,
+    UNROLL = 8,
+    STAGING_BYTES = 16384,
     /* Positions between a prefetch and its use. */
-    AHEAD = 32,
+    AHEAD = 96,
     /* Indexes that spread over more bytes than this will miss the caches. */
     FAR_BYTES = 1 << 20,
     /* From this size on, an item has a whole cache line wherever it starts. */
@@ -95,9 +96,11 @@ SW_ALWAYS_INLINE size_t move_plain_as(sw_item_way way, bool gathers, bool wide, 
         if (!move_position(&loop, at, dense))
             return at;
     }
-    for (; way <= SW_WAY_PAIRED_16 && at + 4 <= end; at += 4, dense += 4 * loop.advance) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++)
+    // Short items in the cache are bound by instructions, and the usual base of 0 spares one in five.
+    for (; way <= SW_WAY_PAIRED_16 && loop.base == 0 && at + UNROLL <= end;
+         at += UNROLL, dense += UNROLL * loop.advance) {
+#pragma GCC unroll UNROLL
+        for (size_t i = 0; i < UNROLL; i++)
             if (!move_position(&loop, at + i, dense + i * loop.advance))
                 return at + i;
     }
@@ -181,6 +184,7 @@ static char *survey_plain(const sw_mover *mover, block *part)
     const uint64_t last_index = sw_target_at(&mover->list, last).index;
     part->far = lie_far_apart(first_index * mover->item_size, last_index * mover->item_size,
                               sw_target_at(&mover->list, (part->begin + last) / 2).index * mover->item_size);
+    part->far |= mover->streams && mover->limit * mover->item_size > FAR_BYTES;
     const bool is_run = last_index - first_index == last - part->begin && first_index <= last_index &&
                         last_index < mover->limit && mover->direction != SW_FILLING &&
                         sw_index_span_of(&mover->list, part->begin, part->end).ascends;
@@ -291,6 +295,14 @@ static void gather_staged(const sw_mover *mover, const block *part, char *const 
     }
 }
 
+/* The list is read in bursts, between which the processor loses track of it. */
+static void prefetch_entries(const sw_mover *mover, size_t begin, size_t end)
+{
+    const size_t entry_size = sw_views(mover->step)->item_size;
+    for (size_t at = begin * entry_size; at < end * entry_size; at += SW_LINE)
+        sw_line_prefetch((uintptr_t)mover->list.entries + at);
+}
+
 void sw_mover_chunk(void *context, size_t begin, size_t end)
 {
     const sw_mover *mover = context;
@@ -303,6 +315,8 @@ void sw_mover_chunk(void *context, size_t begin, size_t end)
     run pending = {0};
     for (size_t at = begin; at < end; at += BLOCK) {
         block part = {.begin = at, .end = sw_min(end, at + BLOCK), .dense = dense_at(mover, at)};
+        if (mover->streams)
+            prefetch_entries(mover, at + 2 * (size_t)BLOCK, sw_min(end, at + 3 * (size_t)BLOCK));
         char *run_start =
             mover->list.paired ? survey_pairs(mover, &part, listed) : survey_plain(mover, &part);
         if (pending.bytes && run_start != pending.listed + pending.bytes)

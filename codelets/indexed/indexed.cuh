@@ -9,7 +9,7 @@
 namespace sw_indexed
 {
 
-constexpr unsigned threads = 256;
+constexpr unsigned threads = 128;
 
 /* Words that a thread has in flight. Narrow ones need more, to keep the memory busy. */
 template <class Word> constexpr unsigned unroll = sizeof(Word) <= 4 ? 8 : 4;
@@ -224,7 +224,7 @@ static void launch_words(const sw_step *step, sw_launch *launch, Judge wins)
         words,
         words > tile<Word> ? 0 : static_cast<uint32_t>(sw_divide_up(uint64_t{1} << 32, words)),
         UINT64_MAX / words};
-    // A block takes one tile: a grid has room for four terabytes of the narrowest items.
+    // A block takes one tile: a grid has room for two terabytes of the narrowest items.
     sw_launch_kernel(launch,
                      words == 1 ? move_items<direction, paired, Word, Judge>
                                 : move_words<direction, paired, Word, Judge>,

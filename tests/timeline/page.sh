@@ -7,4 +7,4 @@ if ! browser=$(command -v chromium || command -v chromium-browser || command -v 
     echo "skipped: the page's tests need Chromium and Python 3"
     exit 77
 fi
-exec python3 -B "$(dirname "$0")/page.py" "$browser"
+PATH=$SW_BUILD/tests/timeline:$PATH exec python3 -B "$(dirname "$0")/page.py" "$browser"

@@ -18,6 +18,8 @@ typedef struct sw_observer {
     void *(*transfer_begins)(const sw_contents *contents, unsigned from, unsigned to, size_t bytes,
                              struct CUstream_st *stream);
     void (*transfer_issued)(void *token, bool in_flight);
+    /* Once items have gone to another rank, or come from one. `started` is from starpu_timing_now(). */
+    void (*message_ended)(const sw_contents *contents, bool sent, size_t bytes, double started);
 } sw_observer;
 
 /* NULL while nobody watches. */

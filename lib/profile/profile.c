@@ -6,7 +6,7 @@
 enum {
     DEFAULT_LAUNCH_LIMIT = 4096,
     MOST_LABELS = 4096, /* operations with later labels share one last row */
-    MOST_ROUTES = STARPU_MAXNODES * STARPU_MAXNODES,
+    MOST_ROUTES = SW_ROUTE_ENDS * SW_ROUTE_ENDS,
     /* Each start of StarPU may have other teams and GPUs. */
     MOST_WORKERS = STARPU_MAXCPUS + STARPU_MAXCUDADEVS
 };
@@ -28,7 +28,7 @@ typedef struct tables {
     sw_profile_operation others;
     sw_profile_worker workers[MOST_WORKERS];
     sw_profile_route routes[MOST_ROUTES];
-    sw_profile_route *route_of[STARPU_MAXNODES][STARPU_MAXNODES];
+    sw_profile_route *route_of[SW_ROUTE_ENDS][SW_ROUTE_ENDS];
     uint32_t row_of_worker[STARPU_NMAXWORKERS];
     size_t launch_limit;
     launch_record launches[]; /* a ring */

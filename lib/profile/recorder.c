@@ -20,8 +20,8 @@ static void workers_started(sw_listener *listener)
     sw_recorder *recorder = recorder_of(listener);
     if (!*recorder->timeline.title)
         sw_name_copy(recorder->timeline.title, sw_the_engine.scheduler->policy_name);
-    for (unsigned from = 0; from < STARPU_MAXNODES; from++)
-        for (unsigned to = 0; to < STARPU_MAXNODES; to++)
+    for (unsigned from = 0; from < SW_ROUTE_ENDS; from++)
+        for (unsigned to = 0; to < SW_ROUTE_ENDS; to++)
             recorder->lane_of_route[from][to] = SW_NO_LANE;
     for (unsigned id = 0; id < sw_worker_count; id++) {
         const sw_worker *worker = &sw_workers[id];

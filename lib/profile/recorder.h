@@ -13,7 +13,7 @@ typedef struct sw_recorder {
     char *path; /* absolute, since the program may change its folder */
     size_t memory_limit;
     uint32_t lane_of_worker[STARPU_NMAXWORKERS];
-    uint32_t lane_of_route[STARPU_MAXNODES][STARPU_MAXNODES];
+    uint32_t lane_of_route[SW_ROUTE_ENDS][SW_ROUTE_ENDS];
 } sw_recorder;
 
 /* Checks the path, and makes a recorder that does not listen yet. */

@@ -53,6 +53,8 @@ sw_place sw_place_of_worker(const sw_worker *worker)
 
 sw_place sw_place_of_node(unsigned node)
 {
+    if (node == SW_OTHER_RANKS)
+        return (sw_place){"mpi"};
     const enum starpu_node_kind kind = starpu_node_get_kind(node);
     if (kind == STARPU_CUDA_RAM)
         return place("cuda", starpu_memory_node_get_devid(node));
@@ -104,12 +106,29 @@ static void job_finished(const sw_job *job)
     pthread_mutex_unlock(&lock);
 }
 
-static void finish_transfer(transfer *ended)
+static void report_transfer(const sw_transfer_report *report)
 {
     for (sw_link *link = listeners.next; link != &listeners && attached; link = link->next) {
         sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
-        listener->transfer_ended(listener, &ended->report);
+        listener->transfer_ended(listener, report);
     }
+}
+
+static void message_ended(const sw_contents *contents, bool sent, size_t bytes, double started)
+{
+    const sw_transfer_report report = {.from = sent ? STARPU_MAIN_RAM : SW_OTHER_RANKS,
+                                       .to = sent ? SW_OTHER_RANKS : STARPU_MAIN_RAM,
+                                       .bytes = bytes,
+                                       .array = sw_array_of(contents)->id,
+                                       .span = {from_starpu(started), from_starpu(starpu_timing_now())}};
+    pthread_mutex_lock(&lock);
+    report_transfer(&report);
+    pthread_mutex_unlock(&lock);
+}
+
+static void finish_transfer(transfer *ended)
+{
+    report_transfer(&ended->report);
     sw_stopwatch_free(&ended->stopwatch);
     free(ended);
 }
@@ -176,8 +195,8 @@ static void transfer_issued(void *token, bool in_flight)
 
 static void install(void)
 {
-    static const sw_observer observer = {job_begins, job_issued, job_finished, transfer_begins,
-                                         transfer_issued};
+    static const sw_observer observer = {job_begins,      job_issued,      job_finished,
+                                         transfer_begins, transfer_issued, message_ended};
     const bool wanted = attached && (!sw_list_is_empty(&listeners) || sw_nvtx_tool_is_present());
     sw_current_observer = wanted ? &observer : NULL;
 }

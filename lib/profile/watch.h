@@ -14,6 +14,11 @@ typedef struct sw_task_report {
     int64_t submitted; /* or the start, if nobody watched then */
 } sw_task_report;
 
+enum {
+    SW_OTHER_RANKS = STARPU_MAXNODES, /* stands where a memory node would */
+    SW_ROUTE_ENDS
+};
+
 typedef struct sw_transfer_report {
     unsigned from; /* memory nodes */
     unsigned to;

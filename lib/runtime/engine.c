@@ -40,14 +40,14 @@ static sw_status choose_vector_level(void)
                    name);
 }
 
-static sw_status start_starpu(const sw_runner_options *options)
+static sw_status start_starpu(const sw_runner_options *options, const sw_share *share)
 {
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     SW_TRY(sw_scheduler_find(options->scheduler, &conf.sched_policy));
 
     SW_TRY(sw_quota_read(options));
-    sw_gpus_choose(&gpus, conf.ncuda);
+    sw_gpus_choose(&gpus, conf.ncuda, share);
 
     // STARPU_NCPU and STARPU_RESERVE_NCPU count cores, which here are not workers.
     const sw_layout_request request = {.team_size = options->team_size,
@@ -56,7 +56,8 @@ static sw_status start_starpu(const sw_runner_options *options)
                                        .most_team_cores = conf.ncpus < 0    ? 0
                                                           : conf.ncpus == 0 ? 1
                                                                             : conf.ncpus,
-                                       .gpus = gpus.count};
+                                       .gpus = gpus.count,
+                                       .share = share};
     SW_TRY(sw_layout_plan(&layout, &request));
     SW_TRY(sw_scheduler_check(conf.sched_policy, layout.team_count, request.gpus));
     return sw_startup_starpu(&conf, &layout, &gpus);
@@ -111,16 +112,17 @@ static void describe(const sw_runner_options *options, bool attached)
                     .team_size = attached ? 1 : options->team_size,
                     .reserved_cores = attached ? 0 : options->reserved_cores,
                     .core_count = attached ? (int)starpu_worker_get_count() : layout.core_count,
+                    .spare_processor = attached ? -1 : layout.spare_processor,
                     .team_count = (int)starpu_cpu_worker_get_count(),
                     .gpu_count = gpu_count,
                     .no_gpu_reason = attached ? "the application's StarPU drives none" : gpus.reason};
 }
 
-static sw_status start(const sw_runner_options *options)
+static sw_status start(const sw_runner_options *options, const sw_share *share)
 {
     SW_TRY(choose_vector_level());
     const bool attached = starpu_is_initialized();
-    sw_status status = attached ? SW_OK : start_starpu(options);
+    sw_status status = attached ? SW_OK : start_starpu(options, share);
     if (attached && starpu_init(NULL) != 0) // this only takes a reference
         status = SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: cannot join the running StarPU");
     if (status != SW_OK) {
@@ -145,10 +147,16 @@ static sw_status start(const sw_runner_options *options)
     return status;
 }
 
-sw_status sw_engine_retain(const sw_runner_options *options)
+sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *share)
 {
     pthread_mutex_lock(&lock);
-    const sw_status status = runners ? check_conflicts(options) : start(options);
+    sw_status status = SW_OK;
+    if (share && starpu_is_initialized())
+        status =
+            SW_FAIL(SW_ERROR_CONFLICT, "sw_mpi_runner_create: StarPU is running already, on the cores and "
+                                       "GPUs that it was given; make further runners with sw_runner_create");
+    else
+        status = runners ? check_conflicts(options) : start(options, share);
     runners += status == SW_OK;
     pthread_mutex_unlock(&lock);
     return status;

@@ -2,6 +2,8 @@
 #ifndef SW_RUNTIME_ENGINE_H
 #define SW_RUNTIME_ENGINE_H
 
+#include "lib/runtime/share.h"
+
 #include <starpu.h>
 #include <starweave/runner.h>
 
@@ -13,6 +15,7 @@ typedef struct sw_engine {
     int team_size; /* as the first runner asked */
     int reserved_cores;
     int core_count;
+    int spare_processor; /* see sw_layout */
     int team_count;
     int gpu_count;
     const char *no_gpu_reason; /* if that is 0 */
@@ -21,8 +24,9 @@ typedef struct sw_engine {
 /* Constant while any runner lives. */
 extern sw_engine sw_the_engine;
 
-/* Starts the engine for the first runner, and checks a later one's options against it. */
-sw_status sw_engine_retain(const sw_runner_options *options);
+/* Starts the engine for the first runner, and checks a later one's options against it. Only a first
+ * runner may have a share. */
+sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *share);
 
 /* The last release writes the SW_TRACE file. A failure of that is returned only if it `reports`. */
 sw_status sw_engine_release(bool reports);

@@ -15,19 +15,24 @@ static void create_key(void)
     pthread_key_create(&text_key, free);
 }
 
-void sw_set_error(const char *format, ...)
+void sw_set_error_from_list(const char *format, va_list arguments)
 {
     char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     if (vasprintf(&text, format, arguments) < 0)
         text = NULL;
-    va_end(arguments);
 
     pthread_once(&key_once, create_key);
     free(pthread_getspecific(text_key));
     pthread_setspecific(text_key, text);
     last_text = text ? text : no_memory;
+}
+
+void sw_set_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sw_set_error_from_list(format, arguments);
+    va_end(arguments);
 }
 
 const char *sw_last_error(void)

@@ -10,6 +10,7 @@
 
 /* Sets sw_last_error(), which may itself be one of the arguments. */
 SW_PRINTF(1) void sw_set_error(const char *format, ...);
+__attribute__((format(printf, 1, 0))) void sw_set_error_from_list(const char *format, va_list arguments);
 
 /* Sets sw_last_error() and gives `status`. Start the text with the public function's name and a colon. */
 #define SW_FAIL(status, ...) (sw_set_error(__VA_ARGS__), (status))

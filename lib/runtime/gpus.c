@@ -39,12 +39,14 @@ static void measure_all(probe *probes, int count)
     }
 }
 
-static int list_candidates(int visible, probe *probes)
+int sw_gpus_list(int *numbers)
 {
+    const char *reason = NULL;
+    const int visible = STARPU_MIN(sw_backend_count(&reason), STARPU_MAXCUDADEVS);
     const char *list = sw_variable("STARPU_WORKERS_CUDAID");
     int count = 0;
     for (; !list && count < visible; count++)
-        probes[count] = (probe){.number = count};
+        numbers[count] = count;
     bool seen[SW_MOST_GPUS] = {false};
     for (char *end = NULL; list; list = end) {
         const long number = strtol(list, &end, 10);
@@ -52,19 +54,22 @@ static int list_candidates(int visible, probe *probes)
             break;
         if (number >= 0 && number < visible && !seen[number]) {
             seen[number] = true;
-            probes[count++] = (probe){.number = (int)number};
+            numbers[count++] = (int)number;
         }
     }
     return count;
 }
 
-void sw_gpus_choose(sw_gpus *gpus, int most)
+void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)
 {
     const char *reason = NULL;
     const int visible = sw_backend_count(&reason);
     *gpus = (sw_gpus){.visible = visible < STARPU_MAXCUDADEVS ? visible : STARPU_MAXCUDADEVS};
     probe probes[SW_MOST_GPUS];
-    const int candidates = list_candidates(gpus->visible, probes);
+    int listed[SW_MOST_GPUS] = {0};
+    const int candidates = share ? share->gpu_count : sw_gpus_list(listed);
+    for (int i = 0; i < candidates; i++)
+        probes[i] = (probe){.number = share ? share->gpus[i] : listed[i]};
     const int wanted = most >= 0 && most < candidates ? most : candidates;
     for (int next = 0; next < candidates && gpus->count < wanted;) {
         const int end = STARPU_MIN(candidates, next + wanted - gpus->count);

@@ -2,6 +2,8 @@
 #ifndef SW_RUNTIME_GPUS_H
 #define SW_RUNTIME_GPUS_H
 
+#include "lib/runtime/share.h"
+
 #include <starpu.h>
 
 enum {
@@ -17,8 +19,11 @@ typedef struct sw_gpus {
     char reason[SW_REASON_SIZE]; /* why there is none, if `count` is 0 */
 } sw_gpus;
 
-/* Takes those in STARPU_WORKERS_CUDAID, or else all, that can be opened and have room. It stops at `most`,
+/* Gives the numbers in STARPU_WORKERS_CUDAID, or else all, and how many they are: at most SW_MOST_GPUS. */
+int sw_gpus_list(int *numbers);
+
+/* Takes those of them, or of the share if there is one, that can be opened and have room. It stops at `most`,
  * unless that is negative. */
-void sw_gpus_choose(sw_gpus *gpus, int most);
+void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share);
 
 #endif

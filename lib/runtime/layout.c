@@ -45,6 +45,15 @@ static int list_cores(hwloc_topology_t topology, hwloc_const_bitmap_t allowed, h
     return count;
 }
 
+static int keep_share(const sw_share *share, hwloc_obj_t *cores, int count)
+{
+    int kept = 0;
+    for (int i = 0; i < count && kept < share->core_count; i++)
+        if ((int)cores[i]->os_index == share->processors[kept])
+            cores[kept++] = cores[i];
+    return kept;
+}
+
 static int clamp(int value, int low, int high)
 {
     return value < low ? low : value > high ? high : value;
@@ -73,7 +82,9 @@ static void share_out(sw_layout *layout, const sw_layout_request *request, const
 {
     const int count = layout->core_count;
     const int drivers = clamp(request->gpus, 0, count - 1);
-    const int reserved = clamp(request->reserved_cores, 0, count - drivers - 1);
+    int reserved = clamp(request->reserved_cores, 0, count - drivers - 1);
+    if (request->share && layout->is_real && count - drivers - reserved > 1)
+        layout->spare_processor = (int)cores[reserved++]->os_index;
     const int left = count - drivers - reserved;
     for (int gpu = 0; gpu < request->gpus; gpu++)
         layout->bindings[gpu] = cores[count - 1 - (drivers ? gpu % drivers : 0)]->logical_index;
@@ -83,7 +94,7 @@ static void share_out(sw_layout *layout, const sw_layout_request *request, const
 
 sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request)
 {
-    *layout = (sw_layout){0};
+    *layout = (sw_layout){.spare_processor = -1};
     hwloc_topology_t topology = NULL;
     if (hwloc_topology_init(&topology) != 0)
         return SW_FAIL(SW_ERROR_MEMORY, "sw_runner_create: hwloc is out of memory");
@@ -100,6 +111,8 @@ sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request)
             (int)hwloc_get_nbobjs_by_depth(topology, hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE));
         layout->numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
         layout->core_count = list_cores(topology, allowed, cores);
+        if (request->share)
+            layout->core_count = keep_share(request->share, cores, layout->core_count);
         if (layout->core_count > 0)
             share_out(layout, request, cores);
     }

@@ -3,6 +3,7 @@
 #define SW_RUNTIME_LAYOUT_H
 
 #include "codelets/core/team.h"
+#include "lib/runtime/share.h"
 
 #include <sched.h>
 #include <starpu.h>
@@ -13,6 +14,7 @@ typedef struct sw_layout_request {
     int reserved_cores;
     int most_team_cores; /* or 0 for no limit */
     int gpus;
+    const sw_share *share; /* or NULL for all that the process may use */
 } sw_layout_request;
 
 typedef struct sw_layout {
@@ -20,6 +22,7 @@ typedef struct sw_layout {
     int numa_nodes;
     int core_count;
     int team_count;
+    int spare_processor; /* of a share, for MPI's progress thread; or -1 */
     sw_cores teams[STARPU_MAXCPUS];
     /* hwloc's logical processor for each worker, in StarPU's order: GPU drivers, then team leaders. */
     unsigned bindings[STARPU_NMAXWORKERS];

@@ -27,6 +27,7 @@ struct sw_runner {
     sw_link queues;            /* order lock */
     sw_link arrays;            /* order lock */
     sw_link graphs;            /* order lock */
+    sw_link tenants;           /* order lock */
     bool shares_workers;       /* order lock: with the application's tasks, so it counts as busy */
     size_t pending;            /* ledger lock: entries of its queues */
     size_t holds;              /* ledger lock */

@@ -1,5 +1,6 @@
 #include "codelets/core/isa.h"
 #include "lib/graph/graph.h"
+#include "lib/private/private.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/ledger.h"
@@ -18,14 +19,15 @@ static sw_status choose_policy(sw_policy *policy)
     return status == SW_OK ? SW_OK : SW_FAIL(status, "sw_runner_create: SW_POLICY: %s", sw_last_error());
 }
 
-static sw_status open_runner(const sw_runner_options *options, sw_runner *runner)
+static sw_status open_runner(const sw_runner_options *options, const sw_share *share, sw_runner *runner)
 {
     *runner = (sw_runner){.policy = options->policy, .number = {-1, -1}};
     sw_list_init(&runner->queues);
     sw_list_init(&runner->arrays);
     sw_list_init(&runner->graphs);
+    sw_list_init(&runner->tenants);
     SW_TRY(choose_policy(&runner->policy));
-    SW_TRY(sw_engine_retain(options));
+    SW_TRY(sw_engine_retain(options, share));
     sw_placement placement;
     sw_status status =
         sw_placement_choose("sw_runner_create", runner->policy, options->device, runner->number, &placement);
@@ -36,27 +38,34 @@ static sw_status open_runner(const sw_runner_options *options, sw_runner *runner
     return status;
 }
 
-sw_status sw_runner_create(const sw_runner_options *options, sw_runner **runner)
+sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,
+                                   sw_runner **runner)
 {
-    SW_REQUIRE(runner);
+    static const char function[] = "sw_runner_create";
     *runner = NULL;
     const sw_runner_options defaults = {0};
     if (!options)
         options = &defaults;
-    SW_TRY(sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
+    SW_TRY(sw_check_reserved(function, options->reserved, sizeof options->reserved));
     if (options->team_size < SW_TEAM_ALL_CORES || options->reserved_cores < 0)
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is negative", __func__,
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is negative", function,
                        options->reserved_cores < 0 ? "reserved_cores" : "team_size");
 
     sw_runner *created = malloc(sizeof *created);
     if (!created)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
-    const sw_status status = open_runner(options, created);
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    const sw_status status = open_runner(options, share, created);
     if (status == SW_OK)
         *runner = created;
     else
         free(created);
     return status;
+}
+
+sw_status sw_runner_create(const sw_runner_options *options, sw_runner **runner)
+{
+    SW_REQUIRE(runner);
+    return sw_private_runner_create(options, NULL, runner);
 }
 
 static bool is_idle(const void *runner)
@@ -69,15 +78,37 @@ static bool is_blocked(const void *runner)
     return ((const sw_runner *)runner)->blocked;
 }
 
-static sw_status wait_until_idle(const sw_runner *runner)
+sw_status sw_private_may_wait(const char *function, const sw_runner *runner)
 {
     sw_ledger_lock();
-    const sw_status status =
-        runner->holds ? SW_FAIL(SW_ERROR_STATE, "sw_runner_destroy: one of its arrays is still acquired")
-                      : sw_ledger_may_wait("sw_runner_destroy", is_blocked, runner);
-    if (status == SW_OK)
-        sw_ledger_sleep(is_idle, runner);
+    const sw_status status = sw_ledger_may_wait(function, is_blocked, runner);
     sw_ledger_unlock();
+    return status;
+}
+
+static sw_status check_may_destroy(const sw_runner *runner)
+{
+    sw_ledger_lock();
+    const bool held = runner->holds > 0;
+    sw_ledger_unlock();
+    if (held)
+        return SW_FAIL(SW_ERROR_STATE, "sw_runner_destroy: one of its arrays is still acquired");
+    return sw_private_may_wait("sw_runner_destroy", runner);
+}
+
+/* Tenants go before the wait, since their pending work may end only when they do. */
+static sw_status evict_tenants(sw_runner *runner)
+{
+    sw_status status = SW_OK;
+    for (sw_link *link = runner->tenants.next; link != &runner->tenants; link = link->next) {
+        sw_tenant *tenant = SW_CONTAINER(link, sw_tenant, in_runner);
+        SW_TRY(tenant->warn(tenant));
+    }
+    while (!sw_list_is_empty(&runner->tenants)) {
+        sw_tenant *tenant = SW_CONTAINER(runner->tenants.next, sw_tenant, in_runner);
+        const sw_status evicted = tenant->evict(tenant);
+        status = evicted == SW_OK ? status : evicted;
+    }
     return status;
 }
 
@@ -85,7 +116,13 @@ sw_status sw_runner_destroy(sw_runner *runner)
 {
     if (!runner)
         return SW_OK;
-    SW_TRY(wait_until_idle(runner));
+    SW_TRY(check_may_destroy(runner));
+    const sw_status evicted = evict_tenants(runner);
+    if (evicted == SW_ERROR_MEMORY)
+        return evicted;
+    sw_ledger_lock();
+    sw_ledger_sleep(is_idle, runner);
+    sw_ledger_unlock();
     while (!sw_list_is_empty(&runner->graphs))
         sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
 
@@ -103,6 +140,7 @@ sw_status sw_runner_destroy(sw_runner *runner)
     if (runner->shares_workers)
         sw_busy_end();
     free(runner);
+    status = status == SW_OK ? evicted : status;
     const sw_status released = sw_engine_release(status == SW_OK);
     return status == SW_OK ? released : status;
 }

@@ -81,7 +81,7 @@ typedef struct sw_profile_worker {
 
 /** The transfers in one direction between two memories. */
 typedef struct sw_profile_route {
-    char from[SW_PROFILE_PLACE_SIZE]; /**< "host:0", "cuda:0" or "disk:0". */
+    char from[SW_PROFILE_PLACE_SIZE]; /**< "host:0", "cuda:0", "disk:0", or "mpi" for other ranks. */
     char to[SW_PROFILE_PLACE_SIZE];
     uint64_t transfers;
     uint64_t bytes;

@@ -1,0 +1,48 @@
+/* The small parts of the private interface. runner.c has those that need a runner's own steps. */
+#include "lib/private/private.h"
+
+#include "lib/runtime/engine.h"
+#include "lib/runtime/gpus.h"
+#include "lib/runtime/layout.h"
+#include "lib/runtime/objects.h"
+
+void sw_private_set_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sw_set_error_from_list(format, arguments);
+    va_end(arguments);
+}
+
+sw_status sw_private_list_cores(int *processors, int *count)
+{
+    sw_layout layout;
+    SW_TRY(sw_layout_plan(&layout, &(sw_layout_request){.team_size = SW_TEAM_ALL_CORES}));
+    *count = layout.core_count;
+    memcpy(processors, layout.processors, sizeof layout.processors);
+    return SW_OK;
+}
+
+int sw_private_list_gpus(int *gpus)
+{
+    return starpu_getenv_number("STARPU_NCUDA") == 0 ? 0 : sw_gpus_list(gpus);
+}
+
+int sw_private_spare_processor(void)
+{
+    return sw_the_engine.spare_processor;
+}
+
+void sw_private_add_tenant(sw_runner *runner, sw_tenant *tenant)
+{
+    sw_order_lock();
+    sw_list_append(&runner->tenants, &tenant->in_runner);
+    sw_order_unlock();
+}
+
+void sw_private_remove_tenant(sw_tenant *tenant)
+{
+    sw_order_lock();
+    sw_list_remove(&tenant->in_runner);
+    sw_order_unlock();
+}

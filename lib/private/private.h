@@ -1,0 +1,94 @@
+/* All that libstarweave exports for libstarweave-mpi alone. It is not installed and is no part of the ABI, so
+ * the two libraries must come from one build. */
+#ifndef SW_PRIVATE_H
+#define SW_PRIVATE_H
+
+#include "lib/runtime/list.h"
+#include "lib/runtime/op.h"
+#include "lib/runtime/share.h"
+
+#include <starweave/reduce.h>
+
+/* Sets sw_last_error(), which may be one of the arguments. */
+SW_API SW_PRINTF(1) void sw_private_set_error(const char *format, ...);
+
+/* Combines each of `count` scalars into its counterpart, as a reduction combines two. */
+SW_API void sw_private_combine(void *into, const void *from, size_t count, sw_scalar scalar,
+                               sw_reduction reduction);
+
+/* ---- Runners ---- */
+
+/* Gives a processor of each core that this process may use, neighbours together, and their number.
+ * `processors` has room for CPU_SETSIZE. */
+SW_API sw_status sw_private_list_cores(int *processors, int *count);
+
+/* Gives the numbers of the GPUs that a runner would try. `gpus` has room for STARPU_MAXCUDADEVS. */
+SW_API int sw_private_list_gpus(int *gpus);
+
+/* sw_runner_create() for the first runner, on a share. One core goes to no worker, if there are enough. */
+SW_API sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,
+                                          sw_runner **runner);
+
+/* That core's processor, or -1. */
+SW_API int sw_private_spare_processor(void);
+
+/* Something that must be gone before its runner is. A runner warns all its tenants, then evicts each. */
+typedef struct sw_tenant {
+    sw_link in_runner;
+    sw_status (*warn)(struct sw_tenant *tenant);  /* fails only without memory, and then the runner stays */
+    sw_status (*evict)(struct sw_tenant *tenant); /* always removes it */
+} sw_tenant;
+
+SW_API void sw_private_add_tenant(sw_runner *runner, sw_tenant *tenant);
+SW_API void sw_private_remove_tenant(sw_tenant *tenant);
+
+/* Refuses where a wait for all of the runner's work would be refused. */
+SW_API sw_status sw_private_may_wait(const char *function, const sw_runner *runner);
+
+/* ---- Loans: operations that use an array's host memory, and occupy no worker ---- */
+
+/* One public call on a queue. */
+typedef struct sw_call {
+    sw_queue *queue;
+    sw_label label;
+    bool synchronous;
+} sw_call;
+
+/* Takes up the thread's sw_with() options, and checks that the queue is the runner's and not recording. */
+SW_API sw_status sw_private_begin(sw_call *call, const char *function, sw_queue *queue,
+                                  const sw_runner *runner);
+
+/* Sets sw_last_error() to the call's label and the text, and returns `status`. */
+SW_API SW_PRINTF(3) sw_status
+    sw_private_refuse(const sw_call *call, sw_status status, const char *format, ...);
+
+typedef struct sw_loan {
+    /* Called on any thread, perhaps by sw_private_lend(), once earlier work on the array has ended. */
+    void (*granted)(struct sw_loan *loan);
+    const char *noun;
+    sw_access access;
+    bool aside; /* the queue neither waits for it nor hears of its failure */
+
+    /* Set by then. */
+    void *data;
+    uint64_t length;
+    uint64_t capacity;
+    sw_status mark; /* if not SW_OK, the array was to be read but holds a failed result */
+    const char *first_cause;
+    struct sw_loan_record *record;
+} sw_loan;
+
+typedef struct sw_loan_outcome {
+    sw_status status;
+    const char *text; /* of a failure, without the label */
+    uint64_t length;  /* items moved or, if they did not fit, offered; SW_WRITE makes it the array's */
+    double started;   /* when they began to move, by starpu_timing_now() */
+} sw_loan_outcome;
+
+/* Submits a loan of the array. If this fails, `granted` is not called. */
+SW_API sw_status sw_private_lend(const sw_call *call, sw_loan *loan, sw_array *array);
+
+/* Ends a granted loan. One with a mark fails as skipped work does, whatever the outcome. */
+SW_API void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome);
+
+#endif

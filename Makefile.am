@@ -4,7 +4,7 @@ AM_MAKEFLAGS = --no-print-directory
 AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)'
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/lib/include \
-	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS)
+	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS) $(MPI_CFLAGS)
 # Contraction would let a CPU and a GPU round differently.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden -pthread $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
 AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) -I$(srcdir)/lib/include \
@@ -49,7 +49,7 @@ CLEANFILES += $(cuda_depfiles)
 .PHONY: built-sources print-lint-flags
 built-sources: $(BUILT_SOURCES)
 print-lint-flags:
-	@echo -std=c11 -fopenmp -I. $(DEFS) $(AM_CPPFLAGS) $(CHECK_CFLAGS) $(MPI_CFLAGS) $(STARPU_MPI_CFLAGS) $(STARPUMPI_CFLAGS)
+	@echo -std=c11 -fopenmp -I. $(DEFS) $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 
 include build-aux/Local.am
 include codelets/Local.am

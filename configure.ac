@@ -24,6 +24,7 @@ SW_OPENMP
 SW_HWLOC
 SW_STARPU
 SW_CUDA
+SW_MPI
 SW_JANSSON
 SW_FORTRAN
 SW_CHECK
@@ -31,6 +32,7 @@ SW_PEERS
 
 AC_CONFIG_FILES([Makefile lib/starweave.pc])
 AC_CONFIG_FILES([lib/fortran/starweave-fortran.pc])
+AM_COND_IF([WITH_MPI], [AC_CONFIG_FILES([lib/mpi/starweave-mpi.pc])])
 AC_OUTPUT
 
 AC_MSG_NOTICE([
@@ -41,6 +43,7 @@ AC_MSG_NOTICE([
     StarPU      $sw_starpu_summary
     CUDA        $sw_cuda_summary
     Fortran     $sw_fortran_summary
+    MPI         $sw_mpi_summary
     tests       $sw_check_summary
     peers       $sw_peers_summary
 ])

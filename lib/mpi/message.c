@@ -1,0 +1,77 @@
+/* Submitting a message: its turn, and the loan of its array. protocol.c takes it from there. */
+#include "lib/mpi/protocol.h"
+
+/* The communicator's lock. NULL without memory. */
+static sw_channel *find_channel(sw_peer *peer, uint32_t number)
+{
+    const size_t at = sw_channel_position(peer->channels, peer->channel_count, number);
+    if (at < peer->channel_count && peer->channels[at].number == number)
+        return &peer->channels[at];
+    sw_channel *longer = realloc(peer->channels, (peer->channel_count + 1) * sizeof *longer);
+    if (!longer)
+        return NULL;
+    memmove(longer + at + 1, longer + at, (peer->channel_count++ - at) * sizeof *longer);
+    longer[at] = (sw_channel){.number = number};
+    peer->channels = longer;
+    return &longer[at];
+}
+
+static sw_status take_turn(sw_mpi_comm *comm, sw_message *message)
+{
+    pthread_mutex_lock(&comm->lock);
+    const bool has_left = comm->has_left;
+    sw_channel *channel = has_left ? NULL : find_channel(message->peer, message->terms.channel);
+    if (channel) {
+        message->turn = message->terms.access == SW_READ ? channel->sends++ : channel->receives++;
+        comm->messages++;
+    }
+    pthread_mutex_unlock(&comm->lock);
+    return channel ? SW_OK : has_left ? SW_ERROR_STATE : SW_ERROR_MEMORY;
+}
+
+static void granted(sw_loan *loan)
+{
+    sw_protocol_start(SW_CONTAINER(loan, sw_message, loan));
+}
+
+static sw_status borrow(const sw_call *call, sw_message *message, sw_array *array)
+{
+    const sw_message_terms *terms = &message->terms;
+    sw_array_info info;
+    if (!array || sw_array_get_info(array, &info) != SW_OK)
+        return sw_private_refuse(call, SW_ERROR_ARGUMENT, "%s is NULL", terms->noun);
+    message->shape = (sw_shape){.purpose = terms->purpose, .scalar = info.scalar, .width = info.width};
+    message->item_size = info.item_size;
+    message->loan =
+        (sw_loan){.granted = granted, .noun = terms->noun, .access = terms->access, .aside = terms->aside};
+    return sw_private_lend(call, &message->loan, array);
+}
+
+void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_terms *terms, sw_array *array,
+                       sw_status *status)
+{
+    sw_message *message = malloc(sizeof *message);
+    if (message)
+        *message = (sw_message){.terms = *terms, .peer = &comm->peers[terms->rank]};
+    const sw_status turn = message ? take_turn(comm, message) : SW_ERROR_MEMORY;
+    if (turn != SW_OK) {
+        free(message);
+        if (*status == SW_OK)
+            *status = sw_private_refuse(call, turn, "%s",
+                                        turn == SW_ERROR_STATE
+                                            ? "this rank has aborted the communicator, or finalized MPI"
+                                            : "out of memory");
+        return;
+    }
+    if (*status == SW_OK)
+        *status = borrow(call, message, array);
+    if (*status != SW_OK) {
+        message->refusal = terms->access == SW_READ ? strdup(sw_last_error()) : NULL;
+        sw_protocol_start(message);
+    }
+}
+
+sw_status sw_call_end(const sw_call *call, sw_status status)
+{
+    return status == SW_OK && call->synchronous ? sw_queue_wait(call->queue) : status;
+}

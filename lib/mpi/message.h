@@ -1,0 +1,43 @@
+/* A message is one send or receive, of which every public operation is made. */
+#ifndef SW_MPI_MESSAGE_H
+#define SW_MPI_MESSAGE_H
+
+#include "lib/mpi/comm.h"
+
+/* What a caller says of one. */
+typedef struct sw_message_terms {
+    int rank;
+    uint32_t channel;
+    sw_access access; /* SW_READ sends, SW_WRITE receives, and SW_READ_WRITE combines what it receives */
+    const char *noun;
+    bool aside;       /* see sw_loan */
+    uint64_t purpose; /* see sw_shape; the reduction, for SW_READ_WRITE */
+    /* For a halo: the bytes per index, and how many indexes a receive must fill. */
+    size_t unit;
+    size_t units;
+} sw_message_terms;
+
+typedef struct sw_message {
+    sw_message_terms terms;
+    sw_peer *peer;
+    uint64_t turn;
+    sw_shape shape;
+    size_t item_size;
+    sw_loan loan;  /* with no record if the call was refused */
+    char *refusal; /* its text then, if there was the memory */
+
+    sw_chore ready;
+    sw_link link;
+    sw_loan_outcome outcome;
+    void *staging; /* for large items that are to be combined */
+} sw_message;
+
+/* Submits a message for `array`. If `*status` is a failure already, or becomes one, the message still takes
+ * its turn: a send carries sw_last_error(), and a receive discards what comes. */
+void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_terms *terms, sw_array *array,
+                       sw_status *status);
+
+/* Ends a call whose messages are submitted: a synchronous queue waits here. */
+sw_status sw_call_end(const sw_call *call, sw_status status);
+
+#endif

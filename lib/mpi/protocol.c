@@ -1,0 +1,418 @@
+/* All that is static here runs in chores. */
+#include "lib/mpi/protocol.h"
+
+#include "lib/mpi/carrier.h"
+
+#include <inttypes.h>
+
+static void packet_arrived(sw_chore *chore);
+static void packet_sent(sw_chore *chore);
+
+static int rank_of(const sw_peer *peer)
+{
+    return (int)(peer - peer->comm->peers);
+}
+
+static bool sends(const sw_message *message)
+{
+    return message->terms.access == SW_READ;
+}
+
+/* ---- The stream ---- */
+
+static sw_carrier *take_carrier(sw_mpi_comm *comm, void *owner, void (*ended)(sw_chore *chore), void *data,
+                                size_t bytes)
+{
+    comm->carriers++;
+    return sw_carrier_take(owner, ended, data, bytes);
+}
+
+static void give_back(sw_mpi_comm *comm, sw_carrier *carrier)
+{
+    comm->carriers--;
+    sw_carrier_give_back(carrier);
+}
+
+/* Takes over a packet from malloc(). */
+static void send_packet(sw_peer *peer, sw_packet *packet)
+{
+    sw_carrier *carrier =
+        take_carrier(peer->comm, peer, packet_sent, packet, sizeof *packet + packet->body_size);
+    sw_carrier_send(carrier, peer->comm->wire, rank_of(peer), SW_STREAM_TAG);
+}
+
+/* This cannot fail, so every message can be answered. */
+static void send_header(sw_peer *peer, sw_packet header)
+{
+    sw_carrier *carrier = take_carrier(peer->comm, peer, packet_sent, NULL, sizeof header);
+    carrier->header = header;
+    carrier->data = &carrier->header;
+    sw_carrier_send(carrier, peer->comm->wire, rank_of(peer), SW_STREAM_TAG);
+}
+
+/* False without memory. */
+static bool send_with_body(sw_peer *peer, sw_packet header, const void *body, size_t size)
+{
+    sw_packet *packet = malloc(sizeof *packet + size);
+    if (!packet)
+        return false;
+    *packet = header;
+    packet->body_size = size;
+    if (size > 0)
+        memcpy(sw_packet_body(packet), body, size);
+    send_packet(peer, packet);
+    return true;
+}
+
+/* Every chore ends here: it asks for the next packet if one is needed, and notices when all is over. */
+static void carry_on(sw_peer *peer)
+{
+    sw_mpi_comm *comm = peer->comm;
+    const bool needed =
+        comm->said_farewell || !sw_list_is_empty(&peer->receives) || !sw_list_is_empty(&peer->offers);
+    if (needed && !peer->is_heard && !peer->has_ended) {
+        peer->is_heard = true;
+        sw_carrier_receive(take_carrier(comm, peer, packet_arrived, NULL, 0), comm->wire, rank_of(peer),
+                           SW_STREAM_TAG);
+    }
+    if (comm->said_farewell && comm->messages == 0 && !comm->has_ended) {
+        comm->has_ended = true;
+        for (sw_peer *other = comm->peers; other < comm->peers + comm->size; other++)
+            send_header(other, (sw_packet){.kind = SW_PACKET_END});
+    }
+    comm->is_silent = comm->has_ended && comm->ended_peers == comm->size && comm->carriers == 0;
+}
+
+static void packet_sent(sw_chore *chore)
+{
+    sw_carrier *carrier = SW_CONTAINER(chore, sw_carrier, ended);
+    sw_peer *peer = carrier->owner;
+    if (carrier->data != &carrier->header)
+        free(carrier->data);
+    give_back(peer->comm, carrier);
+    carry_on(peer);
+}
+
+/* ---- Ending a message ---- */
+
+static void finish(sw_message *message)
+{
+    if (message->loan.record)
+        sw_private_return(&message->loan, &message->outcome);
+    message->peer->comm->messages--;
+    free(message->staging);
+    free(message->refusal);
+    free(message);
+}
+
+SW_PRINTF(3) static void fail(sw_message *message, sw_status status, const char *format, ...)
+{
+    char text[SW_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    message->outcome.status = status;
+    message->outcome.text = text;
+    finish(message);
+}
+
+const char *sw_protocol_abort_text(const sw_peer *peer)
+{
+    const sw_packet *farewell = peer->farewell;
+    const size_t table_size = farewell->length * sizeof(sw_channel);
+    return farewell->body_size > table_size ? sw_packet_body(farewell) + table_size : NULL;
+}
+
+/* Ends a message that is in no list, if its peer has left without submitting the other half. */
+static bool fails_for_want_of_peer(sw_message *message)
+{
+    const sw_peer *peer = message->peer;
+    if (!peer->farewell)
+        return false;
+    const sw_channel *channels = (const sw_channel *)(peer->farewell + 1);
+    const size_t at = sw_channel_position(channels, peer->farewell->length, message->terms.channel);
+    if (at < peer->farewell->length && channels[at].number == message->terms.channel &&
+        message->turn < (sends(message) ? channels[at].receives : channels[at].sends))
+        return false;
+    const char *text = sw_protocol_abort_text(peer);
+    if (text)
+        fail(message, SW_ERROR_PEER, "%s", text);
+    else
+        fail(message, SW_ERROR_PEER, "rank %d has destroyed its communicator without the matching %s",
+             rank_of(peer), sends(message) ? "receive" : "send");
+    return true;
+}
+
+static sw_packet header_of(const sw_message *message, sw_packet_kind kind, uint64_t length)
+{
+    return (sw_packet){.kind = kind,
+                       .channel = message->terms.channel,
+                       .turn = message->turn,
+                       .length = length,
+                       .shape = message->shape};
+}
+
+static void items_moved(sw_chore *chore)
+{
+    sw_carrier *carrier = SW_CONTAINER(chore, sw_carrier, ended);
+    sw_message *message = carrier->owner;
+    sw_peer *peer = message->peer;
+    give_back(peer->comm, carrier);
+    if (message->staging)
+        sw_private_combine(message->loan.data, message->staging, message->loan.length * message->shape.width,
+                           message->shape.scalar, message->terms.purpose);
+    finish(message);
+    carry_on(peer);
+}
+
+/* ---- Sending ---- */
+
+static void send_failure(sw_message *message)
+{
+    const sw_loan *loan = &message->loan;
+    const char *cause = loan->record       ? loan->first_cause
+                        : message->refusal ? message->refusal
+                                           : "out of memory";
+    char text[SW_TEXT_SIZE];
+    if (loan->mark == SW_ERROR_PEER)
+        snprintf(text, sizeof text, "%s", cause);
+    else
+        snprintf(text, sizeof text, "rank %d failed: %s", message->peer->comm->rank, cause);
+    const sw_packet header = header_of(message, SW_PACKET_FAILURE, 0);
+    if (!send_with_body(message->peer, header, text, strlen(text) + 1))
+        send_header(message->peer, header);
+    finish(message);
+}
+
+static void start_send(sw_message *message)
+{
+    const sw_loan *loan = &message->loan;
+    const size_t bytes = loan->length * message->item_size;
+    message->outcome = (sw_loan_outcome){.length = loan->length, .started = starpu_timing_now()};
+    if (!loan->record || loan->mark != SW_OK) {
+        send_failure(message);
+    } else if (bytes <= SW_LARGEST_BODY &&
+               send_with_body(message->peer, header_of(message, SW_PACKET_ITEMS, loan->length), loan->data,
+                              bytes)) {
+        finish(message);
+    } else {
+        sw_list_append(&message->peer->offers, &message->link);
+        send_header(message->peer, header_of(message, SW_PACKET_OFFER, loan->length));
+    }
+}
+
+static void take_answer(sw_message *message, const sw_packet *answer)
+{
+    sw_peer *peer = message->peer;
+    message->outcome.started = starpu_timing_now();
+    if (answer->kind == SW_PACKET_DECLINE) {
+        message->outcome.length = 0;
+        finish(message);
+        return;
+    }
+    sw_carrier *carrier = take_carrier(peer->comm, message, items_moved, message->loan.data,
+                                       message->loan.length * message->item_size);
+    sw_carrier_send(carrier, peer->comm->wire, rank_of(peer), (starpu_mpi_tag_t)answer->length);
+}
+
+/* ---- Receiving ---- */
+
+/* Ends the message unless the packet's items suit it. */
+static bool suits(sw_message *message, const sw_packet *packet)
+{
+    const sw_message_terms *terms = &message->terms;
+    const sw_loan *loan = &message->loan;
+    const sw_shape *shape = &message->shape;
+    const int rank = terms->rank;
+    if (!loan->record || loan->mark != SW_OK)
+        finish(message);
+    else if (packet->kind == SW_PACKET_FAILURE && packet->body_size == 0)
+        fail(message, SW_ERROR_PEER, "rank %d failed, and is out of memory", rank);
+    else if (packet->kind == SW_PACKET_FAILURE)
+        fail(message, SW_ERROR_PEER, "%s", sw_packet_body(packet));
+    else if (packet->shape.scalar != shape->scalar || packet->shape.width != shape->width)
+        fail(message, SW_ERROR_TYPE, "rank %d sent %s items of width %u, but %s has %s items of width %u",
+             rank, sw_scalar_name(packet->shape.scalar), packet->shape.width, terms->noun,
+             sw_scalar_name(shape->scalar), shape->width);
+    else if (packet->shape.purpose != shape->purpose && terms->channel == SW_HALO_CHANNEL)
+        fail(message, SW_ERROR_TYPE, "rank %d exchanges fields of other types, or in the other direction",
+             rank);
+    else if (packet->shape.purpose != shape->purpose)
+        fail(message, SW_ERROR_ARGUMENT, "rank %d asks for another reduction", rank);
+    else if (terms->unit && packet->length != terms->unit * terms->units)
+        fail(message, SW_ERROR_LENGTH,
+             "rank %d lists %" PRIu64 " items for this rank, but the list here has %zu", rank,
+             packet->length / terms->unit, terms->units);
+    else if (terms->access == SW_READ_WRITE && packet->length != loan->length)
+        fail(message, SW_ERROR_LENGTH, "rank %d has %" PRIu64 " items, but this rank has %" PRIu64, rank,
+             packet->length, loan->length);
+    else if (packet->length > loan->capacity)
+        fail(message, SW_ERROR_CAPACITY,
+             "%s is too small: rank %d sent %" PRIu64 " items, but its capacity is %" PRIu64, terms->noun,
+             rank, packet->length, loan->capacity);
+    else
+        return true;
+    return false;
+}
+
+/* The receive is posted before the answer leaves, so StarPU-MPI never buffers the items. */
+static bool accept_offer(sw_message *message, size_t bytes)
+{
+    sw_peer *peer = message->peer;
+    if (message->terms.access == SW_READ_WRITE && !(message->staging = malloc(bytes))) {
+        fail(message, SW_ERROR_MEMORY, "there is no memory for %zu bytes from rank %d", bytes, rank_of(peer));
+        return false;
+    }
+    sw_carrier *carrier = take_carrier(peer->comm, message, items_moved,
+                                       message->staging ? message->staging : message->loan.data, bytes);
+    sw_carrier_receive(carrier, peer->comm->wire, rank_of(peer), carrier->tag);
+    send_header(peer, header_of(message, SW_PACKET_ACCEPT, (uint64_t)carrier->tag));
+    return true;
+}
+
+static void take_items(sw_message *message, const sw_packet *packet)
+{
+    if (message->terms.access == SW_READ_WRITE)
+        sw_private_combine(message->loan.data, sw_packet_body(packet), packet->length * message->shape.width,
+                           message->shape.scalar, message->terms.purpose);
+    else if (packet->body_size > 0)
+        memcpy(message->loan.data, sw_packet_body(packet), packet->body_size);
+    finish(message);
+}
+
+static void deliver(sw_message *message, sw_packet *packet)
+{
+    sw_peer *peer = message->peer;
+    const sw_packet refusal = header_of(message, SW_PACKET_DECLINE, 0);
+    message->outcome = (sw_loan_outcome){.length = packet->length, .started = starpu_timing_now()};
+    if (packet->kind != SW_PACKET_OFFER) {
+        if (suits(message, packet))
+            take_items(message, packet);
+    } else if (!suits(message, packet) || !accept_offer(message, packet->length * message->item_size)) {
+        send_header(peer, refusal);
+    }
+    sw_packet_free(packet);
+}
+
+static bool belong_together(const sw_message *message, const sw_packet *packet)
+{
+    return packet->turn == message->turn && packet->channel == message->terms.channel;
+}
+
+static void start_receive(sw_message *message)
+{
+    sw_peer *peer = message->peer;
+    for (sw_link *link = peer->unclaimed.next; link != &peer->unclaimed; link = link->next) {
+        sw_packet *packet = SW_CONTAINER(link, sw_packet, link);
+        if (belong_together(message, packet)) {
+            sw_list_remove(link);
+            deliver(message, packet);
+            return;
+        }
+    }
+    sw_list_append(&peer->receives, &message->link);
+}
+
+/* ---- What sets all this off ---- */
+
+static sw_message *take_message(sw_link *messages, const sw_packet *packet)
+{
+    for (sw_link *link = messages->next; link != messages; link = link->next) {
+        sw_message *message = SW_CONTAINER(link, sw_message, link);
+        if (belong_together(message, packet)) {
+            sw_list_remove(link);
+            return message;
+        }
+    }
+    return NULL;
+}
+
+static void fail_the_unmatched(sw_link *messages)
+{
+    size_t count = 0;
+    for (const sw_link *link = messages->next; link != messages; link = link->next)
+        count++;
+    for (; count > 0; count--) {
+        sw_message *message = SW_CONTAINER(messages->next, sw_message, link);
+        sw_list_remove(&message->link);
+        if (!fails_for_want_of_peer(message))
+            sw_list_append(messages, &message->link);
+    }
+}
+
+static void take_packet(sw_peer *peer, sw_packet *packet)
+{
+    if (packet->kind == SW_PACKET_FAREWELL) {
+        peer->farewell = packet;
+        fail_the_unmatched(&peer->receives);
+        fail_the_unmatched(&peer->offers);
+    } else if (packet->kind == SW_PACKET_END) {
+        peer->has_ended = true;
+        peer->comm->ended_peers++;
+        sw_packet_free(packet);
+    } else if (packet->kind == SW_PACKET_ACCEPT || packet->kind == SW_PACKET_DECLINE) {
+        sw_message *offered = take_message(&peer->offers, packet);
+        if (offered)
+            take_answer(offered, packet);
+        sw_packet_free(packet);
+    } else {
+        sw_message *waiting = take_message(&peer->receives, packet);
+        if (waiting)
+            deliver(waiting, packet);
+        else
+            sw_list_append(&peer->unclaimed, &packet->link);
+    }
+}
+
+static void packet_arrived(sw_chore *chore)
+{
+    sw_carrier *carrier = SW_CONTAINER(chore, sw_carrier, ended);
+    sw_peer *peer = carrier->owner;
+    sw_packet *packet = carrier->data;
+    give_back(peer->comm, carrier);
+    peer->is_heard = false;
+    take_packet(peer, packet);
+    carry_on(peer);
+}
+
+static void start(sw_chore *chore)
+{
+    sw_message *message = SW_CONTAINER(chore, sw_message, ready);
+    sw_peer *peer = message->peer;
+    if (!fails_for_want_of_peer(message))
+        (sends(message) ? start_send : start_receive)(message);
+    carry_on(peer);
+}
+
+void sw_protocol_start(sw_message *message)
+{
+    message->ready.run = start;
+    sw_chore_post(&message->ready);
+}
+
+static void depart(sw_chore *chore)
+{
+    sw_mpi_comm *comm = SW_CONTAINER(chore, sw_mpi_comm, departure);
+    for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++)
+        send_packet(peer, peer->own_farewell);
+    comm->said_farewell = true;
+    for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++)
+        carry_on(peer);
+}
+
+void sw_protocol_depart(sw_mpi_comm *comm)
+{
+    comm->departure.run = depart;
+    sw_chore_post(&comm->departure);
+}
+
+void sw_protocol_forget(sw_peer *peer)
+{
+    for (sw_link *link = peer->unclaimed.next; link != &peer->unclaimed;) {
+        sw_packet *packet = SW_CONTAINER(link, sw_packet, link);
+        link = link->next;
+        sw_packet_free(packet);
+    }
+    sw_packet_free(peer->farewell);
+}

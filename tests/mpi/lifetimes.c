@@ -1,0 +1,170 @@
+/* lifetimes SCENARIO: what needs a process of its own, because it starts or stops MPI or the workers. */
+#include <dirent.h>
+#include <sched.h>
+#include <starpu_mpi.h>
+#include <starweave.h>
+#include <starweave/mpi.h>
+
+static int rank;
+static int ranks;
+
+#define EXPECT(condition) expect(condition, #condition)
+
+static void expect(bool holds, const char *text)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "rank %d: expected %s; the last error is \"%s\"\n", rank, text, sw_last_error());
+    exit(EXIT_FAILURE);
+}
+
+static void start_mpi(int level)
+{
+    MPI_Init_thread(NULL, NULL, level, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+}
+
+static sw_status count_ranks(sw_runner *runner, sw_mpi_comm *comm)
+{
+    static int32_t count;
+    count = 1;
+    sw_queue *queue = NULL;
+    sw_array *array = NULL;
+    SW_TRY(sw_queue_create(runner, NULL, &queue));
+    SW_TRY(sw_array_wrap(runner, &count, SW_I32, 1, 1, &array));
+    SW_TRY(sw_mpi_all_reduce(queue, comm, array, array, SW_SUM));
+    SW_TRY(sw_queue_destroy(queue));
+    SW_TRY(sw_array_destroy(array));
+    EXPECT(count == ranks);
+    return SW_OK;
+}
+
+static void without_threads(void)
+{
+    sw_runner *runner = NULL;
+    EXPECT(sw_mpi_runner_create(MPI_COMM_WORLD, NULL, &runner) == SW_ERROR_STATE);
+    start_mpi(MPI_THREAD_SINGLE);
+    int level = 0;
+    MPI_Query_thread(&level);
+    EXPECT(level == MPI_THREAD_MULTIPLE ||
+           sw_mpi_runner_create(MPI_COMM_WORLD, NULL, &runner) == SW_ERROR_UNAVAILABLE);
+    MPI_Finalize();
+    EXPECT(sw_mpi_runner_create(MPI_COMM_WORLD, NULL, &runner) == SW_ERROR_STATE);
+}
+
+/* One rank cannot start; then all do, twice; then rank 0 finalizes MPI with everything alive. */
+static void restarts(void)
+{
+    start_mpi(MPI_THREAD_MULTIPLE);
+    sw_runner *runner = NULL;
+    sw_mpi_comm *comm = NULL;
+    const sw_runner_options options = {.scheduler = rank == 1 ? "nonsense" : NULL};
+    EXPECT(sw_mpi_runner_create(MPI_COMM_WORLD, &options, &runner) ==
+           (rank == 1 ? SW_ERROR_ARGUMENT : SW_ERROR_PEER));
+    EXPECT(!runner && strstr(sw_last_error(), "nonsense"));
+    for (int round = 0; round < 2; round++) {
+        EXPECT(sw_runner_destroy(runner) == SW_OK);
+        EXPECT(sw_mpi_runner_create(MPI_COMM_WORLD, NULL, &runner) == SW_OK);
+        EXPECT(sw_mpi_comm_create(runner, MPI_COMM_WORLD, NULL, &comm) == SW_OK);
+        EXPECT(count_ranks(runner, comm) == SW_OK);
+    }
+    EXPECT(rank == 0 || count_ranks(runner, comm) == SW_ERROR_PEER);
+    MPI_Finalize();
+    EXPECT(rank > 0 || count_ranks(runner, comm) == SW_ERROR_STATE);
+    EXPECT(sw_runner_destroy(runner) == SW_OK);
+}
+
+static void inside_starpu_mpi(void)
+{
+    start_mpi(MPI_THREAD_MULTIPLE);
+    EXPECT(starpu_mpi_init_conf(NULL, NULL, 0, MPI_COMM_WORLD, NULL) == 0);
+    int got = -1;
+    starpu_data_handle_t in = NULL;
+    starpu_data_handle_t out = NULL;
+    starpu_variable_data_register(&in, STARPU_MAIN_RAM, (uintptr_t)&got, sizeof got);
+    starpu_variable_data_register(&out, STARPU_MAIN_RAM, (uintptr_t)&rank, sizeof rank);
+    EXPECT(starpu_mpi_irecv_detached(in, rank ^ 1, 0, MPI_COMM_WORLD, NULL, NULL) == 0);
+
+    sw_runner *runner = NULL;
+    sw_mpi_comm *comm = NULL;
+    const sw_mpi_comm_options options = {.starpu_mpi_is_running = true};
+    EXPECT(sw_runner_create(NULL, &runner) == SW_OK);
+    EXPECT(sw_mpi_comm_create(runner, MPI_COMM_WORLD, &options, &comm) == SW_OK);
+    EXPECT(count_ranks(runner, comm) == SW_OK);
+    EXPECT(sw_runner_destroy(runner) == SW_OK);
+
+    EXPECT(starpu_mpi_send(out, rank ^ 1, 0, MPI_COMM_WORLD) == 0);
+    starpu_data_unregister(in);
+    starpu_data_unregister(out);
+    EXPECT(got == (rank ^ 1));
+    starpu_mpi_shutdown();
+    MPI_Finalize();
+}
+
+/* Notes the processors that any of this process's threads is bound to alone. */
+static void find_bound_threads(int *used)
+{
+    DIR *threads = opendir("/proc/self/task");
+    EXPECT(threads != NULL);
+    for (const struct dirent *next = NULL; threads && (next = readdir(threads));) {
+        const pid_t thread = (pid_t)strtol(next->d_name, NULL, 10);
+        cpu_set_t binding;
+        if (thread > 0 && sched_getaffinity(thread, sizeof binding, &binding) == 0 &&
+            CPU_COUNT(&binding) == 1)
+            for (int processor = 0; processor < CPU_SETSIZE; processor++)
+                used[processor] |= CPU_ISSET(processor, &binding) != 0;
+    }
+    if (threads)
+        closedir(threads);
+}
+
+/* For ranks that the launcher has not bound. */
+static void shares(void)
+{
+    start_mpi(MPI_THREAD_MULTIPLE);
+    sw_runner *runner = NULL;
+    sw_mpi_comm *comm = NULL;
+    sw_runner_info whole = {0};
+    sw_runner_info part = {0};
+    const sw_runner_options options = {.team_size = 1};
+    EXPECT(sw_runner_create(&options, &runner) == SW_OK && sw_runner_get_info(runner, &whole) == SW_OK);
+    EXPECT(sw_runner_destroy(runner) == SW_OK);
+    EXPECT(sw_mpi_runner_create(MPI_COMM_WORLD, &options, &runner) == SW_OK);
+    EXPECT(sw_mpi_comm_create(runner, MPI_COMM_WORLD, NULL, &comm) == SW_OK);
+    EXPECT(sw_runner_get_info(runner, &part) == SW_OK && count_ranks(runner, comm) == SW_OK);
+
+    int totals[] = {part.core_count, part.gpu_count};
+    MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    EXPECT(totals[0] == (whole.core_count > ranks ? whole.core_count : ranks));
+    EXPECT(totals[1] == (whole.gpu_count > ranks || whole.gpu_count == 0 ? whole.gpu_count : ranks));
+    int used[CPU_SETSIZE] = {0};
+    find_bound_threads(used);
+    MPI_Allreduce(MPI_IN_PLACE, used, CPU_SETSIZE, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    int cores = 0;
+    for (int processor = 0; processor < CPU_SETSIZE; processor++) {
+        EXPECT(used[processor] <= (ranks + whole.core_count - 1) / whole.core_count);
+        cores += used[processor] > 0;
+    }
+    EXPECT(cores == whole.core_count);
+    EXPECT(sw_runner_destroy(runner) == SW_OK);
+    MPI_Finalize();
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {{"without-threads", without_threads},
+                     {"restarts", restarts},
+                     {"inside-starpu-mpi", inside_starpu_mpi},
+                     {"shares", shares}};
+    for (size_t s = 0; argc == 2 && s < sizeof scenarios / sizeof *scenarios; s++) {
+        if (strcmp(argv[1], scenarios[s].name) == 0) {
+            scenarios[s].run();
+            return EXIT_SUCCESS;
+        }
+    }
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Runs the MPI library's tests on 1 to 4 ranks of this machine, however few cores it has.
+set -uo pipefail
+
+if ! grep -q '^#define SW_WITH_MPI' "$SW_BUILD/config.h" || [ -z "${MPIEXEC:-}" ]; then
+    echo "skipped: this build has no MPI, or no mpiexec"
+    exit 77
+fi
+# shellcheck source=tests/mpi/environment.sh
+. "$(dirname "$0")/environment.sh"
+PATH=$SW_BUILD/tests/mpi:$SW_BUILD/doc/examples:$PATH
+passed=0 failed=0 skipped=0
+
+# run RANKS [VARIABLE=VALUE]... PROGRAM [ARGUMENT]...
+run() {
+    local ranks=$1 started=$SECONDS
+    shift
+    if ! timeout 300 "$MPIEXEC" -n "$ranks" env "$@" >output 2>&1; then
+        failed=$((failed + 1))
+        cat output
+        echo "FAILED on $ranks ranks: $*"
+        return
+    fi
+    if [[ $(tail -n 1 output) =~ ^([0-9]+)\ passed,\ 0\ failed,\ ([0-9]+)\ skipped$ ]]; then
+        passed=$((passed + BASH_REMATCH[1])) skipped=$((skipped + BASH_REMATCH[2]))
+    else
+        passed=$((passed + 1))
+    fi
+    echo "passed on $ranks ranks in $((SECONDS - started)) s: $*"
+}
+
+for ranks in 1 2 3 4; do
+    run "$ranks" mpi_suite
+done
+run 2 'HWLOC_SYNTHETIC=pack:2 numa:1(memory=1GB) core:2 pu:1' STARPU_USE_NUMA=1 STARPU_WORKERS_GETBIND=0 \
+    "STARPU_PERF_MODEL_DIR=$PWD/two-memory-nodes" mpi_suite
+for scenario in without-threads restarts inside-starpu-mpi shares; do
+    run 2 mpi_lifetimes "$scenario"
+done
+# As on a machine's first run, when all ranks would calibrate.
+run 4 "STARPU_PERF_MODEL_DIR=$PWD/first-run" mpi_lifetimes shares
+run 4 mpi_ring
+
+echo "$passed passed, $failed failed, $skipped skipped"
+[ $failed -eq 0 ]

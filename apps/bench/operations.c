@@ -95,6 +95,15 @@ static sw_status loop(const bench_operands *on)
     return sw_for_each(on->queue, &formula, on->src, SW_ARGS(on->dst, on->src, &on->problem->value.f64));
 }
 
+SW_PREDICATE(is_central, (SW_IN(double, x), SW_VALUE(double, bound)),
+             { return BENCH_PREDICATE(x[i], bound); });
+
+static sw_status predicate(const bench_operands *on)
+{
+    return sw_filter(on->queue, on->dst, on->src,
+                     sw_satisfying_each(&is_central, on->src, SW_ARGS(on->src, &on->problem->value.f64)));
+}
+
 const bench_operation bench_copy = {JOB_COPY, YIELDS_COUNT, copy, NULL};
 const bench_operation bench_fill = {JOB_FILL, YIELDS_ALL, fill, fill_parts};
 const bench_operation bench_gather = {JOB_GATHER, YIELDS_COUNT, gather, gather_parts};
@@ -109,3 +118,4 @@ const bench_operation bench_reduce_fast = {JOB_REDUCE, YIELDS_ONE, reduce_fast, 
 const bench_operation bench_sort = {JOB_SORT, YIELDS_COUNT, sort, NULL};
 const bench_operation bench_sort_pairs = {JOB_SORT_PAIRS, YIELDS_COUNT, sort_pairs, NULL};
 const bench_operation bench_loop = {JOB_LOOP, YIELDS_COUNT, loop, NULL};
+const bench_operation bench_predicate = {JOB_PREDICATE, YIELDS_KEPT, predicate, NULL};

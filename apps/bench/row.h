@@ -56,6 +56,7 @@ extern const bench_row bench_throughput_rows[];
 extern const bench_row bench_small_rows[];
 extern const bench_row bench_placement_rows[];
 extern const bench_row bench_pipeline_rows[];
+extern const bench_row bench_halo_rows[];
 extern const bench_row bench_idle_rows[];
 extern const bench_row bench_scale_rows[];
 

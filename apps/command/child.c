@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static int spawn(pid_t *pid, char *const *argv, FILE *output, FILE *errors)
+static int spawn(pid_t *pid, const char *program, char *const *argv, FILE *output, FILE *errors)
 {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
@@ -19,7 +19,7 @@ static int spawn(pid_t *pid, char *const *argv, FILE *output, FILE *errors)
     if (!error)
         error = posix_spawn_file_actions_adddup2(&actions, fileno(errors), STDERR_FILENO);
     if (!error)
-        error = posix_spawn(pid, "/proc/self/exe", &actions, NULL, argv, environ);
+        error = posix_spawnp(pid, program, &actions, NULL, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
@@ -57,13 +57,18 @@ static void read_complaint(child *ended, FILE *errors)
 
 sw_status child_run(child *ended, char *const *argv, double time_limit)
 {
+    return child_run_program(ended, "/proc/self/exe", argv, time_limit);
+}
+
+sw_status child_run_program(child *ended, const char *program, char *const *argv, double time_limit)
+{
     *ended = (child){0};
     signal(SIGCHLD, SIG_DFL); // if it is inherited as ignored, the exit status is lost
     // Files, unlike pipes, need no reader while the child runs.
     FILE *output = tmpfile();
     FILE *errors = tmpfile();
     pid_t pid = 0;
-    const int error = output && errors ? spawn(&pid, argv, output, errors) : errno;
+    const int error = output && errors ? spawn(&pid, program, argv, output, errors) : errno;
     if (pid > 0 && !error) {
         await(ended, pid, time_limit);
         if (fseek(output, 0, SEEK_SET) == 0)

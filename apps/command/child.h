@@ -17,4 +17,7 @@ typedef struct child {
  */
 sw_status child_run(child *ended, char *const *argv, double time_limit);
 
+/* The same through another program, such as a launcher, which is looked for on the PATH. */
+sw_status child_run_program(child *ended, const char *program, char *const *argv, double time_limit);
+
 #endif

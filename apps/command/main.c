@@ -10,11 +10,15 @@ extern const app bench_app;
 extern const app info_app;
 extern const app membench_app;
 extern const app replay_app;
+extern const app halo_app;
 extern const app heat_app;
 extern const app particles_app;
 
 static const app *const apps[] = {
     &info_app, &replay_app, &heat_app, &particles_app, &membench_app, &bench_app,
+#ifdef SW_WITH_MPI
+    &halo_app,
+#endif
 };
 
 enum {

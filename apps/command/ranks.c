@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#ifdef SW_COMMAND_WITH_MPI
+#ifdef SW_WITH_MPI
 #include <starweave/mpi.h>
 #endif
 
@@ -20,7 +20,7 @@ bool ranks_started_by_mpi(void)
     return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_SIZE") || getenv("PMIX_RANK");
 }
 
-#ifdef SW_COMMAND_WITH_MPI
+#ifdef SW_WITH_MPI
 static bool joined;
 static sw_mpi_comm *comm;
 
@@ -36,6 +36,11 @@ sw_status ranks_join(app_context *context)
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
     SW_TRY(sw_mpi_runner_create(MPI_COMM_WORLD, &context->runner_options, &context->runner));
     return sw_mpi_comm_create(context->runner, MPI_COMM_WORLD, NULL, &comm);
+}
+
+sw_mpi_comm *ranks_comm(void)
+{
+    return comm;
 }
 
 sw_status ranks_leave(const char *failure)

@@ -7,6 +7,9 @@
 int ranks_count(void);
 int ranks_self(void);
 
+/* In a build with MPI: the job's communicator, or NULL for a lone process. */
+struct sw_mpi_comm *ranks_comm(void);
+
 typedef struct ranks_share {
     size_t first, count;
 } ranks_share;

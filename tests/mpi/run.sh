@@ -40,6 +40,9 @@ done
 # As on a machine's first run, when all ranks would calibrate.
 run 4 "STARPU_PERF_MODEL_DIR=$PWD/first-run" mpi_lifetimes shares
 run 4 mpi_ring
+for ranks in 2 3; do
+    run "$ranks" starweave halo --size 64K --rounds 1
+done
 
 echo "$passed passed, $failed failed, $skipped skipped"
 [ $failed -eq 0 ]

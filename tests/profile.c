@@ -192,6 +192,54 @@ TEST(transfers_count_the_live_bytes_in_each_direction)
 }
 END_TEST
 
+TEST(a_groups_operations_have_rows_of_their_own)
+{
+    enum {
+        LAUNCHES = 40
+    };
+    sw_array *values = ARRAY(SW_I32, int32_t, 1, 7, 7, 9, 7);
+    sw_array *kept = new_array(SW_I32, 1, 5);
+    sw_array *copy = new_array(SW_I32, 1, 5);
+    sw_array *picked = new_array(SW_I32, 1, 1);
+    sw_array *beyond = ARRAY(SW_I32, int32_t, 3);
+    sw_graph *graph = NULL;
+    OK(sw_graph_begin(queue, &graph));
+    OK(sw_filter(SW_NAMED(queue, "sevens"), kept, values, sw_where(values, SW_EQ, &seven)));
+    OK(sw_copy(SW_NAMED(queue, "late"), copy, kept));
+    OK(sw_gather(SW_NAMED(queue, "faulty"), picked, copy, beyond));
+    OK(sw_graph_end(graph));
+    OK(sw_profile_start(NULL));
+    for (int i = 0; i < LAUNCHES; i++)
+        OK(sw_graph_launch(queue, graph));
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "faulty");
+    const sw_profile_summary summary = finish();
+    ck_assert_uint_eq(summary.tasks, LAUNCHES);
+    ck_assert_uint_eq(summary.launches, 3 * (size_t)LAUNCHES);
+
+    const struct {
+        const char *name;
+        uint64_t items;
+        bool fails;
+    } members[] = {{"sevens", 5, false}, {"late", 3, false}, {"faulty", 1, true}};
+    double seconds = 0;
+    for (size_t m = 0; m < COUNT_OF(members); m++) {
+        sw_profile_operation row;
+        sw_profile_launch launch;
+        OK(sw_profile_find_operation(members[m].name, &row));
+        ck_assert_uint_eq(row.grouped_launches, LAUNCHES);
+        ck_assert_uint_eq(row.items, members[m].items * LAUNCHES);
+        ck_assert_uint_eq(row.failed_launches, members[m].fails ? LAUNCHES : 0);
+        seconds += row.seconds;
+        OK(sw_profile_get_launch(summary.launch_count - COUNT_OF(members) + m, &launch));
+        ck_assert_str_eq(launch.label.name, members[m].name);
+        ck_assert_uint_eq(launch.group_size, 3);
+        ck_assert_int_gt(strstr(launch.device, "cuda") ? launch.block_size : launch.threads, 0);
+    }
+    ck_assert_double_eq_tol(seconds, summary.command_seconds, 1e-9);
+    ck_assert_ptr_nonnull(strstr(printed(), "(40 in groups: times estimated)  (40 failed)"));
+}
+END_TEST
+
 TEST_WITH(profile_is_bounded_and_loses_no_count, TEST_ONCE, 1)
 {
     enum {

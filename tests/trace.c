@@ -226,6 +226,46 @@ TEST(trace_and_profile_agree_and_a_merge_loses_nothing)
 }
 END_TEST
 
+TEST(every_format_shows_a_group_and_what_is_in_it)
+{
+    const char *path = fresh("groups.json");
+    sw_array *first = new_array(SW_I32, 1, 10);
+    sw_array *second = new_array(SW_I32, 1, 10);
+    sw_graph *graph = NULL;
+    OK(sw_graph_begin(queue, &graph));
+    OK(sw_fill(SW_NAMED(queue, "member one"), first, &seven));
+    OK(sw_copy(SW_NAMED(queue, "member two"), second, first));
+    OK(sw_graph_end(graph));
+    OK(sw_trace_start(path, NULL));
+    for (int i = 0; i < 3; i++)
+        OK(sw_graph_launch(queue, graph));
+    OK(sw_queue_wait(queue));
+    OK(sw_trace_stop());
+
+    json_t *groups = events_of(path, "name", "group of 2");
+    ck_assert_uint_eq(json_array_size(groups), 3);
+    for (size_t g = 0; g < 3; g++) {
+        const char *names[2] = {NULL};
+        int items = 0;
+        ck_assert_int_eq(json_unpack(argument(groups, g, "operations"), "[{s:s}, {s:s, s:i}!]", "name",
+                                     &names[0], "name", &names[1], "items", &items),
+                         0);
+        ck_assert(strcmp(names[0], "member one") == 0 && strcmp(names[1], "member two") == 0 && items == 10);
+        ck_assert(g == 0 || waits_for(groups, g, g - 1));
+    }
+    json_decref(groups);
+    const char *drawing = fresh("groups.dot");
+    const char *page = fresh("groups.html");
+    OK(sw_trace_merge(drawing, &path, 1));
+    OK(sw_trace_merge(page, &path, 1));
+    ck_assert_uint_eq(
+        occurrences(contents_of(drawing),
+                    "group of 2:\\lsw_fill member one, 10 items\\lsw_copy member two, 10 items\\l"),
+        3);
+    ck_assert_uint_eq(occurrences(contents_of(page), "\"member "), 2);
+}
+END_TEST
+
 TEST_WITH(merge_keeps_runs_apart_and_in_order, TEST_ONCE, 1)
 {
     const char *inputs[] = {fresh("a.json"), fresh("b.json")};

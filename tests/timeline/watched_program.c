@@ -41,6 +41,12 @@ static sw_status run(void)
     SW_TRY(sw_array_create(runner, SW_I32, 1, 1000, &array));
     SW_TRY(sw_fill(SW_NAMED(queue, "</script>\xff"), array, &(int32_t){1}));
     SW_TRY(sw_fill(queue, array, &(int32_t){2}));
+    sw_graph *graph = NULL;
+    SW_TRY(sw_graph_begin(queue, &graph));
+    SW_TRY(sw_fill(SW_NAMED(queue, "inner"), array, &(int32_t){3}));
+    SW_TRY(sw_iota(queue, array, NULL, NULL));
+    SW_TRY(sw_graph_end(graph));
+    SW_TRY(sw_graph_launch(queue, graph));
     return sw_queue_wait(queue);
 }
 

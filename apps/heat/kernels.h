@@ -57,7 +57,8 @@ SW_KERNEL_2D(diffuse,
 {
     const int64_t cell = i * width + j;
     const double around = (now[cell - 1] + now[cell + 1]) + (now[cell - width] + now[cell + width]);
-    next[cell] = now[cell] + materials[material[cell]].diffusivity * (around - 4 * now[cell]);
+    const double kept = now[cell] - HEAT_LOSS * (now[cell] - HEAT_AMBIENT);
+    next[cell] = kept + materials[material[cell]].diffusivity * (around - 4 * now[cell]);
 });
 // clang-format on
 

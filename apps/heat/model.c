@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The scheme is stable up to a diffusivity of 0.25. */
+/* The scheme is stable while four times the diffusivity, plus the loss, is at most 1. */
 const heat_material heat_materials[1 + HEAT_DISCS] = {
     {.temperature = HEAT_AMBIENT, .heating = 0, .diffusivity = 0.24},
     {.temperature = HEAT_HOTTEST, .heating = 0.10, .diffusivity = 0.05},

@@ -5,7 +5,7 @@
  *   1. a cell that its disc no longer covers becomes air;
  *   2. a cell of air that a disc covers takes the first such disc's material;
  *   3. each material heats its cells;
- *   4. heat diffuses, at a rate that depends on each cell's material.
+ *   4. heat diffuses, at a rate that depends on each cell's material, and a little is lost.
  */
 #ifndef SW_APPS_HEAT_MODEL_H
 #define SW_APPS_HEAT_MODEL_H
@@ -13,6 +13,9 @@
 #include <starweave.h>
 
 SW_BEGIN_DECLS
+
+/* The part of its excess over the ambient temperature that a cell loses in a step. */
+#define HEAT_LOSS 0.01
 
 // clang-format off
 SW_PREAMBLE(heat_types,

@@ -32,8 +32,9 @@ static void diffuse(const heat_size *size, const uint8_t *material, const double
             const double right = column + 1 < size->width ? plate[cell + 1] : HEAT_AMBIENT;
             const double above = row > 0 ? plate[cell - size->width] : HEAT_AMBIENT;
             const double below = row + 1 < size->height ? plate[cell + size->width] : HEAT_AMBIENT;
-            next[cell] = plate[cell] + heat_materials[material[cell]].diffusivity *
-                                           ((left + right) + (above + below) - 4 * plate[cell]);
+            const double kept = plate[cell] - HEAT_LOSS * (plate[cell] - HEAT_AMBIENT);
+            next[cell] = kept + heat_materials[material[cell]].diffusivity *
+                                    ((left + right) + (above + below) - 4 * plate[cell]);
         }
     }
 }

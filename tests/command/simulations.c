@@ -56,8 +56,10 @@ COMMAND_TEST_EACH(the_result_does_not_depend_on_the_cuts, cuts)
 }
 END_TEST
 
-TEST_WITH(every_scheduler_gives_one_checksum, TEST_FRESH | TEST_ONCE | TEST_LONG, (int)COUNT_OF(runs))
+COMMAND_TEST_EACH(every_scheduler_gives_one_checksum, runs)
 {
+    if (command_has_gpu() && !getenv("SW_TEST_LONG"))
+        SKIP("long where each child starts a GPU; set SW_TEST_LONG=1");
     const json_t *report = verified_report(starweave("%s --json --sched all --team-size 1", runs[_i]));
     const size_t count = json_array_size(json_object_get(report, "runs"));
     ck_assert(count > 0 && sw_scheduler_name(count - 1) && !sw_scheduler_name(count));

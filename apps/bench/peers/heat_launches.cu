@@ -81,8 +81,8 @@ __global__ void diffuse(const __grid_constant__ plain_subdomain s, int now, cons
         return;
     const double *old = s.temperature[now];
     const double around = (old[cell - 1] + old[cell + 1]) + (old[cell - width] + old[cell + width]);
-    s.temperature[!now][cell] =
-        old[cell] + materials[s.material[cell]].diffusivity * (around - 4 * old[cell]);
+    const double kept = old[cell] - HEAT_LOSS * (old[cell] - HEAT_AMBIENT);
+    s.temperature[!now][cell] = kept + materials[s.material[cell]].diffusivity * (around - 4 * old[cell]);
 }
 
 } // namespace

@@ -82,7 +82,8 @@ static void diffuse(const plain_subdomain *s, int now, int threads)
 #pragma omp simd
         for (int32_t cell = row * width + 1; cell < (row + 1) * width - 1; cell++) {
             const double around = (old[cell - 1] + old[cell + 1]) + (old[cell - width] + old[cell + width]);
-            next[cell] = old[cell] + heat_materials[material[cell]].diffusivity * (around - 4 * old[cell]);
+            const double kept = old[cell] - HEAT_LOSS * (old[cell] - HEAT_AMBIENT);
+            next[cell] = kept + heat_materials[material[cell]].diffusivity * (around - 4 * old[cell]);
         }
     }
 }

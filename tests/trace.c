@@ -301,7 +301,7 @@ TEST_WITH(names_stay_text, TEST_ONCE, 1)
                       2);
     const char *page = contents_of(paths[2]);
     ck_assert_uint_eq(occurrences(page, "</script"), occurrences(page, "<script"));
-    ck_assert(!strstr(page, "<!--") && !strchr(page, '\xff'));
+    ck_assert(!strstr(page, "<!--") && !strstr(page, "\xff"));
     ck_assert_uint_eq(occurrences(page, "\\u003c/script\\u003e"), 3);
 }
 END_TEST

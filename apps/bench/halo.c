@@ -44,7 +44,7 @@ static sw_status measure(bench_session *session, const bench_point *point, bench
 {
     SW_TRY(bench_stop_runner(session));
     SW_TRY(bench_check(bench_cpu.yield()));
-    child ended;
+    child ended = {0};
     if (launch(session, point->size, &ended) != SW_OK)
         return bench_skip(session, "mpiexec cannot be started");
     if (!ended.report && !ended.timed_out && !ended.signal)

@@ -10,12 +10,11 @@ sw_status sw_mpi_all_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, s
     sw_call call;
     sw_status status = sw_private_begin(&call, __func__, queue, comm ? comm->runner : NULL);
     if (!comm)
-        return sw_private_refuse(&call, SW_ERROR_ARGUMENT, "comm is NULL");
+        return SW_REFUSE(&call, SW_ERROR_ARGUMENT, "comm is NULL");
     if (status == SW_OK)
         status = sw_mpi_check_reduction(&call, reduction);
     if (status == SW_OK && (!dst || !src))
-        status =
-            sw_private_refuse(&call, SW_ERROR_ARGUMENT, "the %s is NULL", dst ? "source" : "destination");
+        status = SW_REFUSE(&call, SW_ERROR_ARGUMENT, "the %s is NULL", dst ? "source" : "destination");
     // Only a copy checks the source where there is nothing to send.
     if (status == SW_OK && (dst != src || comm->size == 1))
         status = sw_copy(sw_mpi_queue_of(&call, "all-reduce"), dst, src);

@@ -55,8 +55,8 @@ sw_status sw_mpi_check_reduction(const sw_call *call, sw_reduction reduction)
 {
     if (reduction == SW_SUM || reduction == SW_SUM_FAST || reduction == SW_MIN || reduction == SW_MAX)
         return SW_OK;
-    return sw_private_refuse(call, SW_ERROR_ARGUMENT, "the reduction is %d, not SW_SUM, SW_MIN or SW_MAX",
-                             (int)reduction);
+    return SW_REFUSE(call, SW_ERROR_ARGUMENT, "the reduction is %d, not SW_SUM, SW_MIN or SW_MAX",
+                     (int)reduction);
 }
 
 sw_queue *sw_mpi_queue_of(const sw_call *call, const char *name)

@@ -153,12 +153,12 @@ static uint64_t digested(uint64_t digest, uint64_t value)
 static sw_status describe_fields(exchange *now)
 {
     if (!now->fields && now->count > 0)
-        return sw_private_refuse(&now->call, SW_ERROR_ARGUMENT, "the list of fields is NULL");
+        return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "the list of fields is NULL");
     now->digest = digested(now->count, now->reads);
     for (size_t f = 0; f < now->count; f++) {
         sw_array_info info;
         if (!now->fields[f] || sw_array_get_info(now->fields[f], &info) != SW_OK)
-            return sw_private_refuse(&now->call, SW_ERROR_ARGUMENT, "field %zu is NULL", f);
+            return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "field %zu is NULL", f);
         now->unit += info.item_size;
         now->digest = digested(digested(now->digest, info.scalar), info.width);
     }
@@ -171,12 +171,11 @@ static sw_status open_exchange(exchange *now, const char *function, sw_queue *qu
     const sw_mpi_halo *halo = now->halo;
     now->status = sw_private_begin(&now->call, function, queue, halo ? halo->comm->runner : NULL);
     if (!halo)
-        return sw_private_refuse(&now->call, SW_ERROR_ARGUMENT, "halo is NULL");
+        return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "halo is NULL");
     if (begins && halo->under_way)
-        return sw_private_refuse(&now->call, SW_ERROR_STATE,
-                                 "the plan has an exchange under way; end it first");
+        return SW_REFUSE(&now->call, SW_ERROR_STATE, "the plan has an exchange under way; end it first");
     if (!begins && (!halo->under_way || halo->reads != now->reads))
-        return sw_private_refuse(&now->call, SW_ERROR_STATE, "no exchange in this direction has begun");
+        return SW_REFUSE(&now->call, SW_ERROR_STATE, "no exchange in this direction has begun");
     if (now->status == SW_OK)
         now->status = describe_fields(now);
     return SW_OK;
@@ -238,7 +237,7 @@ static sw_status end(const exchange *now, sw_reduction reduction)
     halo->under_way = false;
     SW_TRY(now->status);
     if (now->digest != halo->digest)
-        return sw_private_refuse(&now->call, SW_ERROR_TYPE, "the exchange began with fields of other types");
+        return SW_REFUSE(&now->call, SW_ERROR_TYPE, "the exchange began with fields of other types");
     for (const neighbour *next = halo->neighbours; next < halo->neighbours + halo->count; next++) {
         const list *written = &next->lists[other(now->reads)];
         sw_queue *queue = sw_mpi_queue_of(&now->call, "halo");

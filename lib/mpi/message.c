@@ -39,7 +39,7 @@ static sw_status borrow(const sw_call *call, sw_message *message, sw_array *arra
     const sw_message_terms *terms = &message->terms;
     sw_array_info info;
     if (!array || sw_array_get_info(array, &info) != SW_OK)
-        return sw_private_refuse(call, SW_ERROR_ARGUMENT, "%s is NULL", terms->noun);
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT, "%s is NULL", terms->noun);
     message->shape = (sw_shape){.purpose = terms->purpose, .scalar = info.scalar, .width = info.width};
     message->item_size = info.item_size;
     message->loan =
@@ -57,10 +57,10 @@ void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_
     if (turn != SW_OK) {
         free(message);
         if (*status == SW_OK)
-            *status = sw_private_refuse(call, turn, "%s",
-                                        turn == SW_ERROR_STATE
-                                            ? "this rank has aborted the communicator, or finalized MPI"
-                                            : "out of memory");
+            *status =
+                SW_REFUSE(call, turn, "%s",
+                          turn == SW_ERROR_STATE ? "this rank has aborted the communicator, or finalized MPI"
+                                                 : "out of memory");
         return;
     }
     if (*status == SW_OK)

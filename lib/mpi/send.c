@@ -7,13 +7,13 @@
 static sw_status check_address(const sw_call *call, const sw_mpi_comm *comm, int rank, int tag)
 {
     if (!comm)
-        return sw_private_refuse(call, SW_ERROR_ARGUMENT, "comm is NULL");
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT, "comm is NULL");
     if (rank < 0 || rank >= comm->size)
-        return sw_private_refuse(call, SW_ERROR_ARGUMENT, "there is no rank %d; the communicator has %d",
-                                 rank, comm->size);
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT, "there is no rank %d; the communicator has %d", rank,
+                         comm->size);
     if (tag < 0 || tag > SW_MPI_MAX_TAG)
-        return sw_private_refuse(call, SW_ERROR_ARGUMENT, "the tag is %d, but must be from 0 to %d", tag,
-                                 SW_MPI_MAX_TAG);
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT, "the tag is %d, but must be from 0 to %d", tag,
+                         SW_MPI_MAX_TAG);
     return SW_OK;
 }
 

@@ -14,13 +14,13 @@ typedef struct sw_loan_record {
     sw_failure *cause;    /* of the mark that it met */
 } record;
 
-sw_status sw_private_refuse(const sw_call *call, sw_status status, const char *format, ...)
+void sw_private_set_call_error(const sw_call *call, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     sw_set_error_from_list(format, arguments);
     va_end(arguments);
-    return SW_FAIL(status, "%s: %s", sw_label_phrase(&call->label).text, sw_last_error());
+    sw_set_error("%s: %s", sw_label_phrase(&call->label).text, sw_last_error());
 }
 
 sw_status sw_private_begin(sw_call *call, const char *function, sw_queue *queue, const sw_runner *runner)
@@ -31,12 +31,12 @@ sw_status sw_private_begin(sw_call *call, const char *function, sw_queue *queue,
     if (!queue || op.status != SW_OK)
         return op.status;
     if (runner && queue->runner != runner)
-        return sw_private_refuse(call, SW_ERROR_ARGUMENT,
-                                 "the queue belongs to another runner than the communicator");
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT,
+                         "the queue belongs to another runner than the communicator");
     if (queue->recording)
-        return sw_private_refuse(call, SW_ERROR_STATE,
-                                 "the queue is recording, and a graph cannot hold messages; record the work "
-                                 "before and after them as two graphs");
+        return SW_REFUSE(call, SW_ERROR_STATE,
+                         "the queue is recording, and a graph cannot hold messages; record the work "
+                         "before and after them as two graphs");
     return SW_OK;
 }
 
@@ -77,10 +77,10 @@ static struct starpu_task *follow_events(const sw_queue *queue, sw_loan *loan)
 static sw_status prepare(const sw_call *call, const sw_loan *loan, sw_array *array)
 {
     if (!array->written && loan->access == SW_READ && array->planned_length > 0)
-        return sw_private_refuse(call, SW_ERROR_UNWRITTEN, "%s has never been written", loan->noun);
+        return SW_REFUSE(call, SW_ERROR_UNWRITTEN, "%s has never been written", loan->noun);
     if (array->capacity * array->contents.item_size > sw_node_memory(STARPU_MAIN_RAM) &&
         !(array->is_wrapped && array->home == STARPU_MAIN_RAM))
-        return sw_private_refuse(call, SW_ERROR_MEMORY, "%s is larger than the host's memory", loan->noun);
+        return SW_REFUSE(call, SW_ERROR_MEMORY, "%s is larger than the host's memory", loan->noun);
     return !array->written && (loan->access & SW_READ) ? sw_submit_zeros(call->queue, array) : SW_OK;
 }
 
@@ -117,11 +117,10 @@ static void submit(const sw_call *call, sw_loan *loan, sw_array *array)
 sw_status sw_private_lend(const sw_call *call, sw_loan *loan, sw_array *array)
 {
     if (array->runner != call->queue->runner)
-        return sw_private_refuse(call, SW_ERROR_ARGUMENT, "%s belongs to another runner than the queue",
-                                 loan->noun);
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT, "%s belongs to another runner than the queue", loan->noun);
     loan->record = malloc(sizeof *loan->record);
     if (!loan->record)
-        return sw_private_refuse(call, SW_ERROR_MEMORY, "out of memory");
+        return SW_REFUSE(call, SW_ERROR_MEMORY, "out of memory");
     sw_ledger_throttle();
     sw_order_lock();
     const sw_status status = prepare(call, loan, array);

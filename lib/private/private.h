@@ -58,9 +58,9 @@ typedef struct sw_call {
 SW_API sw_status sw_private_begin(sw_call *call, const char *function, sw_queue *queue,
                                   const sw_runner *runner);
 
-/* Sets sw_last_error() to the call's label and the text, and returns `status`. */
-SW_API SW_PRINTF(3) sw_status
-    sw_private_refuse(const sw_call *call, sw_status status, const char *format, ...);
+/* Sets sw_last_error() to the call's label and the text. SW_REFUSE() then gives `status`. */
+SW_API SW_PRINTF(2) void sw_private_set_call_error(const sw_call *call, const char *format, ...);
+#define SW_REFUSE(call, status, ...) (sw_private_set_call_error(call, __VA_ARGS__), (status))
 
 typedef struct sw_loan {
     /* Called on any thread, perhaps by sw_private_lend(), once earlier work on the array has ended. */

@@ -1,5 +1,5 @@
 /* lifetimes SCENARIO: what needs a process of its own, because it starts or stops MPI or the workers. */
-#include <dirent.h>
+#include <glob.h>
 #include <sched.h>
 #include <starpu_mpi.h>
 #include <starweave.h>
@@ -105,18 +105,16 @@ static void inside_starpu_mpi(void)
 /* Notes the processors that any of this process's threads is bound to alone. */
 static void find_bound_threads(int *used)
 {
-    DIR *threads = opendir("/proc/self/task");
-    EXPECT(threads != NULL);
-    for (const struct dirent *next = NULL; threads && (next = readdir(threads));) {
-        const pid_t thread = (pid_t)strtol(next->d_name, NULL, 10);
+    glob_t threads = {0};
+    EXPECT(glob("/proc/self/task/*", 0, NULL, &threads) == 0);
+    for (size_t t = 0; t < threads.gl_pathc; t++) {
+        const pid_t thread = (pid_t)strtol(strrchr(threads.gl_pathv[t], '/') + 1, NULL, 10);
         cpu_set_t binding;
-        if (thread > 0 && sched_getaffinity(thread, sizeof binding, &binding) == 0 &&
-            CPU_COUNT(&binding) == 1)
+        if (sched_getaffinity(thread, sizeof binding, &binding) == 0 && CPU_COUNT(&binding) == 1)
             for (int processor = 0; processor < CPU_SETSIZE; processor++)
                 used[processor] |= CPU_ISSET(processor, &binding) != 0;
     }
-    if (threads)
-        closedir(threads);
+    globfree(&threads);
 }
 
 /* For ranks that the launcher has not bound. */

@@ -1,0 +1,56 @@
+!> Ranks in a ring exchange ghost cells, pass a message on, and add up their cells. Any number of ranks will do.
+program fortran_ring
+    use, intrinsic :: iso_fortran_env, only: real64
+    use mpi
+    use starweave_mpi
+    implicit none
+    real(real64), target :: u(0:3) ! two cells between two ghosts
+    integer, target :: first(1) = 2, last(1) = 3, below(1) = 1, above(1) = 4
+    real(real64), pointer :: got(:)
+    type(sw_runner) :: runner
+    type(sw_queue) :: queue
+    type(sw_mpi_comm) :: comm
+    type(sw_mpi_halo) :: halo
+    type(sw_array) :: field, other
+    integer :: rank, ranks, left, right, provided, failure
+
+    call MPI_Init_thread(MPI_THREAD_MULTIPLE, provided, failure)
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank, failure)
+    call MPI_Comm_size(MPI_COMM_WORLD, ranks, failure)
+    left = modulo(rank - 1, ranks)
+    right = modulo(rank + 1, ranks)
+    u = [-1, 10*rank + 1, 10*rank + 2, -1]
+
+    call sw_check(sw_mpi_runner_create(MPI_COMM_WORLD, runner))
+    call sw_check(sw_mpi_comm_create(runner, MPI_COMM_WORLD, comm))
+    call sw_check(sw_queue_create(runner, queue))
+    call sw_check(sw_array_wrap(runner, u, field))
+    call sw_check(sw_array_create(runner, SW_F64, 1, 4, other))
+
+    ! Each entry moves one way round the ring, so that entries pair up even when left and right are one rank.
+    call sw_check(sw_mpi_halo_create(comm, [sw_mpi_neighbour(rank=right, owned=list(last)), &
+                                            sw_mpi_neighbour(rank=left, ghosts=list(below)), &
+                                            sw_mpi_neighbour(rank=left, owned=list(first)), &
+                                            sw_mpi_neighbour(rank=right, ghosts=list(above))], halo))
+    call sw_check(sw_mpi_halo_exchange(queue, halo, [field]))
+    call sw_check(sw_array_acquire(field, SW_READ))
+    if (u(0) /= 10*left + 2 .or. u(3) /= 10*right + 1) error stop 'wrong ghosts'
+    call sw_check(sw_array_release(field))
+
+    call sw_check(sw_mpi_send(queue, comm, field, right, tag=7))
+    call sw_check(sw_mpi_receive(queue, comm, other, left, tag=7))
+    call sw_check(sw_mpi_all_reduce(queue, comm, other, other, SW_SUM))
+    call sw_check(sw_array_acquire(other, SW_READ, got))
+    if (got(2) /= 5*ranks*(ranks - 1) + ranks) error stop 'wrong sum'
+    call sw_check(sw_array_release(other))
+
+    call sw_check(sw_runner_destroy(runner))
+    call MPI_Finalize(failure)
+
+contains
+
+    type(sw_array) function list(indexes)
+        integer, intent(in), target :: indexes(:)
+        call sw_check(sw_array_wrap(runner, indexes, list))
+    end function
+end program

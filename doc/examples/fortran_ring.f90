@@ -1,4 +1,4 @@
-!> Ranks in a ring exchange ghost cells, pass a message on, and add up their cells. Any number of ranks will do.
+!> Ranks exchange ghost cells, pass their cells round a ring, and add them up. Any number of ranks will do.
 program fortran_ring
     use, intrinsic :: iso_fortran_env, only: real64
     use mpi
@@ -11,6 +11,8 @@ program fortran_ring
     type(sw_queue) :: queue
     type(sw_mpi_comm) :: comm
     type(sw_mpi_halo) :: halo
+    type(sw_mpi_neighbour) :: neighbours(2)
+    logical :: has(2)
     type(sw_array) :: field, other
     integer :: rank, ranks, left, right, provided, failure
 
@@ -27,14 +29,13 @@ program fortran_ring
     call sw_check(sw_array_wrap(runner, u, field))
     call sw_check(sw_array_create(runner, SW_F64, 1, 4, other))
 
-    ! Each entry moves one way round the ring, so that entries pair up even when left and right are one rank.
-    call sw_check(sw_mpi_halo_create(comm, [sw_mpi_neighbour(rank=right, owned=list(last)), &
-                                            sw_mpi_neighbour(rank=left, ghosts=list(below)), &
-                                            sw_mpi_neighbour(rank=left, owned=list(first)), &
-                                            sw_mpi_neighbour(rank=right, ghosts=list(above))], halo))
+    ! The mesh is open: the first and the last rank have one neighbour each.
+    neighbours = [sw_mpi_neighbour(left, list(first), list(below)), sw_mpi_neighbour(right, list(last), list(above))]
+    has = [rank > 0, rank < ranks - 1]
+    call sw_check(sw_mpi_halo_create(comm, pack(neighbours, has), halo))
     call sw_check(sw_mpi_halo_exchange(queue, halo, [field]))
     call sw_check(sw_array_acquire(field, SW_READ))
-    if (u(0) /= 10*left + 2 .or. u(3) /= 10*right + 1) error stop 'wrong ghosts'
+    if (any([u(0), u(3)] /= merge([10*left + 2, 10*right + 1], -1, has))) error stop 'wrong ghosts'
     call sw_check(sw_array_release(field))
 
     call sw_check(sw_mpi_send(queue, comm, field, right, tag=7))

@@ -1,7 +1,8 @@
 /* The MPI library's functions that take a communicator, for Fortran's integer handles. */
 #include <starweave/mpi.h>
 
-sw_status sw_fortran_mpi_runner_create(int communicator, const sw_runner_options *options, sw_runner **runner);
+sw_status sw_fortran_mpi_runner_create(int communicator, const sw_runner_options *options,
+                                       sw_runner **runner);
 sw_status sw_fortran_mpi_comm_create(sw_runner *runner, int communicator, const sw_mpi_comm_options *options,
                                      sw_mpi_comm **comm);
 

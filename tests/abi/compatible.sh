@@ -24,7 +24,7 @@ done
 for change in 's/(SW_F64, 10)/(SW_F64, 11)/' \
     's/(sw_queue_options, priority, 4,/(sw_queue_options, priority, 8,/' \
     's/(sw_queue_options, priority, 4, int/(sw_queue_options, priority, 4, float/' \
-    's/(sw_selector, 512/(sw_selector, 256/' \
+    's/LAYOUT(sw_selector, /&1/' \
     's/(sw_fill, sw_status(sw_queue \*, /(sw_fill, sw_status(/' \
     's/^FUNCTION(sw_copy,/sw_status sw_gone(sw_queue *, sw_array *, sw_array *); FUNCTION(sw_gone,/'; do
     sed "$change" "$SW_SOURCE/tests/abi/starweave.abi" >changed.abi

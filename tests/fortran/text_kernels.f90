@@ -34,6 +34,7 @@ program text_kernels
         parameters='SW_INOUT(int32_t, y), SW_IN(int32_t, x), SW_VALUE(int32_t, a)'), axpy))
     call runs_loops()
     call runs_a_range()
+    call filters_by_a_predicate()
     call refuses_wrong_kernels()
     call runs_procedures()
     call ok(sw_runner_destroy(runner))
@@ -75,6 +76,23 @@ contains
         call ok(sw_for_range(queue, slope, sw_range_2d(0, 2, 1, 3), [sw_arg(cells), sw_value([10d0, 0.5d0])]))
         call ok(sw_array_destroy(cells))
         call expect(all(reshape(grid, [6]) == [-1d0, 0.5d0, 1d0, -1d0, 10.5d0, 11d0]), 'a range of rank 2')
+    end subroutine
+
+    subroutine filters_by_a_predicate()
+        type(sw_array) :: x, kept
+        type(sw_kernel) :: divides, square
+        type(sw_selector) :: even
+        x = array_of(runner, [3, 4, 7, 10])
+        kept = array_of(runner, [0, 0, 0, 0])
+        call ok(sw_kernel_create(sw_kernel_source(kind=SW_KERNEL_PREDICATE, body='return x[i] % by == 0;', &
+            parameters='SW_IN(int32_t, x), SW_VALUE(int32_t, by)'), divides))
+        call ok(sw_kernel_create(sw_kernel_source(kind=SW_KERNEL_SETTER, body='y[j] = x[i] * x[i];', &
+            parameters='SW_OUT(int32_t, y), SW_IN(int32_t, x)'), square))
+        even = sw_satisfying_each(divides, x, [sw_arg(x), sw_value(2)])
+        call ok(sw_filter_indexes(queue, kept, even))
+        call holds(kept, [2, 4], 'a predicate')
+        call ok(sw_for_kept(queue, square, even, [sw_arg(kept), sw_arg(x)]))
+        call holds(kept, [16, 100], 'a setter')
     end subroutine
 
     subroutine refuses_wrong_kernels()

@@ -9,6 +9,8 @@ libdir=${2:?usage: installed.sh BINDIR LIBDIR}
 top=$(realpath "$(dirname "$0")/../..")
 outside=$top/tests/packaging/outside
 : "${CC:=cc}" "${CXX:=c++}" "${FC:=gfortran}" "${SW_SANITIZERS:=}"
+# shellcheck source=build-aux/sanitizer-settings
+. "$top/build-aux/sanitizer-settings"
 export PKG_CONFIG_PATH=$libdir/pkgconfig
 unset LD_LIBRARY_PATH MAKEFLAGS MAKELEVEL MFLAGS
 scratch=$(mktemp -d) || exit
@@ -39,6 +41,24 @@ fortran_program() {
     ./fortran_program
 }
 
+# mpi_build COMPILER SOURCE PACKAGE
+mpi_build() {
+    needs pkg-config --exists "$3"
+    needs command -v "$1"
+    "$1" $SW_SANITIZERS "$top/doc/examples/$2" $(pkg-config --cflags --libs "$3") -o ring
+    # shellcheck source=tests/mpi/environment.sh
+    . "$top/tests/mpi/environment.sh"
+    "${MPIEXEC:-mpiexec}" -n 2 ./ring
+}
+
+mpi_program() {
+    mpi_build mpicc mpi_ring.c starweave-mpi
+}
+
+mpi_fortran_program() {
+    mpi_build mpif90 fortran_ring.f90 starweave-mpi-fortran
+}
+
 cmake_project() {
     needs command -v cmake
     local with=()
@@ -51,7 +71,7 @@ cmake_project() {
 }
 
 passed=0 failed=0 skipped=0
-for check in main_job c_program fortran_program cmake_project; do
+for check in main_job c_program fortran_program mpi_program mpi_fortran_program cmake_project; do
     (
         set -e
         $check

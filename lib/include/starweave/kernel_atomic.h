@@ -78,8 +78,10 @@ enum { sw_device_atomic_add, sw_device_atomic_min, sw_device_atomic_max };
                                       unsigned long long: name##ull_, float: name##f_, double: name##d_),    \
                           device_name)
 // clang-format on
+#endif
 /** @endcond */
 
+#ifndef __cplusplus
 /** Adds `value` to `*target`. */
 #define sw_atomic_add(target, value) SW_ATOMIC_(sw_atomic_add_, sw_device_atomic_add, target)(target, value)
 

@@ -19,7 +19,8 @@ typedef struct sw_progression {
 
 /* One component of the progression's `first` or `step`. */
 #define SW_PROGRESSION_TERM(type, progression, offset, component, otherwise)                                 \
-    ((offset) ? ((const type *)((const char *)(progression) + (offset)))[component] : (type)(otherwise))
+    ((offset) ? ((const type *)(const void *)((const char *)(progression) + (offset)))[component]            \
+              : (type)(otherwise))
 
 extern struct sw_codelet sw_iota_codelet;
 

@@ -3,6 +3,8 @@
 #include "codelets/core/launch.cuh"
 #include "codelets/radix/sweep.cuh"
 
+#include <algorithm>
+
 using namespace sw_radix;
 
 namespace
@@ -11,16 +13,36 @@ namespace
 constexpr unsigned counting_threads = 512;
 constexpr unsigned counted_per_thread = 8;
 constexpr unsigned counting_blocks_per_multiprocessor = 4;
-constexpr unsigned sweeping_threads = 384;
 
-constexpr unsigned items_per_thread(size_t key_size, size_t payload_size)
+/* A sweep's kernel, and how to launch it. */
+struct sweeper {
+    void (*kernel)(sw_step_ref, sweep);
+    unsigned threads;
+    unsigned tile_size;
+    unsigned shared_bytes;
+};
+
+template <class Key, class Payload> sweeper sweeper_for()
 {
-    return key_size == sizeof(uint64_t) || payload_size == sizeof(uint64_t) ? 15 : 20;
+    // Registers hold a thread's records, and none has fewer than four bytes.
+    constexpr size_t held =
+        std::max(sizeof(Key), sizeof(uint32_t)) + (std::is_empty_v<Payload> ? 0 : sizeof(Payload));
+    constexpr unsigned threads = 384;
+    constexpr unsigned items = held == 4 ? 22 : held == 8 ? 20 : held == 12 ? 14 : 11;
+    using Tile = tile<Key, Payload, threads, items, 4>;
+    return {sweep_digit < Tile, held == 4 ? 3 : 2 >, threads, Tile::size, sizeof(typename Tile::storage)};
 }
 
-constexpr unsigned sweeping_blocks_per_multiprocessor(size_t payload_size)
+sweeper sweeper_for(const sw_record_format &format)
 {
-    return payload_size > 0 ? 2 : 3;
+    sweeper found = {};
+    sw_combine::with_unsigned(format.key_size, [&](auto key) {
+        using Key = decltype(key);
+        found = format.payload_size == 0                  ? sweeper_for<Key, no_payload>()
+                : format.payload_size == sizeof(uint32_t) ? sweeper_for<Key, uint32_t>()
+                                                          : sweeper_for<Key, uint64_t>();
+    });
+    return found;
 }
 
 template <class Key>
@@ -52,7 +74,7 @@ __global__ void __launch_bounds__(counting_threads, counting_blocks_per_multipro
             const Key rank = SW_RANK(Key, ranking, held[i]);
 #pragma unroll
             for (unsigned d = 0; d < sizeof(Key); d++)
-                atomicAdd(&counts[d * SW_DIGIT_VALUES + digit_at{d * SW_DIGIT_BITS}.Digit(rank)], 1);
+                atomicAdd(&counts[d * SW_DIGIT_VALUES + digit_of(rank, d)], 1);
         }
     }
     __syncthreads();
@@ -63,8 +85,7 @@ __global__ void __launch_bounds__(counting_threads, counting_blocks_per_multipro
 
 uint64_t tile_count(const sw_radix_sort *sort)
 {
-    return sw_divide_up(sort->count, sweeping_threads *
-                                         items_per_thread(sort->format.key_size, sort->format.payload_size));
+    return sw_divide_up(sort->count, sweeper_for(sort->format).tile_size);
 }
 
 /* Of the totals, and the notices after them. */
@@ -73,46 +94,16 @@ size_t table_bytes(const sw_radix_sort *sort)
     return (sort->format.key_size + tile_count(sort)) * SW_DIGIT_VALUES * sizeof(uint64_t);
 }
 
-template <class Key, class Payload> auto sweep_kernel()
+void find_totals(const sw_radix_sort *sort, unsigned long long *totals, sw_launch *launch)
 {
-    constexpr size_t payload_size = std::is_empty_v<Payload> ? 0 : sizeof(Payload);
-    return sweep_digit<Key, Payload, sweeping_threads, items_per_thread(sizeof(Key), payload_size),
-                       sweeping_blocks_per_multiprocessor(payload_size)>;
-}
-
-template <class Key> void sort_keys(const sw_radix_sort *sort, void *scratch, sw_launch *launch)
-{
-    const sw_record_format &format = sort->format;
-    auto *totals = static_cast<unsigned long long *>(scratch);
-    const uint64_t tiles = tile_count(sort);
-    if (tiles > 1) {
-        cudaMemsetAsync(totals, 0, table_bytes(sort), launch->stream);
-        // No block may count 2^32 keys.
-        const uint64_t most =
-            launch->multiprocessors * counting_blocks_per_multiprocessor + (sort->count >> 31);
-        sw_launch_kernel(launch, count_digits<Key>, sw_min(tiles, most), counting_threads, 0,
-                         reinterpret_cast<const Key *>(sort->src.keys), format.ranking, totals);
-    }
-    const auto kernel = format.payload_size == 0                  ? sweep_kernel<Key, no_payload>()
-                        : format.payload_size == sizeof(uint32_t) ? sweep_kernel<Key, uint32_t>()
-                                                                  : sweep_kernel<Key, uint64_t>();
-    const sw_records spare =
-        sw_records_in(static_cast<char *>(scratch) + table_bytes(sort), &format, sort->count);
-    const bool plain = sw_ranking_is_plain(&format.ranking);
-    sweep pass = {};
-    pass.dst = sort->src;
-    pass.ranking = format.ranking;
-    pass.notices = static_cast<uint64_t *>(scratch) + sizeof(Key) * SW_DIGIT_VALUES;
-    pass.base = sort->base;
-    for (; pass.number < sort->digits; pass.number++) {
-        const unsigned later = sort->digits - 1 - pass.number;
-        pass.src = pass.dst;
-        pass.dst = later % 2 ? spare : sort->dst;
-        pass.totals = tiles > 1 ? totals + pass.number * SW_DIGIT_VALUES : nullptr;
-        pass.ranks = !plain && pass.number == 0;
-        pass.unranks = !plain && later == 0;
-        sw_launch_kernel(launch, kernel, tiles, sweeping_threads, 0, pass);
-    }
+    cudaMemsetAsync(totals, 0, table_bytes(sort), launch->stream);
+    // No block may count 2^32 keys.
+    const uint64_t most = launch->multiprocessors * counting_blocks_per_multiprocessor + (sort->count >> 31);
+    sw_combine::with_unsigned(sort->format.key_size, [&](auto key) {
+        using Key = decltype(key);
+        sw_launch_kernel(launch, count_digits<Key>, sw_min(tile_count(sort), most), counting_threads, 0,
+                         reinterpret_cast<const Key *>(sort->src.keys), sort->format.ranking, totals);
+    });
 }
 
 } // namespace
@@ -124,6 +115,28 @@ size_t sw_radix_cuda_scratch(const sw_radix_sort *sort)
 
 void sw_radix_sort_cuda(const sw_radix_sort *sort, void *scratch, sw_launch *launch)
 {
-    sw_combine::with_unsigned(sort->format.key_size,
-                              [&](auto key) { sort_keys<decltype(key)>(sort, scratch, launch); });
+    const sw_record_format &format = sort->format;
+    auto *totals = static_cast<unsigned long long *>(scratch);
+    const uint64_t tiles = tile_count(sort);
+    if (tiles > 1)
+        find_totals(sort, totals, launch);
+    const sweeper shape = sweeper_for(format);
+    cudaFuncSetAttribute(shape.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes);
+    const sw_records spare =
+        sw_records_in(static_cast<char *>(scratch) + table_bytes(sort), &format, sort->count);
+    const bool plain = sw_ranking_is_plain(&format.ranking);
+    sweep pass = {};
+    pass.dst = sort->src;
+    pass.ranking = format.ranking;
+    pass.notices = static_cast<uint64_t *>(scratch) + format.key_size * SW_DIGIT_VALUES;
+    pass.base = sort->base;
+    for (; pass.number < sort->digits; pass.number++) {
+        const unsigned later = sort->digits - 1 - pass.number;
+        pass.src = pass.dst;
+        pass.dst = later % 2 ? spare : sort->dst;
+        pass.totals = tiles > 1 ? totals + pass.number * SW_DIGIT_VALUES : nullptr;
+        pass.ranks = !plain && pass.number == 0;
+        pass.unranks = !plain && later == 0;
+        sw_launch_kernel(launch, shape.kernel, tiles, shape.threads, shape.shared_bytes, pass);
+    }
 }

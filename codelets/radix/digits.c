@@ -1,8 +1,8 @@
 #include "codelets/radix/digits.h"
 
-#include <string.h>
+#include "codelets/indexed/item.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include <string.h>
 
 enum {
     LINE = 64,
@@ -27,7 +27,7 @@ enum {
         return SW_RANK(type, ranking, key);                                                                  \
     }
 
-ALWAYS_INLINE uint64_t rank_at(size_t size, sw_ranking ranking, const char *keys, size_t at)
+SW_ALWAYS_INLINE uint64_t rank_at(size_t size, sw_ranking ranking, const char *keys, size_t at)
 {
     RETURN_RANK(uint8_t)
     RETURN_RANK(uint16_t)
@@ -36,8 +36,8 @@ ALWAYS_INLINE uint64_t rank_at(size_t size, sw_ranking ranking, const char *keys
     return 0;
 }
 
-ALWAYS_INLINE uint64_t differences(size_t size, sw_ranking ranking, const char *keys, size_t count,
-                                   const char *reference)
+SW_ALWAYS_INLINE uint64_t differences(size_t size, sw_ranking ranking, const char *keys, size_t count,
+                                      const char *reference)
 {
     const uint64_t rank = rank_at(size, ranking, reference, 0);
     uint64_t bits = 0;
@@ -61,8 +61,8 @@ unsigned sw_varying_bits(const sw_record_format *format, const char *keys, size_
     return varying;
 }
 
-ALWAYS_INLINE void count_sized(size_t size, sw_ranking ranking, size_t *counts, const char *keys,
-                               size_t count, unsigned shift)
+SW_ALWAYS_INLINE void count_sized(size_t size, sw_ranking ranking, size_t *counts, const char *keys,
+                                  size_t count, unsigned shift)
 {
 #pragma GCC unroll 4
     for (size_t at = 0; at < count; at++)
@@ -86,14 +86,14 @@ void sw_place_digits(sw_digit_table counts)
 }
 
 /* No hardware follows this many streams, so each store asks for its next line. */
-ALWAYS_INLINE void store_ahead(size_t size, char *dst, const char *src)
+SW_ALWAYS_INLINE void store_ahead(size_t size, char *dst, const char *src)
 {
     memcpy(dst, src, size);
     __builtin_prefetch((const void *)((uintptr_t)dst + LINE), 1);
 }
 
-ALWAYS_INLINE void move_sized(size_t size, size_t payload_size, sw_ranking ranking, sw_records dst,
-                              size_t *places, sw_records src, size_t count, unsigned shift)
+SW_ALWAYS_INLINE void move_sized(size_t size, size_t payload_size, sw_ranking ranking, sw_records dst,
+                                 size_t *places, sw_records src, size_t count, unsigned shift)
 {
     for (size_t at = 0; at < count; at++) {
         const size_t place = places[(rank_at(size, ranking, src.keys, at) >> shift) % SW_DIGIT_VALUES]++;
@@ -113,16 +113,16 @@ void sw_move_by_digit(const sw_record_format *format, sw_records dst, sw_digit_t
         WITH_KEY_SIZE(format, move_sized, size, format->ranking, dst, places, src, count, shift);
 }
 
-ALWAYS_INLINE void copy_record(size_t size, size_t payload_size, sw_records dst, size_t to, sw_records src,
-                               size_t from)
+SW_ALWAYS_INLINE void copy_record(size_t size, size_t payload_size, sw_records dst, size_t to, sw_records src,
+                                  size_t from)
 {
     memcpy(dst.keys + to * size, src.keys + from * size, size);
     if (payload_size > 0)
         memcpy(dst.payloads + to * payload_size, src.payloads + from * payload_size, payload_size);
 }
 
-ALWAYS_INLINE void insert_sized(size_t size, size_t payload_size, sw_ranking ranking, sw_records records,
-                                size_t count)
+SW_ALWAYS_INLINE void insert_sized(size_t size, size_t payload_size, sw_ranking ranking, sw_records records,
+                                   size_t count)
 {
     char key[sizeof(uint64_t)];
     char payload[sizeof(uint64_t)];
@@ -142,8 +142,8 @@ void sw_sort_by_insertion(const sw_record_format *format, sw_records records, si
     WITH_SIZES(format, insert_sized, format->ranking, records, count);
 }
 
-ALWAYS_INLINE size_t find_sized(size_t size, sw_ranking ranking, const char *keys, size_t count,
-                                unsigned shift, size_t *first)
+SW_ALWAYS_INLINE size_t find_sized(size_t size, sw_ranking ranking, const char *keys, size_t count,
+                                   unsigned shift, size_t *first)
 {
     size_t begin = *first;
     while (begin + 1 < count &&

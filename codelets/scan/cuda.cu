@@ -8,6 +8,8 @@
 #include "codelets/core/launch.cuh"
 #include "codelets/scan/scan.h"
 
+#include <cuda_pipeline_primitives.h>
+
 using namespace sw_combine;
 
 namespace
@@ -15,7 +17,7 @@ namespace
 
 constexpr unsigned threads = 256;
 constexpr unsigned warps = threads / lanes;
-constexpr unsigned blocks_per_multiprocessor = 5;
+constexpr unsigned blocks_per_multiprocessor = 6;
 constexpr unsigned level_bits = 5;
 constexpr unsigned most_levels = warps - 1;
 constexpr unsigned poll_nanoseconds = 100;
@@ -80,12 +82,12 @@ template <class Op> __device__ typename Op::Held sweep_up(const Op &op, typename
 
 /* Adds to `carry` the first `count` of the 32 totals that these roots were swept up from. */
 template <class Op, class Held>
-__device__ Held advance(const Op &op, Held carry, const Held *roots, unsigned count)
+__device__ Held advance(const Op &op, Held carry, const Held *roots, unsigned count, unsigned stride = 1)
 {
 #pragma unroll
     for (unsigned bit = lanes / 2; bit > 0; bit /= 2)
         if (count & bit)
-            carry = op(carry, roots[(count & (0 - bit)) - 1]);
+            carry = op(carry, roots[((count & (0 - bit)) - 1) * stride]);
     return carry;
 }
 
@@ -117,13 +119,22 @@ template <unsigned count, class Op, class Held>
 __device__ __forceinline__ Held sweep_down(const Op &op, Held carry, Held *rows, bool inclusive)
 {
     if constexpr (count == 1) {
-        const Held row = *rows;
-        *rows = inclusive ? op(carry, row) : carry;
+        const Held row = op.load(*rows);
+        *rows = op.store(inclusive ? op(carry, row) : carry);
         return row;
     } else {
         const Held left = sweep_down<count / 2>(op, carry, rows, inclusive);
         return op(left, sweep_down<count / 2>(op, op(carry, left), rows + count / 2, inclusive));
     }
+}
+
+/* Copying straight to shared memory takes no registers, so more tiles can be on their way. */
+template <class Held, class Scalar> __device__ void fetch(Held *staged, const Scalar *scalar)
+{
+    if constexpr (sizeof(Held) == sizeof(Scalar))
+        __pipeline_memcpy_async(staged, scalar, sizeof(Held));
+    else
+        *staged = *scalar;
 }
 
 template <class Scalar> struct columns {
@@ -142,10 +153,11 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
     using Held = typename Op::Held;
     constexpr unsigned own_rows = rows_per_thread(sizeof(Scalar));
     constexpr unsigned tile_rows = threads * own_rows;
-    // One unused entry after each thread's rows keeps threads in different banks.
+    // Each thread's rows are followed by its root, which also keeps threads in different banks.
+    constexpr unsigned own_size = own_rows + 1;
     constexpr unsigned staged_step = threads + threads / own_rows;
-    __shared__ Held staged[threads * (own_rows + 1)];
-    __shared__ Held thread_roots[warps][lanes];
+    __shared__ Held staged[threads * own_size];
+
     __shared__ Held warp_roots[lanes];
     __shared__ Held tile_roots[most_levels][lanes];
 
@@ -161,28 +173,30 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
     const unsigned warp = threadIdx.x / lanes;
     const unsigned lane = threadIdx.x % lanes;
     Held *striped = staged + threadIdx.x + threadIdx.x / own_rows;
-    Held *own = staged + threadIdx.x * (own_rows + 1);
+    Held *own = staged + threadIdx.x * own_size;
 
+    const Scalar absent = op.store(op.neutral());
     if (dense) {
-        Scalar loaded[own_rows];
 #pragma unroll
         for (unsigned i = 0; i < own_rows; i++)
-            loaded[i] = arrays.src[start + i * threads];
-#pragma unroll
-        for (unsigned i = 0; i < own_rows; i++)
-            striped[i * staged_step] = op.load(loaded[i]);
+            fetch(&striped[i * staged_step], &arrays.src[start + i * threads]);
     } else {
 #pragma unroll 8
         for (unsigned i = 0; i < own_rows; i++)
-            striped[i * staged_step] =
-                i * threads + threadIdx.x < rows ? op.load(arrays.src[start + i * stride]) : op.neutral();
+            if (i * threads + threadIdx.x < rows)
+                fetch(&striped[i * staged_step], &arrays.src[start + i * stride]);
+            else
+                striped[i * staged_step] = absent;
     }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
     __syncthreads();
-    thread_roots[warp][lane] = sweep_up(op, pairwise<own_rows>(op, [&](unsigned i) { return own[i]; }));
+    own[own_rows] = sweep_up(op, pairwise<own_rows>(op, [&](unsigned i) { return op.load(own[i]); }));
     __syncthreads();
 
     if (warp == most_levels) {
-        const Held root = sweep_up(op, lane < warps ? thread_roots[lane][lanes - 1] : op.neutral());
+        const Held root =
+            sweep_up(op, lane < warps ? staged[(lane + 1) * lanes * own_size - 1] : op.neutral());
         warp_roots[lane] = root;
         if (totals.tiles > 1)
             publish_totals(op, totals, tile, root);
@@ -194,17 +208,18 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
     Held carry = op.neutral();
     for (int level = tile == 0 ? -1 : (31 - __clz(tile)) / static_cast<int>(level_bits); level >= 0; level--)
         carry = advance(op, carry, tile_roots[level], (tile >> level * level_bits) % lanes);
-    carry = advance(op, advance(op, carry, warp_roots, warp), thread_roots[warp], lane);
+    carry = advance(op, carry, warp_roots, warp);
+    carry = advance(op, carry, staged + warp * lanes * own_size + own_rows, lane, own_size);
     sweep_down<own_rows>(op, carry, own, arrays.inclusive);
     __syncthreads();
 
     if (dense) {
 #pragma unroll
         for (unsigned i = 0; i < own_rows; i++)
-            arrays.dst[start + i * threads] = op.store(striped[i * staged_step]);
+            arrays.dst[start + i * threads] = striped[i * staged_step];
     } else {
         for (unsigned i = 0; i * threads + threadIdx.x < rows; i++)
-            arrays.dst[start + i * stride] = op.store(striped[i * staged_step]);
+            arrays.dst[start + i * stride] = striped[i * staged_step];
     }
     if (!arrays.inclusive && tile == 0 && threadIdx.x == 0)
         arrays.dst[start] = from_bits<Scalar>(arrays.nothing);

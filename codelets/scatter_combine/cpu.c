@@ -4,6 +4,7 @@
 #include "codelets/scatter_combine/loops.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     LINE = 64,
@@ -82,7 +83,7 @@ static sw_record_format format_of(const sw_deposit *deposit)
 static size_t batch_length(const team_deposit *job)
 {
     const sw_record_format format = format_of(&job->all);
-    const size_t overhead = sizeof(sw_digit_table) + SW_RADIX_ALIGNMENT;
+    const size_t overhead = sizeof(sw_digit_table) + 2 * SW_RADIX_ALIGNMENT;
     const size_t bytes = job->room > overhead ? sw_min(job->room - overhead, BATCH_BYTES) : 0;
     return bytes / (format.key_size + format.payload_size);
 }
@@ -108,6 +109,9 @@ static void deposit_by_owners(void *context, int rank, int size)
         size_t *ends = (size_t *)(job->scratch + (size_t)rank * job->room);
         sw_count_digits(&format, ends, taken.keys, count, shift);
         sw_place_digits(ends);
+        // Other cores have just read these lines. Taking them back in one sweep is far faster than one by
+        // one.
+        memset(ends + SW_DIGIT_VALUES, 0, sw_records_room(&format, batch));
         sw_move_by_digit(&format, sw_records_in(ends + SW_DIGIT_VALUES, &format, batch), ends, taken, count,
                          shift);
 #pragma omp barrier

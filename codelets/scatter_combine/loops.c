@@ -1,8 +1,8 @@
 #include "codelets/scatter_combine/loops.h"
 
-#include <string.h>
+#include "codelets/indexed/item.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include <string.h>
 
 enum {
     LONG_RUN = 8,
@@ -19,13 +19,13 @@ static inline void prefetch_item(const sw_deposit *job, size_t position, size_t 
 
 /* Sorted particles give long runs of one index, whose result is best kept in a register. */
 #define DEFINE_LOOPS(name, kind, type, size_class)                                                           \
-    ALWAYS_INLINE type with_##name(const sw_deposit *job, sw_ranking ranking, type old, size_t scalar)       \
+    SW_ALWAYS_INLINE type with_##name(const sw_deposit *job, sw_ranking ranking, type old, size_t scalar)    \
     {                                                                                                        \
         type added;                                                                                          \
         memcpy(&added, job->field.packed + scalar * sizeof added, sizeof added);                             \
         return SW_COMBINE(kind, type, ranking, old, added);                                                  \
     }                                                                                                        \
-    ALWAYS_INLINE bool shaped_##name(sw_deposit job, size_t begin, size_t end, bool wide, size_t width)      \
+    SW_ALWAYS_INLINE bool shaped_##name(sw_deposit job, size_t begin, size_t end, bool wide, size_t width)   \
     {                                                                                                        \
         const sw_ranking ranking = job.combiner->ranking;                                                    \
         const bool far = job.field.limit * job.field.item_size > FAR_BYTES && end > PREFETCH_AHEAD;          \
@@ -40,7 +40,7 @@ static inline void prefetch_item(const sw_deposit *job, size_t position, size_t 
                 valid = false;                                                                               \
                 continue;                                                                                    \
             }                                                                                                \
-            type *item = (type *)job.field.items + index * width;                                            \
+            type *item = (type *)(void *)job.field.items + index * width;                                    \
             for (size_t c = 0; c < width; c++)                                                               \
                 item[c] = with_##name(&job, ranking, item[c], at * width + c);                               \
             if (width == 1 &&                                                                                \

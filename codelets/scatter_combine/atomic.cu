@@ -10,7 +10,7 @@ namespace
 {
 
 constexpr unsigned most_copied_bytes = 32 * 1024;
-constexpr unsigned copies_per_multiprocessor = 6;
+constexpr unsigned copies_per_multiprocessor = 4;
 /* A copy pays if each of its items is hit about this often. */
 constexpr unsigned fewest_hits = 2;
 
@@ -30,12 +30,12 @@ template <class T> __device__ void combine_into(const least<T> &op, T *place, T 
             break;
 }
 
-/* For a whole warp. Says whether the lane starts a run of equal places, and if so gives it the run's result.
+/* For a whole warp. Says whether the lane starts a run of equal indexes, and if so gives it the run's result.
  */
-template <class Op> __device__ bool combine_runs(const Op &op, uint64_t place, typename Op::Held &held)
+template <class Op> __device__ bool combine_runs(const Op &op, uint64_t index, typename Op::Held &held)
 {
     const unsigned lane = threadIdx.x % lanes;
-    const bool starts = __shfl_up_sync(all_lanes, place, 1) != place || lane == 0;
+    const bool starts = __shfl_up_sync(all_lanes, index, 1) != index || lane == 0;
     const unsigned starters = __ballot_sync(all_lanes, starts);
     if (starters == all_lanes)
         return true;
@@ -50,37 +50,54 @@ template <class Op> __device__ bool combine_runs(const Op &op, uint64_t place, t
     return starts;
 }
 
+/* Neighbouring threads have different components, so there are no runs to combine. */
+template <class Op>
+__device__ uint64_t deposit_wide(const Op &op, typename Op::Scalar *scalars, const sw_field &field,
+                                 const sw_index_list &list, uint64_t count, share part)
+{
+    const uint32_t width = field.item_size / sizeof *scalars;
+    uint64_t fault = no_fault;
+    for (uint64_t at = uint64_t{part.rank} * threads + threadIdx.x; at < count * width;
+         at += uint64_t{part.size} * threads) {
+        const uint64_t position = at / width;
+        const auto held = load_packed(op, field.packed, at);
+        const uint64_t index = sw_index_at(&list, position);
+        if (index < field.limit)
+            combine_into(op, scalars + (index - position) * width + at, held);
+        else
+            fault = sw_min(fault, position);
+    }
+    return fault;
+}
+
+/* Combines the block's share into `scalars`, and returns the thread's lowest faulty position. */
 template <class Op>
 __device__ uint64_t deposit(const Op &op, typename Op::Scalar *scalars, const sw_field &field,
                             const sw_index_list &list, uint64_t count, share part)
 {
-    constexpr uint64_t nowhere = UINT64_MAX;
+    if (field.item_size > sizeof *scalars)
+        return deposit_wide(op, scalars, field, list, count, part);
     constexpr unsigned tile = threads * unroll;
-    const uint32_t width = field.item_size / sizeof *scalars;
-    const uint64_t total = count * width;
     uint64_t fault = no_fault;
-    for (uint64_t first = uint64_t{part.rank} * tile; first < total; first += uint64_t{part.size} * tile) {
-        uint64_t places[unroll];
+    for (uint64_t first = uint64_t{part.rank} * tile; first < count; first += uint64_t{part.size} * tile) {
+        uint64_t indexes[unroll];
         typename Op::Held held[unroll];
 #pragma unroll
         for (unsigned u = 0; u < unroll; u++) {
-            const uint64_t at = sw_min(first + u * threads + threadIdx.x, total - 1);
-            places[u] = sw_index_at(&list, width == 1 ? at : at / width);
-            held[u] = load_packed(op, field.packed, at);
+            const uint64_t at = first + u * threads + threadIdx.x;
+            indexes[u] = at < count ? sw_index_at(&list, at) : UINT64_MAX;
+            held[u] = at < count ? load_packed(op, field.packed, at) : op.neutral();
         }
 #pragma unroll
         for (unsigned u = 0; u < unroll; u++) {
-            const uint64_t at = first + u * threads + threadIdx.x;
-            const uint64_t position = width == 1 ? at : at / width;
-            if (at < total && places[u] >= field.limit)
-                fault = sw_min(fault, position);
-            const uint64_t place =
-                at < total && places[u] < field.limit ? (places[u] - position) * width + at : nowhere;
-            if (combine_runs(op, place, held[u]) && place != nowhere)
-                combine_into(op, scalars + place, held[u]);
+            const bool starts = combine_runs(op, indexes[u], held[u]);
+            if (indexes[u] >= field.limit)
+                fault = sw_min(fault, first + u * threads + threadIdx.x);
+            else if (starts)
+                combine_into(op, scalars + indexes[u], held[u]);
         }
     }
-    return fault;
+    return fault < count ? fault : no_fault;
 }
 
 __global__ void __launch_bounds__(threads, copies_per_multiprocessor)

@@ -12,12 +12,15 @@ namespace sw_fields
 /* Scalar number `at` of some packed items. */
 template <class Op> __device__ typename Op::Held load_packed(const Op &op, const char *packed, uint64_t at)
 {
-    typename Op::Scalar scalar;
-    if (uintptr_t(packed) % sizeof scalar == 0)
-        scalar = reinterpret_cast<const typename Op::Scalar *>(packed)[at];
-    else
-        memcpy(&scalar, packed + at * sizeof scalar, sizeof scalar);
-    return op.load(scalar);
+    using Scalar = typename Op::Scalar;
+    if (uintptr_t(packed) % sizeof(Scalar) == 0)
+        return op.load(reinterpret_cast<const Scalar *>(packed)[at]);
+    uint64_t bits = 0;
+    // Unrolled, this rare case would take the registers of the usual one.
+#pragma unroll 1
+    for (unsigned byte = sizeof(Scalar); byte-- > 0;)
+        bits = bits << 8 | static_cast<uint8_t>(packed[at * sizeof(Scalar) + byte]);
+    return op.load(sw_combine::from_bits<Scalar>(bits));
 }
 
 void combine_atomically(const sw_step *step, sw_launch *launch);

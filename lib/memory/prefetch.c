@@ -13,7 +13,8 @@ static void on_acquired(void *argument)
     sw_contents *contents = errand->use.contents;
     sw_managed *managed = &contents->managed;
     if (managed->data && contents->length > 0) {
-        const int place = managed->place = sw_node_place(errand->node);
+        const int place = sw_node_place(errand->node);
+        managed->place = place;
         const int device = place == SW_PLACE_HOST ? managed->device : place;
         int previous = 0;
         cudaError_t error = sw_gpu_enter(device, &previous);

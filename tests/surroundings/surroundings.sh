@@ -120,7 +120,9 @@ fi
 # Teams end when they are idle.
 usual="${usual%% processors=*} processors=* ${usual##* }"
 passed=0 failed=0
-for name in ${*:-$(compgen -A function case_)}; do
+names=("$@")
+[ $# -gt 0 ] || mapfile -t names < <(compgen -A function case_)
+for name in "${names[@]}"; do
     (
         set -eE
         trap 'echo "$name: line $LINENO failed"' ERR

@@ -7,8 +7,13 @@
 #ifndef STARWEAVE_STARPU_H
 #define STARWEAVE_STARPU_H
 
-#include <starpu.h>
 #include <starweave/array.h>
+
+/* StarPU includes cuSPARSE, whose header warns hundreds of times of its own deprecations. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#include <starpu.h>
+#pragma GCC diagnostic pop
 
 SW_BEGIN_DECLS
 

@@ -150,8 +150,9 @@ MOVE(filter_many)
 }
 
 SW_SETTER(reflect, (SW_OUT(uint32_t, out), SW_INOUT(int64_t, ranks), SW_IN(uint32_t, in)), {
-    out[j] = in[SW_LENGTH(in) - 1 - i];
-    ranks[i] = j;
+    out[j] = i < SW_LENGTH(in) ? in[SW_LENGTH(in) - 1 - i] : 0; // a replay changes the lengths
+    if (i < SW_LENGTH(ranks))
+        ranks[i] = j;
 });
 
 MOVE(filter_setter)

@@ -3,6 +3,7 @@
 #include "apps/halo/ring.h"
 
 #include <omp.h>
+#include <sched.h>
 #include <starweave/mpi.h>
 #include <stdlib.h>
 #include <time.h>
@@ -105,12 +106,35 @@ static sw_status take_down(const trial *run)
     return sw_queue_destroy(run->queue);
 }
 
-static sw_status time_by_hand(trial *run, int threads, double *microseconds)
+/* Gives each thread of the exchange by hand a processor, as a job script would. Ranks that may use the same
+ * processors take successive runs of them. */
+static void bind_threads(const cpu_set_t *allowed, int cores, int threads)
+{
+#pragma omp parallel num_threads(threads)
+    {
+        int place = (ranks_self() * cores + omp_get_thread_num()) % CPU_COUNT(allowed);
+        int processor = 0;
+        while (!CPU_ISSET(processor, allowed) || place-- > 0)
+            processor++;
+        cpu_set_t own;
+        CPU_ZERO(&own);
+        CPU_SET(processor, &own);
+        sched_setaffinity(0, sizeof own, &own);
+    }
+}
+
+static sw_status time_by_hand(trial *run, int cores, int threads, double *microseconds)
 {
     // Starweave's workers spin for a few milliseconds after their last task.
     nanosleep(&(struct timespec){.tv_nsec = 15000000}, NULL);
+    cpu_set_t allowed;
+    const bool binds = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    if (binds)
+        bind_threads(&allowed, cores, threads);
     run->threads = threads;
     SW_TRY(time_rounds(run, microseconds));
+    if (binds)
+        sched_setaffinity(0, sizeof allowed, &allowed);
     run->threads = 0;
     run->verified &= ring_check(&run->mesh);
     omp_pause_resource_all(omp_pause_soft);
@@ -124,8 +148,8 @@ static sw_status measure(app_context *context, sw_runner *runner, int cores, siz
     double threaded = 0;
     double ours = 0;
     SW_TRY(in_step(ring_create(&run.mesh, context, size, ranks_self(), ranks_count())));
-    SW_TRY(time_by_hand(&run, 1, &serial));
-    SW_TRY(time_by_hand(&run, cores, &threaded));
+    SW_TRY(time_by_hand(&run, cores, 1, &serial));
+    SW_TRY(time_by_hand(&run, cores, cores, &threaded));
     SW_TRY(in_step(prepare(&run, runner)));
     SW_TRY(time_rounds(&run, &ours));
     SW_TRY(in_step(take_down(&run)));

@@ -15,6 +15,8 @@ typedef struct sw_message_terms {
     /* For a halo: the bytes per index, and how many indexes a receive must fill. */
     size_t unit;
     size_t units;
+    /* Optional. A receive joins this list. A send empties it, and those receives start only after it has. */
+    struct sw_message **followers;
 } sw_message_terms;
 
 typedef struct sw_message {
@@ -25,6 +27,9 @@ typedef struct sw_message {
     size_t item_size;
     sw_loan loan;  /* with no record if the call was refused */
     char *refusal; /* its text then, if there was the memory */
+
+    atomic_int obstacles;        /* its loan, and the send that it follows */
+    struct sw_message *follower; /* the first of a send's, or the next after a receive */
 
     sw_chore ready;
     sw_link link;

@@ -14,7 +14,7 @@ static int users;
 static bool is_ours;
 static MPI_Comm first; /* on which StarPU-MPI was started */
 static sw_wire *wires; /* StarPU-MPI polls each until it stops, so none can be freed before */
-static int yield_hook = -1;
+static int yield_hook;
 static bool mpi_yielded;
 
 static unsigned yield(void *unused)
@@ -24,22 +24,21 @@ static unsigned yield(void *unused)
     return 1;
 }
 
-/* Workers and the progress thread all spin. On one core, each would wait out the other's time slice. */
-static void start_taking_turns(void)
+/* The progress thread spins, and so do idle workers. Two threads on one core would wait out each other's time
+ * slices. Even on a spare core the progress thread meets the caller's, which finds no other core free. */
+static void start_taking_turns(bool workers_too)
 {
-    yield_hook = starpu_progression_hook_register(yield, NULL);
-    if (yield_hook >= 0 && opal_progress_set_yield_when_idle)
+    if (opal_progress_set_yield_when_idle)
         mpi_yielded = opal_progress_set_yield_when_idle(true);
+    yield_hook = workers_too ? starpu_progression_hook_register(yield, NULL) : -1;
 }
 
 static void stop_taking_turns(void)
 {
-    if (yield_hook < 0)
-        return;
-    starpu_progression_hook_deregister(yield_hook);
-    yield_hook = -1;
     if (opal_progress_set_yield_when_idle)
         opal_progress_set_yield_when_idle(mpi_yielded);
+    if (yield_hook >= 0)
+        starpu_progression_hook_deregister(yield_hook);
 }
 
 /* StarPU-MPI takes its settings from the environment alone, as it starts. Its thread is left unbound, and so
@@ -71,8 +70,7 @@ static void start_starpu_mpi(MPI_Comm mpi)
     starpu_mpi_init_comm(NULL, NULL, 0, mpi);
     if (moved)
         sched_setaffinity(0, sizeof binding, &binding);
-    else if (!placed)
-        start_taking_turns();
+    start_taking_turns(!moved && !placed);
 
     for (size_t i = 0; i < count; i++)
         if (settings[i].sets)
@@ -128,9 +126,10 @@ void sw_service_join(sw_wire *wire, MPI_Comm running_on)
 static void stop(void)
 {
     sw_carriers_teardown();
-    if (is_ours)
+    if (is_ours) {
         starpu_mpi_shutdown_comm(first);
-    stop_taking_turns();
+        stop_taking_turns();
+    }
     while (wires) {
         sw_wire *wire = wires;
         wires = wire->next;

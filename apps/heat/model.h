@@ -2,9 +2,9 @@
  *
  * Hot discs, each of its own material, bounce around a plate whose edge stays at the ambient temperature.
  * In one step:
- *   1. a cell that its disc no longer covers becomes air;
+ *   1. each material heats its cells;
  *   2. a cell of air that a disc covers takes the first such disc's material;
- *   3. each material heats its cells;
+ *   3. a cell that its disc no longer covers becomes air;
  *   4. heat diffuses, at a rate that depends on each cell's material, and a little is lost.
  */
 #ifndef SW_APPS_HEAT_MODEL_H

@@ -7,18 +7,19 @@ static bool covers(const heat_disc *disc, size_t column, size_t row)
     return dx * dx + dy * dy < disc->radius_squared;
 }
 
-static void move_discs(const heat_size *size, const heat_discs *discs, uint8_t *material, double *plate)
+static void heat_and_move_discs(const heat_size *size, const heat_discs *discs, uint8_t *material,
+                                double *plate)
 {
     for (size_t row = 0, cell = 0; row < size->height; row++) {
         for (size_t column = 0; column < size->width; column++, cell++) {
             int now = material[cell];
-            if (now != HEAT_AIR && !covers(&discs->at[now - 1], column, row))
-                now = HEAT_AIR;
+            if (now != HEAT_AIR)
+                plate[cell] += heat_materials[now].heating * (heat_materials[now].temperature - plate[cell]);
             for (int d = 0; d < HEAT_DISCS && now == HEAT_AIR; d++)
                 if (covers(&discs->at[d], column, row))
                     now = d + 1;
-            if (now != HEAT_AIR)
-                plate[cell] += heat_materials[now].heating * (heat_materials[now].temperature - plate[cell]);
+            if (now != HEAT_AIR && !covers(&discs->at[now - 1], column, row))
+                now = HEAT_AIR;
             material[cell] = (uint8_t)now;
         }
     }
@@ -51,7 +52,7 @@ sw_status heat_reference(app_context *context, const heat_size *size, size_t ste
         plates[0][cell] = HEAT_AMBIENT;
     for (size_t step = 0; step < steps; step++) {
         const heat_discs discs = heat_discs_at(size, step);
-        move_discs(size, &discs, material, plates[step % 2]);
+        heat_and_move_discs(size, &discs, material, plates[step % 2]);
         diffuse(size, material, plates[step % 2], plates[(step + 1) % 2]);
         app_progress("checking, step", step + 1, steps);
     }

@@ -12,18 +12,19 @@ typedef struct heat_subdomain {
     sw_array *stays, *leaving, *claimed, *entering;
 } heat_subdomain;
 
+/* Both changes are worked out before either list is used, so that their operations can overlap. */
 static sw_status move_discs(const heat_subdomain *s, sw_queue *queue, const heat_discs *discs)
 {
     static const uint8_t air = HEAT_AIR;
     SW_TRY(sw_for_each(SW_NAMED(queue, "find staying"), &find_staying, s->cells,
                        SW_ARGS(s->stays, s->cells, s->material, &s->box, discs)));
-    SW_TRY(
-        sw_partition(SW_NAMED(queue, "remove cells"), s->cells, s->leaving, s->cells, sw_flagged(s->stays)));
-    SW_TRY(sw_fill_indexed(SW_NAMED(queue, "turn to air"), s->material, s->leaving, &air));
-
     SW_TRY(sw_for_range(SW_NAMED(queue, "claim air"), &claim_air,
                         sw_range_2d(0, s->box.height, 0, s->box.width),
                         SW_ARGS(s->claimed, s->material, &s->box, discs)));
+
+    SW_TRY(
+        sw_partition(SW_NAMED(queue, "remove cells"), s->cells, s->leaving, s->cells, sw_flagged(s->stays)));
+    SW_TRY(sw_fill_indexed(SW_NAMED(queue, "turn to air"), s->material, s->leaving, &air));
     SW_TRY(sw_filter_indexes(SW_NAMED(queue, "list claimed"), s->entering, sw_flagged(s->claimed)));
     return sw_append(SW_NAMED(queue, "add cells"), s->cells, s->entering);
 }
@@ -35,9 +36,9 @@ static sw_status heat_and_read_borders(const void *simulation, sw_queue *queue, 
     sw_array *const *now = all->temperatures[step % 2];
     for (size_t k = 0; k < all->count; k++) {
         const heat_subdomain *s = &all->subdomains[k];
-        SW_TRY(move_discs(s, queue, discs));
         SW_TRY(sw_for_each(SW_NAMED(queue, "heat"), &heat_cells, s->cells,
                            SW_ARGS(now[k], s->cells, s->material, all->materials)));
+        SW_TRY(move_discs(s, queue, discs));
     }
     return heat_exchange_read(&all->exchange, queue, now, all->count);
 }

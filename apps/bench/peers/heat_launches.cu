@@ -45,8 +45,6 @@ __global__ void remove_cells(const __grid_constant__ plain_subdomain s, int now,
 __global__ void add_cells(const __grid_constant__ plain_subdomain s, int now, heat_discs discs)
 {
     const int32_t cell = thread_number();
-    if (cell == 0)
-        s.counts[now] = 0; // for the next step
     if (cell >= s.box.width * s.box.height || s.material[cell] != HEAT_AIR)
         return;
     if (const int material = disc_over(discs, s.box, cell, ~0U)) {
@@ -57,9 +55,11 @@ __global__ void add_cells(const __grid_constant__ plain_subdomain s, int now, he
 
 __global__ void heat_cells(const __grid_constant__ plain_subdomain s, int now, const heat_material *materials)
 {
-    if (thread_number() >= s.counts[!now])
+    if (thread_number() == 0)
+        s.counts[!now] = 0; // for the next two kernels
+    if (thread_number() >= s.counts[now])
         return;
-    const int32_t cell = s.cells[!now][thread_number()];
+    const int32_t cell = s.cells[now][thread_number()];
     const heat_material own = materials[s.material[cell]];
     s.temperature[now][cell] += own.heating * (own.temperature - s.temperature[now][cell]);
 }
@@ -91,9 +91,9 @@ void plain_heat_step_gpu(const plain_heat *heat, int now, heat_discs discs)
 {
     using gpu::stream;
     for (const plain_subdomain &s : heat->subdomains) {
-        remove_cells<<<blocks_for(s.most_covered), threads, 0, stream>>>(s, now, discs);
-        add_cells<<<blocks_for(s.box.width * s.box.height), threads, 0, stream>>>(s, now, discs);
         heat_cells<<<blocks_for(s.most_covered), threads, 0, stream>>>(s, now, heat->materials);
+        add_cells<<<blocks_for(s.box.width * s.box.height), threads, 0, stream>>>(s, now, discs);
+        remove_cells<<<blocks_for(s.most_covered), threads, 0, stream>>>(s, now, discs);
     }
     copy_ghosts<<<blocks_for(heat->ghost_count), threads, 0, stream>>>(*heat, now);
     for (const plain_subdomain &s : heat->subdomains)

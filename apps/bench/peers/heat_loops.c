@@ -25,7 +25,6 @@ static void remove_cells(const plain_subdomain *s, int now, const heat_discs *di
 {
     const heat_box box = s->box;
     const int32_t count = s->counts[now];
-    s->counts[!now] = 0;
 #pragma omp parallel for num_threads(threads) if (count > SHORT_LIST)
     for (int32_t first = 0; first < count; first += BLOCK) {
         int32_t staying[BLOCK];
@@ -61,11 +60,11 @@ static void add_cells(const plain_subdomain *s, int list, heat_discs discs, int 
 
 static void heat_cells(const plain_subdomain *s, int now, int threads)
 {
-    const int32_t count = s->counts[!now];
+    const int32_t count = s->counts[now];
     double *temperature = s->temperature[now];
 #pragma omp parallel for num_threads(threads) if (count > SHORT_LIST)
     for (int32_t i = 0; i < count; i++) {
-        const int32_t cell = s->cells[!now][i];
+        const int32_t cell = s->cells[now][i];
         const heat_material *own = &heat_materials[s->material[cell]];
         temperature[cell] += own->heating * (own->temperature - temperature[cell]);
     }
@@ -92,9 +91,10 @@ void plain_heat_step_cpu(const plain_heat *heat, int now, heat_discs discs, int 
 {
     const plain_subdomain *all = heat->subdomains;
     for (int k = 0; k < PLAIN_SUBDOMAINS; k++) {
-        remove_cells(&all[k], now, &discs, threads);
-        add_cells(&all[k], !now, discs, threads);
         heat_cells(&all[k], now, threads);
+        all[k].counts[!now] = 0;
+        add_cells(&all[k], !now, discs, threads);
+        remove_cells(&all[k], now, &discs, threads);
     }
     for (const heat_ghost *ghost = heat->ghosts; ghost < heat->ghosts + heat->ghost_count; ghost++)
         all[ghost->subdomain].temperature[now][ghost->cell] =

@@ -1,5 +1,6 @@
 /* NVRTC and its cache, in good and bad surroundings. */
 #include "tests/command/spawn.h"
+#include "tests/support/memory.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -123,19 +124,14 @@ TEST_WITH(report_what_nvrtc_rejects, TEST_ONCE, 1)
     FAILS(sw_kernel_compile(&square, 0), SW_ERROR_UNAVAILABLE, "needs NVRTC");
 }
 
-static sw_queue *queue_for(sw_policy policy)
-{
-    sw_queue *made = NULL;
-    OK(sw_queue_create(runner, &(sw_queue_options){.policy = policy}, &made));
-    return made;
-}
-
 TEST_WITH(refuse_a_loop_that_does_not_compile_unless_it_stays_on_cpus, TEST_NEEDS_GPU | TEST_ONCE, 1)
 {
     sw_array *out = new_array(SW_I64, 1, 1);
-    FAILS(sw_for(queue_for(SW_POLICY_CUDA), &calls_the_host, 1, SW_ARGS(out)), SW_ERROR_COMPILE, "host_only");
-    FAILS(sw_for(queue_for(SW_POLICY_AUTO), &calls_the_host, 1, SW_ARGS(out)), SW_ERROR_COMPILE, "host_only");
-    OK(sw_for(queue_for(SW_POLICY_THREADS), &calls_the_host, 1, SW_ARGS(out)));
+    FAILS(sw_for(queue_with(SW_POLICY_CUDA), &calls_the_host, 1, SW_ARGS(out)), SW_ERROR_COMPILE,
+          "host_only");
+    FAILS(sw_for(queue_with(SW_POLICY_AUTO), &calls_the_host, 1, SW_ARGS(out)), SW_ERROR_COMPILE,
+          "host_only");
+    OK(sw_for(queue_with(SW_POLICY_THREADS), &calls_the_host, 1, SW_ARGS(out)));
     HOLDS_VALUES(out, int64_t, 7);
 }
 
@@ -145,9 +141,9 @@ TEST_WITH(fall_back_to_the_cpu_without_nvrtc, TEST_NEEDS_GPU | TEST_ONCE, 1)
 {
     setenv("SW_NVRTC", scratch_file("absent.so", NULL), 1);
     sw_array *out = new_array(SW_I64, 1, 3);
-    OK(sw_for(queue_for(SW_POLICY_AUTO), &never_compiled, 3, SW_ARGS(out)));
+    OK(sw_for(queue_with(SW_POLICY_AUTO), &never_compiled, 3, SW_ARGS(out)));
     HOLDS_VALUES(out, int64_t, 0, -1, -2);
-    FAILS(sw_for(queue_for(SW_POLICY_CUDA), &never_compiled, 3, SW_ARGS(out)), SW_ERROR_UNAVAILABLE,
+    FAILS(sw_for(queue_with(SW_POLICY_CUDA), &never_compiled, 3, SW_ARGS(out)), SW_ERROR_UNAVAILABLE,
           "needs NVRTC");
 }
 
@@ -158,7 +154,7 @@ TEST_WITH(outlive_a_runner, TEST_NEEDS_GPU | TEST_FRESH, 1)
     for (int round = 0; round < 2; round++) {
         test_open_runner();
         sw_array *out = new_array(SW_I64, 1, 2);
-        OK(sw_for(queue_for(SW_POLICY_CUDA), &successor, 2, SW_ARGS(out)));
+        OK(sw_for(queue_with(SW_POLICY_CUDA), &successor, 2, SW_ARGS(out)));
         HOLDS_VALUES(out, int64_t, 1, 2);
         test_close_runner();
     }

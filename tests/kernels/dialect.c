@@ -1,5 +1,5 @@
 /* What a kernel's body may say, and that it means the same on every device. */
-#include "tests/support/harness.h"
+#include "tests/support/memory.h"
 
 #include <float.h>
 #include <limits.h>
@@ -99,8 +99,7 @@ TEST(round_each_product)
 
 TEST_WITH(fuse_on_a_gpu_when_asked, TEST_NEEDS_GPU | TEST_ONCE, 1)
 {
-    sw_queue *gpu = NULL;
-    OK(sw_queue_create(runner, &(sw_queue_options){.policy = SW_POLICY_CUDA}, &gpu));
+    sw_queue *gpu = queue_with(SW_POLICY_CUDA);
     sw_array *out = new_array(SW_F64, 1, 1);
     OK(sw_for(gpu, &fused, 1, SW_ARGS(out, &nearly_one, &minus_square)));
     HOLDS_VALUES(out, double, 0x1p-60);

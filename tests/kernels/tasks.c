@@ -1,18 +1,11 @@
 /* Users' own functions, as tasks and as callbacks. */
-#include "tests/support/harness.h"
+#include "tests/support/memory.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
 #ifdef SW_WITH_CUDA
 #include <cuda_runtime_api.h>
 #endif
-
-static sw_queue *queue_for(sw_policy policy)
-{
-    sw_queue *made = NULL;
-    OK(sw_queue_create(runner, &(sw_queue_options){.policy = policy}, &made));
-    return made;
-}
 
 static void number_piece(void *data, size_t begin, size_t end)
 {
@@ -32,7 +25,7 @@ TEST(share_a_loop_among_the_team_and_set_a_length)
     int32_t first = 10;
     const sw_task_options options = {.cpu = number_items, .value = &first, .value_size = sizeof first};
     sw_use use = {.array = array, .access = SW_WRITE, .resizes = true, .length = 5};
-    sw_queue *cpu = queue_for(SW_POLICY_THREADS);
+    sw_queue *cpu = queue_with(SW_POLICY_THREADS);
     OK(sw_submit_task(cpu, &options, &use, 1));
     first = 0;
     HOLDS_VALUES(array, int32_t, 10, 11, 12, 13, 14);
@@ -128,7 +121,7 @@ TEST(refuse_bad_tasks)
           SW_ERROR_ARGUMENT, "the value is NULL");
     FAILS(sw_submit_task(queue, &(sw_task_options){.cpu = give_up, .reserved = {1}}, NULL, 0),
           SW_ERROR_ARGUMENT, "reserved");
-    FAILS(sw_submit_task(queue_for(SW_POLICY_THREADS), &(sw_task_options){.cuda = give_up}, NULL, 0),
+    FAILS(sw_submit_task(queue_with(SW_POLICY_THREADS), &(sw_task_options){.cuda = give_up}, NULL, 0),
           SW_ERROR_UNAVAILABLE, "no implementation for its queue's policy");
     FAILS(sw_submit_callback(queue, NULL, NULL, NULL, 0), SW_ERROR_ARGUMENT, "function is NULL");
     FAILS(sw_submit_callback(NULL, give_up, NULL, NULL, 0), SW_ERROR_ARGUMENT, "queue is NULL");
@@ -151,7 +144,7 @@ static int set_bytes(const sw_task_context *context)
 TEST_WITH(give_a_cuda_function_its_stream, TEST_NEEDS_GPU, 1)
 {
     sw_array *array = new_array(SW_U8, 1, 3);
-    OK(sw_submit_task(queue_for(SW_POLICY_AUTO),
+    OK(sw_submit_task(queue_with(SW_POLICY_AUTO),
                       &(sw_task_options){.cuda = set_bytes, .value = &(uint8_t){7}, .value_size = 1},
                       &(sw_use){.array = array, .access = SW_WRITE}, 1));
     HOLDS_VALUES(array, uint8_t, 7, 7, 7);

@@ -3,7 +3,7 @@
 /* A grid this many times what the GPU holds evens out the blocks' times, and still gives each thread of a
  * long loop several iterations for one reading of its arguments. */
 enum {
-    WAVES = 16
+    WAVES = 64
 };
 
 void sw_loop_cuda(const sw_step *step, sw_launch *launch)

@@ -1,4 +1,4 @@
-/* Spreads a spike with a 2-D stencil, and then adds up the field with atomics. */
+/* Spreads a spike with a 2-D stencil, filters the cells that it has reached, and adds them up. */
 #include <starweave.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,10 +20,9 @@ SW_KERNEL_2D(diffuse,
                  next[at] = field[at] + rate * (around(&field[at]) - 4 * field[at]);
              });
 
-SW_KERNEL(measure, (SW_INOUT(double, total), SW_IN(double, field)), {
-    if (field[i] != 0)
-        sw_atomic_add(total, field[i]);
-});
+SW_PREDICATE(is_warm, (SW_IN(double, field)), { return field[i] > 0; });
+
+SW_KERNEL(measure, (SW_INOUT(double, total), SW_IN(double, cells)), { sw_atomic_add(total, cells[i]); });
 
 static sw_status run(sw_runner *runner, double *sum)
 {
@@ -43,7 +42,9 @@ static sw_status run(sw_runner *runner, double *sum)
         SW_TRY(
             sw_for_range(queue, &diffuse, interior, SW_ARGS(fields[1 - step % 2], fields[step % 2], &rate)));
     sw_array *last = fields[STEPS % 2];
-    SW_TRY(sw_for_each(queue, &measure, last, SW_ARGS(total, last)));
+    sw_array *warm = fields[1 - STEPS % 2];
+    SW_TRY(sw_filter(queue, warm, last, sw_satisfying_each(&is_warm, last, SW_ARGS(last))));
+    SW_TRY(sw_for_each(queue, &measure, warm, SW_ARGS(total, warm)));
     return sw_array_destroy(total);
 }
 

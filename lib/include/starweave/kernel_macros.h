@@ -299,6 +299,18 @@ template <class... Types> sw_argument_list_<sizeof...(Types)> sw_arguments_of_(T
      sizeof *SW_VALUE_OF_(argument), SW_SCALAR_AT_(argument)},
 #define SW_ARGUMENT_LIST_(...) (const sw_argument[]){SW_EACH_(SW_ARGUMENT_, ~, __VA_ARGS__)}
 #endif
+
+/* Cppcheck's own preprocessor cannot expand these, and would give up on the whole file. */
+#ifdef __CPPCHECK__
+#undef SW_LOOP_
+#undef SW_PREDICATE_
+#undef SW_SETTER_
+#undef SW_ARGUMENT_LIST_
+#define SW_LOOP_(name, ...) extern const sw_kernel name
+#define SW_PREDICATE_(name, ...) extern const sw_kernel name
+#define SW_SETTER_(name, ...) extern const sw_kernel name
+#define SW_ARGUMENT_LIST_(...) sw_arguments_of_(__VA_ARGS__)
+#endif
 // clang-format on
 /** @endcond */
 

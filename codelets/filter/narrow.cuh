@@ -9,7 +9,7 @@ namespace sw_filtering
 {
 
 /* Moves a segment's kept items of 1 or 2 bytes to its front. Each lane takes 16 bytes at a time. */
-template <class Item> static __device__ __forceinline__ void pack_staged(const segment &part, Item *staged)
+template <class Item> static __device__ __forceinline__ void pack_vectors(const segment &part, Item *staged)
 {
     constexpr unsigned per_vector = sizeof(uint4) / sizeof(Item);
     constexpr unsigned per_word = sizeof(uint32_t) / sizeof(Item);
@@ -33,6 +33,28 @@ template <class Item> static __device__ __forceinline__ void pack_staged(const s
             if (bits >> i & 1)
                 *to++ = static_cast<Item>(words[i / per_word] >> (i % per_word * 8 * sizeof(Item)));
         packed += __shfl_sync(all_lanes, through, warp_size - 1);
+    }
+}
+
+/* The same for larger items, a row at a time. Rows beyond the length land behind what is kept. */
+template <class Item> static __device__ __forceinline__ void pack_rows(const segment &part, Item *staged)
+{
+    constexpr unsigned batch = 4;
+    unsigned packed = 0;
+    for (unsigned row = 0; row * warp_size < part.length; row += batch) {
+        const uint4 vector = *reinterpret_cast<const uint4 *>(part.masks + row);
+        const uint32_t masks[batch] = {vector.x, vector.y, vector.z, vector.w};
+        Item held[batch];
+#pragma unroll
+        for (unsigned r = 0; r < batch; r++)
+            held[r] = staged[(row + r) * warp_size + lane_id()];
+        __syncwarp();
+#pragma unroll
+        for (unsigned r = 0; r < batch; r++) {
+            if (masks[r] >> lane_id() & 1)
+                staged[packed + rank_in(masks[r])] = held[r];
+            packed += __popc(masks[r]);
+        }
     }
 }
 
@@ -71,20 +93,19 @@ static __device__ __forceinline__ void filter_narrow(const sw_step_ref &ref, con
         write_partition(own, launch.keeping, launch.rejecting, staged);
         return;
     }
+    // Packing fills the time that the earlier tiles need to publish their counts.
     if constexpr (sizeof(Item) < sizeof(uint32_t))
-        pack_staged(own.part, staged);
+        pack_vectors(own.part, staged);
+    else
+        pack_rows(own.part, staged);
     own.place();
     const sw_filter_lane &lane = launch.keeping;
     Item *dst = reinterpret_cast<Item *>(lane.dst) + own.output();
     const auto room = static_cast<uint32_t>(sw_filter_room(lane.capacity, own.output(), own.kept_in_segment));
-    if constexpr (sizeof(Item) < sizeof(uint32_t)) {
+    if constexpr (sizeof(Item) < sizeof(uint32_t))
         write_bytes(reinterpret_cast<char *>(dst), reinterpret_cast<char *>(staged), room * sizeof(Item));
-    } else {
-        visit_rows(own.part, [=](unsigned at, bool kept, unsigned rank) {
-            if (kept && rank < room)
-                dst[rank] = staged[at];
-        });
-    }
+    else
+        write_items(dst, staged, room);
 }
 
 } // namespace sw_filtering

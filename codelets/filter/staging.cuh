@@ -63,6 +63,17 @@ static __device__ __forceinline__ void write_bytes(char *dst, const char *staged
         dst[at] = staged[at];
 }
 
+/* The same for items of 4 bytes or more, with each store of the warp aligned to its own size. */
+template <class Item>
+static __device__ __forceinline__ void write_items(Item *dst, const Item *staged, uint32_t count)
+{
+    const auto skew = static_cast<int>(reinterpret_cast<uintptr_t>(dst) / sizeof(Item) % warp_size);
+#pragma unroll 4
+    for (int at = static_cast<int>(lane_id()) - skew; at < static_cast<int>(count); at += warp_size)
+        if (at >= 0)
+            dst[at] = staged[at];
+}
+
 } // namespace sw_filtering
 
 #endif

@@ -18,6 +18,7 @@ constexpr unsigned warps = 4;
 constexpr unsigned threads = warps * warp_size;
 constexpr unsigned blocks_per_multiprocessor = 12;
 constexpr unsigned tile_bytes = 16 * 1024;
+constexpr unsigned nanoseconds_before_polling = 1000;
 constexpr unsigned nanoseconds_between_polls = 200;
 
 /* Each has a sector to itself: with four to a sector, the polling and posting slow a filter by an eighth. */
@@ -203,6 +204,9 @@ struct tile {
     {
         __shared__ uint64_t found;
         if (warp_id() == 0) {
+            // With many tiles to come, polls that are too early to succeed only slow the others.
+            if (part.lead)
+                __nanosleep(nanoseconds_before_polling);
             const uint64_t sum = look_back(states);
             if (lane_id() == 0) {
                 found = sum;

@@ -112,6 +112,36 @@ TEST(stops_a_setter_at_its_capacity)
     ck_assert_int_eq(memory[capacity], 0);
 }
 
+TEST(follows_a_graphs_parameters)
+{
+    const size_t length = 20000;
+    sw_array *numbers = new_array(SW_I64, 1, length);
+    sw_array *multiples = new_array(SW_I64, 1, length);
+    int64_t *expected = test_alloc(length * sizeof *expected);
+    OK(sw_filter_indexes(queue, numbers, sw_satisfying(&divisible, length, SW_ARGS(&(int64_t){1}))));
+    struct {
+        int64_t limit;
+        int64_t divisor;
+    } now = {0, 1};
+    sw_graph *graph = NULL;
+    OK(sw_graph_begin(queue, &graph));
+    OK(sw_graph_parameter(graph, &now, sizeof now));
+    OK(sw_filter(queue, multiples, numbers, sw_where(numbers, SW_LT, &now.limit)));
+    OK(sw_filter(queue, multiples, multiples,
+                 sw_satisfying_each(&divisible, multiples, SW_ARGS(&now.divisor))));
+    OK(sw_graph_end(graph));
+
+    static const int64_t limits[] = {20000, 0, 5, 12345};
+    for (size_t launch = 0; launch < COUNT_OF(limits); launch++, now.divisor++) {
+        now.limit = limits[launch];
+        OK(sw_graph_launch(queue, graph));
+        size_t count = 0;
+        for (int64_t value = 0; value < now.limit; value += now.divisor)
+            expected[count++] = value;
+        HOLDS(multiples, expected, count);
+    }
+}
+
 SW_PREDICATE(in_tables, (SW_VALUE(double[25], a), SW_VALUE(double[25], b), SW_VALUE(double[25], c)),
              { return a[i] < b[i] + c[i]; });
 SW_PREDICATE(writes, (SW_INOUT(int32_t, x)), { return x[i]++; });

@@ -10,7 +10,6 @@
 #endif
 
 enum {
-    LINE = 64,
 
     WIDEST_VECTOR_ITEM = 16
 };
@@ -32,7 +31,6 @@ ALWAYS_INLINE char *pack_in_two(char *to, const char *items, size_t size, const 
     for (size_t w = 0; w < words; w++, items += SW_MASK_BITS * size) {
         for (uint64_t word = mask[w]; word; word &= word - 1, to += size) {
             const char *item = items + (size_t)__builtin_ctzll(word) * size;
-            __builtin_prefetch(item + SW_FILTER_PREFETCH, 0, 2);
             memcpy(to, item, piece);
             memcpy(to + size - piece, item + size - piece, piece);
         }
@@ -157,8 +155,6 @@ TARGET_VBMI2 ALWAYS_INLINE void vector_vbmi2(char *to, const char *from, uint64_
             _Pragma("GCC unroll 32") for (size_t at = 0; at < SW_MASK_BITS; at += per_vector)                \
             {                                                                                                \
                 const uint64_t bits = word >> at & UINT64_MAX >> (SW_MASK_BITS - per_vector);                \
-                if (at * size % LINE == 0)                                                                   \
-                    _mm_prefetch(items + (first + at) * size + SW_FILTER_PREFETCH, _MM_HINT_T1);             \
                 vector_##isa(to, items + (first + at) * size, bits, size);                                   \
                 to += (size_t)__builtin_popcountll(bits) * size;                                             \
             }                                                                                                \

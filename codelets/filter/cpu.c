@@ -14,6 +14,9 @@ enum {
     LARGEST_TILE_BYTES = 128 * 1024,
     /* A thread marks, packs and drains this much in turn, so that the memory never waits for it. */
     BLOCK_BYTES = 1024,
+    LINE = 64,
+    PAGE = 4096,
+    PAGES_AHEAD = 4,
     LONGEST_TILE = 64 * 1024,
     TILES_PER_THREAD = 2,
     BUFFER_BYTES = LARGEST_TILE_BYTES + SW_COMPRESS_SLACK,
@@ -84,16 +87,39 @@ static void look_back(const filter_run *run, tile *own)
     publish(&run->states[own->number].count, SW_TILE_SUMMED | (own->kept_before + own->kept));
 }
 
+/* Fetches as many lines as these items have, from the next few pages in turn. The processor's own prefetcher
+ * stops at the end of each page, and this sets it to work on several. Larger items are left to it, since many
+ * of their lines may not be needed. */
+static void fetch_ahead(const char *items, size_t size, size_t first, size_t count)
+{
+    const uintptr_t group = PAGES_AHEAD * PAGE;
+    const uintptr_t start = (uintptr_t)items + first * size;
+    for (uintptr_t at = start; size <= LINE && at < start + count * size; at += LINE) {
+        const uintptr_t line = at % group / LINE;
+        const uintptr_t target =
+            at - at % group + group + line % PAGES_AHEAD * PAGE + line / PAGES_AHEAD * LINE;
+        __builtin_prefetch((const void *)target, 0, 2);
+    }
+}
+
 /* Fills the buffer with the kept items, or the others. The first call also marks and places the tile. */
 static void fill_buffer(const filter_run *run, tile *own, const sw_packer *packer, bool rejects)
 {
     const size_t block =
         run->streams ? sw_align_up(sw_divide_up(BLOCK_BYTES, packer->size), SW_MASK_BITS) : own->length;
     const size_t share = sw_divide_up(own->outlet->bytes, sw_divide_up(own->length, block));
+    const sw_keys *keys = &run->marker.keys;
+    const bool keys_lie_apart =
+        !own->marked && (uintptr_t)keys->first - (uintptr_t)packer->items >= packer->stride;
     char *to = own->outlet->filling;
     for (size_t at = 0; at < own->length; at += block) {
         const size_t count = sw_min(block, own->length - at);
         uint64_t *mask = own->mask + at / SW_MASK_BITS;
+        if (run->streams) {
+            fetch_ahead(packer->items, packer->stride, own->first + at, count);
+            if (keys_lie_apart)
+                fetch_ahead(keys->first, keys->stride, own->first + at, count);
+        }
         if (!own->marked)
             own->kept += run->marker.mark(&run->marker, mask, own->first + at, count);
         if (rejects != own->inverted)

@@ -146,7 +146,6 @@ SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test te
             uint64_t word = test.outside ? UINT64_MAX : 0;                                                   \
             _Pragma("GCC unroll 8") for (size_t line = 0; line < size; line++, keys += LINE)                 \
             {                                                                                                \
-                _mm_prefetch(keys + SW_FILTER_PREFETCH, _MM_HINT_T1);                                        \
                 word ^= line_##isa(keys, test, size) << (line * LINE / size);                                \
             }                                                                                                \
             *mask++ = word;                                                                                  \
@@ -198,6 +197,7 @@ void sw_marker_by_predicate(sw_marker *marker, const sw_step *step)
 {
     const sw_call *call = &sw_filter_layout_of(step)->selection;
     marker->mark = mark_by_predicate;
+    marker->keys = (sw_keys){0};
     marker->predicate = (sw_predicate_function *)call->kernel->host;
     sw_call_bind(call, step, marker->bindings);
 }

@@ -5,9 +5,7 @@
 #include "codelets/filter/keys.h"
 
 enum {
-    SW_MASK_BITS = 64,
-    /* How many bytes ahead of themselves the kernels fetch their inputs. */
-    SW_FILTER_PREFETCH = 8192
+    SW_MASK_BITS = 64
 };
 
 typedef struct sw_marker sw_marker;

@@ -42,13 +42,38 @@ TEST_WITH(allocations_and_streams_survive_a_first_run, TEST_FRESH | TEST_NEEDS_G
 }
 END_TEST
 
-/* It is no quick test, because it would disturb whoever else uses the GPU. */
-TEST_WITH(a_full_gpu_is_left_out, TEST_FRESH | TEST_NEEDS_GPU | TEST_LONG, 1)
+/* Its users are no quick tests, because it would disturb whoever else uses the GPU. */
+static void *fill_the_gpu(void)
 {
     size_t free_bytes = 0;
     void *hog = NULL;
     OK(sw_device_memory(0, &free_bytes, NULL));
     OK(sw_memory_allocate(SW_MEMORY_DEVICE, 0, free_bytes - (size_t)32 * MIB, &hog));
+    return hog;
+}
+
+TEST_WITH(a_gpu_that_fills_later_still_gives_results, TEST_FRESH | TEST_NEEDS_GPU | TEST_LONG, 1)
+{
+    const size_t count = (size_t)16 * MIB;
+    int32_t *expected = counting(0, count);
+    open_runner(&(sw_runner_options){.policy = SW_POLICY_CUDA, .device = "cuda:0"});
+    sw_array *indexes = ARRAY(SW_I32, int32_t, 2);
+    sw_array *array = array_of(SW_I32, 1, count, expected);
+    expected[2] = -1;
+    OK(sw_fill_indexed(queue, new_array(SW_I32, 1, 3), indexes, &expected[2]));
+    OK(sw_queue_wait(queue));
+    void *hog = fill_the_gpu();
+    OK(sw_fill_indexed(queue, array, indexes, &expected[2]));
+    const sw_status status = sw_queue_wait(queue);
+    OK(sw_memory_free(hog));
+    OK(status);
+    HOLDS(array, expected, count);
+}
+END_TEST
+
+TEST_WITH(a_full_gpu_is_left_out, TEST_FRESH | TEST_NEEDS_GPU | TEST_LONG, 1)
+{
+    void *hog = fill_the_gpu();
     setenv("STARPU_WORKERS_CUDAID", "0", 1);
     FAILS(sw_runner_create(&(sw_runner_options){.policy = SW_POLICY_CUDA}, &runner), SW_ERROR_UNAVAILABLE,
           "every GPU was full");

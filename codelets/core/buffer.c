@@ -93,14 +93,10 @@ static int start_copy(const sw_buffer *src, unsigned from, const sw_buffer *dst,
                       void *request, struct CUstream_st *stream)
 {
 #ifdef SW_WITH_CUDA
-    if (stream) {
-        const enum cudaMemcpyKind kind = starpu_node_get_kind(from) == STARPU_CPU_RAM ? cudaMemcpyHostToDevice
-                                         : starpu_node_get_kind(to) == STARPU_CPU_RAM
-                                             ? cudaMemcpyDeviceToHost
-                                             : cudaMemcpyDeviceToDevice;
+    // A GPU's replica may lie in pinned memory, so CUDA is left to find the direction.
+    if (starpu_node_get_kind(from) == STARPU_CUDA_RAM || starpu_node_get_kind(to) == STARPU_CUDA_RAM)
         return starpu_cuda_copy_async_sync(sw_buffer_data(src), from, sw_buffer_data(dst), to, bytes, stream,
-                                           kind);
-    }
+                                           cudaMemcpyDefault);
 #endif
     (void)stream;
     return starpu_interface_copy(src->vector.ptr, 0, from, dst->vector.ptr, 0, to, bytes, request);

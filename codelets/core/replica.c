@@ -15,8 +15,10 @@ enum {
 static const double patience = 500e3;
 static const double slowest_transfer_rate = 20;
 
-/* When each node began to refuse every request, or 0; and when the transfers so far are surely over. */
+/* When each node began to refuse every request, and when it last did, or 0 if it has granted one since. */
 static _Atomic double refusing_since[STARPU_MAXNODES];
+static _Atomic double refused_at[STARPU_MAXNODES];
+/* When the transfers so far are surely over. */
 static _Atomic double quiet_from;
 
 /* StarPU's clock jumps when it is restarted. */
@@ -50,29 +52,23 @@ static bool is_any_job_running(void)
     return false;
 }
 
-/* StarPU fetches a task's arrays one by one, and waits for room for ever. So workers that each hold a part of
- * theirs, or one worker and an acquire, can fill a node and wait for each other. */
+/* Notes a refusal. StarPU fetches a task's arrays one by one, and asks for room for ever. So workers that
+ * each hold a part of theirs, or one worker and an acquire, can fill a node and wait for each other. */
 static bool is_stuck(unsigned node)
 {
     const double now = microseconds();
-    const double since = refusing_since[node];
-    if (since > 0 && !is_any_job_running())
-        return now > since + patience && now > quiet_from;
-    refusing_since[node] = now;
-    return false;
+    if (now - atomic_exchange(&refused_at[node], now) > patience || is_any_job_running())
+        refusing_since[node] = now;
+    return now > refusing_since[node] + patience && now > quiet_from;
 }
 
 /* A limit is exceeded where the alternative is a hang. Without a disk, nothing can leave the host. */
 static bool charge(unsigned node, size_t bytes)
 {
-    if (starpu_memory_allocate(node, bytes, 0) != 0) {
-        const bool can_evict = starpu_node_get_kind(node) != STARPU_CPU_RAM || has_disk();
-        if (can_evict && !is_stuck(node))
-            return false;
-        starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW);
-    }
-    refusing_since[node] = 0;
-    return true;
+    if (starpu_memory_allocate(node, bytes, 0) == 0)
+        return true;
+    const bool can_evict = starpu_node_get_kind(node) != STARPU_CPU_RAM || has_disk();
+    return (!can_evict || is_stuck(node)) && starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW) == 0;
 }
 
 /* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes
@@ -87,40 +83,76 @@ static uintptr_t allocate_host(size_t bytes)
     return (uintptr_t)data;
 }
 
+#ifdef SW_WITH_CUDA
+/* Something else may have taken the GPU's memory since the runner started. A fetch cannot be made to fail,
+ * so the replica then lies in pinned host memory, which the GPU uses across the bus. */
+static uintptr_t allocate_on_gpu(unsigned node, size_t bytes)
+{
+    const uintptr_t data = starpu_malloc_on_node_flags(node, bytes, 0);
+    if (data)
+        return data;
+    void *pinned = NULL;
+    if (is_stuck(node) && cudaHostAlloc(&pinned, bytes, cudaHostAllocPortable | cudaHostAllocMapped))
+        pinned = NULL;
+    (void)cudaGetLastError(); // or the next operation would report it as its own
+    return (uintptr_t)pinned;
+}
+
+static void free_on_gpu(unsigned node, uintptr_t data, size_t bytes)
+{
+    int previous = 0;
+    const cudaError_t error = sw_gpu_enter(starpu_memory_node_get_devid(node), &previous);
+    struct cudaPointerAttributes found;
+    if (cudaPointerGetAttributes(&found, (void *)data) == cudaSuccess && found.type == cudaMemoryTypeHost)
+        (void)cudaFreeHost((void *)data);
+    else
+        starpu_free_on_node_flags(node, data, bytes, 0);
+    sw_gpu_leave(previous, error);
+}
+#endif
+
+static uintptr_t allocate_on(unsigned node, size_t bytes)
+{
+    switch (starpu_node_get_kind(node)) {
+    case STARPU_CPU_RAM:
+        return allocate_host(bytes);
+#ifdef SW_WITH_CUDA
+    case STARPU_CUDA_RAM:
+        return allocate_on_gpu(node, bytes);
+#endif
+    default:
+        return starpu_malloc_on_node_flags(node, bytes, 0);
+    }
+}
+
 /* Left to count, StarPU would charge a small array the whole 32 MiB block that it is cut from, and then an
  * operation that fits by its bytes might never find room. */
 uintptr_t sw_replica_allocate(unsigned node, size_t bytes)
 {
     if (!charge(node, bytes))
         return 0;
-    const uintptr_t data = starpu_node_get_kind(node) == STARPU_CPU_RAM
-                               ? allocate_host(bytes)
-                               : starpu_malloc_on_node_flags(node, bytes, 0);
-    if (!data)
+    const uintptr_t data = allocate_on(node, bytes);
+    if (data)
+        refused_at[node] = 0;
+    else
         starpu_memory_deallocate(node, bytes);
     return data;
 }
 
-static void free_elsewhere(unsigned node, uintptr_t data, size_t bytes)
-{
-#ifdef SW_WITH_CUDA
-    if (starpu_node_get_kind(node) == STARPU_CUDA_RAM) {
-        int previous = 0;
-        const cudaError_t error = sw_gpu_enter(starpu_memory_node_get_devid(node), &previous);
-        starpu_free_on_node_flags(node, data, bytes, 0);
-        sw_gpu_leave(previous, error);
-        return;
-    }
-#endif
-    starpu_free_on_node_flags(node, data, bytes, 0);
-}
-
 void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
 {
-    if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+    switch (starpu_node_get_kind(node)) {
+    case STARPU_CPU_RAM:
         free((void *)data);
-    else
-        free_elsewhere(node, data, bytes);
+        break;
+#ifdef SW_WITH_CUDA
+    case STARPU_CUDA_RAM:
+        free_on_gpu(node, data, bytes);
+        break;
+#endif
+    default:
+        starpu_free_on_node_flags(node, data, bytes, 0);
+    }
     starpu_memory_deallocate(node, bytes);
-    refusing_since[node] = 0;
+    refused_at[node] = 0;
 }

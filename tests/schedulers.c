@@ -1,4 +1,4 @@
-/* Every built-in scheduler either runs a graph that mixes placements, or is refused with a reason. */
+/* Every built-in scheduler runs a graph that mixes placements, on one team and on a worker per core. */
 #include "tests/support/memory.h"
 
 enum {
@@ -34,16 +34,12 @@ static void run_mixed_graph(void)
     }
 }
 
-TEST_WITH(every_scheduler_runs_or_is_refused, TEST_FRESH, 2)
+TEST_WITH(every_scheduler_runs_a_mixed_graph, TEST_FRESH, 2)
 {
     for (size_t i = 0; sw_scheduler_name(i); i++) {
         const sw_runner_options options = {
             .policy = SW_POLICY_AUTO, .scheduler = sw_scheduler_name(i), .team_size = _i};
-        if (sw_runner_create(&options, &runner) != SW_OK) {
-            FAILS(sw_runner_create(&options, &runner), SW_ERROR_UNAVAILABLE, "with a GPU: it");
-            continue;
-        }
-        OK(sw_queue_create(runner, NULL, &queue));
+        open_runner(&options);
         run_mixed_graph();
         test_close_runner();
     }

@@ -44,9 +44,7 @@ static void on_ended(void *argument)
     sw_busy_end();
 }
 
-/* A task that only one worker can run goes straight to it. So does a GPU-only task under work stealing:
- * there every idle CPU worker would lock the GPU's queue and search it, in vain, starving the GPU's driver.
- */
+/* A task that only one worker can run goes straight to it, and so does one that the scheduler mishandles. */
 static void direct(struct starpu_task *starpu, const sw_job *job)
 {
     static unsigned turn;
@@ -59,7 +57,10 @@ static void direct(struct starpu_task *starpu, const sw_job *job)
             starpu->where |= sw_workers[id].side == SW_SIDE_CPU ? STARPU_CPU : STARPU_CUDA;
         }
     }
-    if (count == 1 || (count > 1 && sw_the_engine.steals && starpu->where == STARPU_CUDA)) {
+    const bool mishandled = sw_the_engine.bypass == SW_BYPASS_RESTRICTED
+                                ? count < sw_worker_count
+                                : sw_the_engine.bypass == SW_BYPASS_GPU_ONLY && starpu->where == STARPU_CUDA;
+    if (count == 1 || (count > 1 && mishandled)) {
         starpu->execute_on_a_specific_worker = 1;
         starpu->workerid = suited[turn++ % count];
     }

@@ -59,7 +59,6 @@ static sw_status start_starpu(const sw_runner_options *options, const sw_share *
                                        .gpus = gpus.count,
                                        .share = share};
     SW_TRY(sw_layout_plan(&layout, &request));
-    SW_TRY(sw_scheduler_check(conf.sched_policy, layout.team_count, request.gpus));
     return sw_startup_starpu(&conf, &layout, &gpus);
 }
 
@@ -106,7 +105,7 @@ static void describe(const sw_runner_options *options, bool attached)
         gpu_count += starpu_node_get_kind(node) == STARPU_CUDA_RAM;
     sw_the_engine =
         (sw_engine){.scheduler = scheduler,
-                    .steals = sw_scheduler_steals(scheduler),
+                    .bypass = sw_scheduler_bypass(scheduler),
                     .attached = attached,
                     .synchronous = synchronous && strcmp(synchronous, "1") == 0,
                     .team_size = attached ? 1 : options->team_size,

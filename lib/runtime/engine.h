@@ -2,14 +2,14 @@
 #ifndef SW_RUNTIME_ENGINE_H
 #define SW_RUNTIME_ENGINE_H
 
+#include "lib/runtime/scheduler.h"
 #include "lib/runtime/share.h"
 
-#include <starpu.h>
 #include <starweave/runner.h>
 
 typedef struct sw_engine {
     const struct starpu_sched_policy *scheduler;
-    bool steals;   /* see sw_scheduler_steals() */
+    sw_bypass bypass;
     bool attached; /* StarPU was running already, and belongs to the application */
     bool synchronous;
     int team_size; /* as the first runner asked */

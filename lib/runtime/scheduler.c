@@ -51,21 +51,14 @@ static bool is(const struct starpu_sched_policy *scheduler, const char *name)
     return strcmp(scheduler->policy_name, name) == 0;
 }
 
-sw_status sw_scheduler_check(const struct starpu_sched_policy *scheduler, int teams, int gpus)
+sw_bypass sw_scheduler_bypass(const struct starpu_sched_policy *scheduler)
 {
-    (void)teams;
-    const char *reason = NULL;
-    if (gpus > 0 && is(scheduler, "modular-gemm"))
-        reason = "it is made for matrix products, and never finishes other graphs that mix CPU and GPU tasks";
-    else if (gpus > 0 && is(scheduler, "modular-ws"))
-        reason = "it aborts when a task cannot run on the worker that it picks";
-    if (!reason)
-        return SW_OK;
-    return SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: StarPU cannot run scheduler %s with a GPU: %s",
-                   scheduler->policy_name, reason);
-}
-
-bool sw_scheduler_steals(const struct starpu_sched_policy *scheduler)
-{
-    return is(scheduler, "ws") || is(scheduler, "lws") || is(scheduler, "modular-ws");
+    // Its search for a worker that can run a task races with other threads' searches, and then aborts.
+    if (is(scheduler, "modular-ws"))
+        return SW_BYPASS_RESTRICTED;
+    // It gives a GPU nothing but matrix products, so any other GPU-only task would wait for ever.
+    if (is(scheduler, "modular-gemm"))
+        return SW_BYPASS_GPU_ONLY;
+    // Every idle CPU worker would lock the GPU's queue and search it, in vain, starving the GPU's driver.
+    return is(scheduler, "ws") || is(scheduler, "lws") ? SW_BYPASS_GPU_ONLY : SW_BYPASS_NONE;
 }

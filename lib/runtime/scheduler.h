@@ -8,10 +8,13 @@
 /* `name`, or else STARPU_SCHED, or else the default. StarPU itself only warns of an unknown name. */
 sw_status sw_scheduler_find(const char *name, struct starpu_sched_policy **scheduler);
 
-/* Refuses a scheduler that StarPU cannot run on these workers. */
-sw_status sw_scheduler_check(const struct starpu_sched_policy *scheduler, int teams, int gpus);
+/* The tasks that a scheduler mishandles, which are dealt out to their workers in turn instead. */
+typedef enum sw_bypass {
+    SW_BYPASS_NONE,
+    SW_BYPASS_GPU_ONLY,
+    SW_BYPASS_RESTRICTED /* any that some worker cannot run */
+} sw_bypass;
 
-/* Whether idle workers search the others' queues. */
-bool sw_scheduler_steals(const struct starpu_sched_policy *scheduler);
+sw_bypass sw_scheduler_bypass(const struct starpu_sched_policy *scheduler);
 
 #endif

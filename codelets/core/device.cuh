@@ -13,11 +13,21 @@
 
 #define SW_STEP_PARAMETER const __grid_constant__ sw_step_ref
 
-/* The step with its true count, lengths and values, or NULL if it must not run. */
+/* In a CUDA graph a kernel may start while the one before it still runs, which hides its launch. This waits
+ * for that one's results, and lets the next start in turn. Every thread calls it before it touches memory. */
+static __device__ __forceinline__ void sw_follow_previous_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/* The step with its true count, lengths and values, or NULL if it must not run. Call it first. */
 static __device__ __forceinline__ const sw_step *sw_device_step(const sw_step_ref &ref)
 {
     if (!ref.resident)
         return reinterpret_cast<const sw_step *>(ref.words);
+    sw_follow_previous_kernel();
     return ref.resident->halt ? nullptr : ref.resident;
 }
 

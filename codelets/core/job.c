@@ -3,6 +3,8 @@
 #include "codelets/core/observer.h"
 #include "codelets/group/group.h"
 
+#include <math.h>
+
 const sw_observer *_Atomic sw_current_observer;
 
 bool sw_job_suits(const sw_job *job, const sw_worker *worker)
@@ -81,14 +83,8 @@ char *sw_job_enter(sw_job *job, void *buffers[])
     return job->has_scratch ? sw_buffer_data(buffers[job->slot_count]) : NULL;
 }
 
-/* A GPU job's end is when its worker sees it done, and it cannot have begun before the one ahead ended. */
-static void collect_from_gpu(sw_job *job, sw_worker *worker)
+static void collect_from_gpu(sw_job *job)
 {
-    job->end = starpu_timing_now();
-    if (job->start < worker->busy_until)
-        job->start = worker->busy_until;
-    worker->busy_until = job->end;
-
 #ifdef SW_WITH_CUDA
     if (job->group)
         sw_group_collect(job);
@@ -105,13 +101,8 @@ static void collect_from_gpu(sw_job *job, sw_worker *worker)
     }
 }
 
-void sw_job_finish(sw_job *job)
+static void publish(const sw_job *job)
 {
-    sw_worker *worker = &sw_workers[job->worker];
-    worker->running--;
-    if (worker->side == SW_SIDE_CUDA)
-        collect_from_gpu(job, worker);
-
     for (uint32_t s = 0; s < job->slot_count; s++) {
         sw_contents *contents = job->arrays[s].contents;
         const sw_slot *slot = &job->slots[s];
@@ -124,6 +115,26 @@ void sw_job_finish(sw_job *job)
             contents->facts |= slot->facts;
         }
     }
+}
+
+void sw_job_turn_round(sw_job *job)
+{
+    collect_from_gpu(job);
+    publish(job);
+}
+
+void sw_job_finish(sw_job *job)
+{
+    sw_worker *worker = &sw_workers[job->worker];
+    worker->running--;
+    if (worker->side == SW_SIDE_CUDA) {
+        // Its end is when its worker sees it done, and it cannot have begun before the job ahead ended.
+        job->end = starpu_timing_now();
+        job->start = fmax(job->start, worker->busy_until);
+        worker->busy_until = job->end;
+        collect_from_gpu(job);
+    }
+    publish(job);
 
     const bool whole_team = worker->side == SW_SIDE_CUDA || job->placement.threads == 0;
     if (whole_team && !job->failed && !job->unrepresentative)

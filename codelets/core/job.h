@@ -44,9 +44,11 @@ typedef struct sw_job {
     double bias[SW_SIDE_COUNT]; /* microseconds to add to its cost */
     sw_model *model;
     struct sw_group *group; /* if it has several steps */
-    /* Optional. Sets the steps' values before each run of them, and returns false when no run is left. A job
-     * that may go to a GPU has exactly one. */
-    bool (*begin_round)(struct sw_job *job);
+    /* Optional. A group may run several times in one job. Once `has_round` has said that no run is left, none
+     * is added. `begin_round` sets the steps' values. */
+    bool (*has_round)(struct sw_job *job);
+    void (*begin_round)(struct sw_job *job);
+    unsigned extra_rounds; /* that are expected after the first */
 
     /* Set as it runs. Times are in microseconds, from starpu_timing_now(). */
     int worker;
@@ -79,6 +81,9 @@ double sw_job_expected_time(const sw_job *job, sw_side side);
 
 /* The first thing that a worker does with a job. Returns the job's scratch memory. */
 char *sw_job_enter(sw_job *job, void *buffers[]);
+
+/* Between two rounds on a GPU: takes in the results of the one that has ended. */
+void sw_job_turn_round(sw_job *job);
 
 /* Publishes the lengths, marks and facts of a job that has ended. Its successors must not have started. */
 void sw_job_finish(sw_job *job);

@@ -40,8 +40,10 @@ void sw_job_run_cpu(void *buffers[], void *argument)
         observer->job_begins(job);
 
     run_steps(job, scratch);
-    for (; job->begin_round && job->begin_round(job); job->rounds++)
+    for (; job->has_round && job->has_round(job); job->rounds++) {
+        job->begin_round(job);
         run_steps(job, scratch);
+    }
 
     for (uint32_t s = 0; s < job->slot_count; s++)
         if (job->arrays[s].access & SW_VIEW_WRITE)

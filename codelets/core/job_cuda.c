@@ -57,6 +57,19 @@ static void launch_alone(sw_job *job, char *scratch)
         launch_step(job, worker, scratch);
 }
 
+/* Each round is planned from the results of the one before, so only the last is left to run by itself. */
+static void launch_rounds(sw_job *job, char *scratch)
+{
+    sw_group_launch(job, scratch);
+    for (; job->has_round(job); job->rounds++) {
+        const cudaError_t error = cudaStreamSynchronize(starpu_cuda_get_local_stream());
+        job->cuda_error = job->cuda_error ? job->cuda_error : (int)error;
+        sw_job_turn_round(job);
+        job->begin_round(job);
+        sw_group_launch(job, scratch);
+    }
+}
+
 void sw_job_launch_cuda(void *buffers[], void *argument)
 {
     sw_job *job = argument;
@@ -66,7 +79,7 @@ void sw_job_launch_cuda(void *buffers[], void *argument)
         observer->job_begins(job);
 
     if (job->group)
-        sw_group_launch(job, scratch);
+        launch_rounds(job, scratch);
     else
         launch_alone(job, scratch);
 

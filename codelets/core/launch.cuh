@@ -7,6 +7,23 @@
 
 #include <cuda_runtime.h>
 
+/* Launches a kernel that begins with sw_follow_previous_kernel(). */
+template <class... Parameters, class... Arguments>
+static void sw_launch_follower(const sw_launch *launch, void (*kernel)(Parameters...), unsigned blocks,
+                               unsigned threads, size_t shared_bytes, const Arguments &...arguments)
+{
+    // Code that was compiled for an older GPU does not wait.
+    constexpr int first_to_wait = 90;
+    cudaFuncAttributes compiled;
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const bool overlaps = launch->overlaps && cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess &&
+                          compiled.ptxVersion >= first_to_wait;
+    const cudaLaunchConfig_t shape = {blocks, threads, shared_bytes, launch->stream, &early, overlaps};
+    cudaLaunchKernelEx(&shape, kernel, arguments...);
+}
+
 /* Launches `kernel(launch->step, arguments...)` on between 1 and 2^31 - 1 blocks, so a kernel that may be
  * asked for more must stride over its grid. The largest launch of a step is the one that is reported. */
 template <class... Parameters, class... Arguments>
@@ -14,7 +31,7 @@ static void sw_launch_kernel(sw_launch *launch, void (*kernel)(sw_step_ref, Para
                              unsigned threads, size_t shared_bytes, Arguments... arguments)
 {
     const auto grid = static_cast<unsigned>(sw_max(1, sw_min(blocks, INT32_MAX)));
-    kernel<<<grid, threads, shared_bytes, launch->stream>>>(launch->step, arguments...);
+    sw_launch_follower(launch, kernel, grid, threads, shared_bytes, launch->step, arguments...);
     if (grid >= launch->grid) {
         launch->grid = grid;
         launch->block = threads;

@@ -27,7 +27,8 @@ typedef struct sw_tuning {
 typedef struct sw_launch {
     sw_step_ref step;
     struct CUstream_st *stream;
-    bool exact; /* this is no capture: the step's count, lengths and values are the true ones */
+    bool exact;    /* this is no capture: the step's count, lengths and values are the true ones */
+    bool overlaps; /* kernels may start early; see sw_follow_previous_kernel() */
     int device;
     int multiprocessors;
     const sw_tuning *wish;

@@ -8,7 +8,8 @@ static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 4, [SW_SIDE_
 double sw_job_expected_time(const sw_job *job, sw_side side)
 {
     const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
-    return task_overhead[side] + sw_model_predict(job->model, side, threads, job->work[side]);
+    return task_overhead[side] +
+           (1 + job->extra_rounds) * sw_model_predict(job->model, side, threads, job->work[side]);
 }
 
 static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned implementation)

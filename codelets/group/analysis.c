@@ -60,7 +60,8 @@ static bool find_sources(sw_group *group, sw_member *member, const sw_step *step
     return true;
 }
 
-static void note_accesses(uint32_t index, const sw_step *step, bool late, history *arrays)
+/* Returns whether the step is uncertain. */
+static bool note_accesses(uint32_t index, const sw_step *step, bool late, history *arrays)
 {
     // Any output of a step that can still fail for want of room must be looked at on the GPU.
     bool uncertain = late;
@@ -72,6 +73,7 @@ static void note_accesses(uint32_t index, const sw_step *step, bool late, histor
         if (sw_views(step)[v].flags & SW_VIEW_WRITE)
             arrays[sw_views(step)[v].slot] =
                 (history){.written = true, .uncertain = uncertain, .writer = index, .writer_view = v};
+    return uncertain;
 }
 
 static void drop_implied_edges(sw_group *group)
@@ -103,7 +105,7 @@ static bool analyse(sw_group *group, const sw_job *job)
         group->table_bytes += sw_align_up(step->size, TABLE_ALIGNMENT);
         const bool late = link_step(group, i, step, arrays);
         complete = !late || find_sources(group, &group->members[i], step, arrays);
-        note_accesses(i, step, late, arrays);
+        group->members[i].uncertain = note_accesses(i, step, late, arrays);
     }
     free(arrays);
     drop_implied_edges(group);
@@ -129,6 +131,13 @@ sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
         *total = sw_max(*total, job->steps[i].scratch_offset + sw_align_up(scratch[i], SCRATCH_ALIGNMENT));
     }
     return group;
+}
+
+double sw_group_setup_time(const sw_group *group)
+{
+    static const double per_graph = 200;
+    static const double per_step = 10;
+    return group->was_captured ? 0 : per_graph + per_step * group->step_count;
 }
 
 void sw_group_destroy(sw_group *group)

@@ -20,6 +20,7 @@ typedef struct sw_member {
     uint32_t offset;
     uint32_t sources_offset;
     sw_source *sources; /* one per view if it is late, or else NULL */
+    bool uncertain;     /* only the GPU will know its outputs' lengths */
 } sw_member;
 
 struct sw_group {
@@ -28,6 +29,7 @@ struct sw_group {
     /* The table starts with the outcomes. */
     size_t outcome_bytes;
     size_t table_bytes;
+    atomic_bool was_captured;
     struct sw_instance *instances[STARPU_NMAXWORKERS];
 };
 

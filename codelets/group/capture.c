@@ -4,17 +4,19 @@
 /* Independent steps run side by side in this many chains. Each further chain costs time at every launch. */
 static uint32_t lane_count(void)
 {
-    return (uint32_t)starpu_getenv_number_default("SW_LANES", 4);
+    return (uint32_t)starpu_getenv_number_default("SW_LANES", 16);
 }
 
 enum {
-    MOST_LANES = 64
+    MOST_LANES = 64,
+    FIRST_MAJOR_TO_OVERLAP = 9
 };
 
 typedef struct capture {
     sw_job *job;
     char *table;
     cudaStream_t stream;
+    sw_launch launch; /* what every step starts from */
     cudaGraphNode_t upload;
     cudaGraphNode_t tails[SW_GROUP_MOST_STEPS]; /* each step's last node */
     uint32_t lane_ends[MOST_LANES];             /* each chain's latest step */
@@ -91,12 +93,12 @@ static void place_step(capture *state, uint32_t index)
 
 static void capture_step(capture *state, uint32_t index)
 {
-    const sw_worker *worker = &sw_workers[state->job->worker];
+
     const sw_member *member = &state->job->group->members[index];
     sw_job_step *next = &state->job->steps[index];
     place_step(state, index);
     if (member->sources)
-        sw_group_plan_late(state->table, member->offset, member->sources_offset, state->stream);
+        sw_group_plan_late(state->table, member->offset, member->sources_offset, &state->launch);
 
     // The table has this launch's lengths already. The kernels are shaped for any.
     sw_step *step = next->step;
@@ -107,11 +109,9 @@ static void capture_step(capture *state, uint32_t index)
         if (view->rule == SW_RULE_COUNT)
             step->count = view->capacity;
     }
-    sw_launch launch = {.step = {.resident = (const sw_step *)(state->table + member->offset)},
-                        .stream = state->stream,
-                        .device = worker->number,
-                        .multiprocessors = worker->multiprocessors,
-                        .wish = &next->wish};
+    sw_launch launch = state->launch;
+    launch.step.resident = (const sw_step *)(state->table + member->offset);
+    launch.wish = &next->wish;
     next->codelet->cuda(step, &launch);
     check(state, launch.error);
     check(state, cudaGetLastError());
@@ -122,7 +122,15 @@ static void capture_step(capture *state, uint32_t index)
 static void capture_all(capture *state, const sw_instance *instance)
 {
     const sw_group *group = state->job->group;
-    sw_group_copy_table(state->table, instance->pinned, group->table_bytes, state->stream);
+    const sw_worker *worker = &sw_workers[state->job->worker];
+    int major = 0;
+    check(state, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, worker->number));
+    state->launch =
+        (sw_launch){.stream = state->stream,
+                    .overlaps = major >= FIRST_MAJOR_TO_OVERLAP && starpu_getenv_number_default("SW_PDL", 1),
+                    .device = worker->number,
+                    .multiprocessors = worker->multiprocessors};
+    sw_group_copy_table(state->table, instance->pinned, group->table_bytes, &state->launch);
     state->upload = tail(state);
     for (uint32_t i = 0; i < group->step_count && state->error == cudaSuccess; i++)
         capture_step(state, i);
@@ -136,7 +144,7 @@ static void capture_all(capture *state, const sw_instance *instance)
             ends[count++] = state->tails[state->lane_ends[lane]];
     follow(state, ends, count);
     sw_group_copy_table(instance->pinned + group->table_bytes, state->table, group->outcome_bytes,
-                        state->stream);
+                        &state->launch);
     check(state, cudaGetLastError());
 }
 

@@ -1,8 +1,7 @@
 /* The nodes that a group adds around its steps' own. See table.h. */
+#include "codelets/core/launch.cuh"
 #include "codelets/core/plan.h"
 #include "codelets/group/table.h"
-
-#include <cuda_runtime.h>
 
 namespace
 {
@@ -12,6 +11,7 @@ constexpr unsigned threads = 128;
 /* A kernel, because a copy node would hand over to a copy engine and back, which takes longer. */
 __global__ void copy_table(uint4 *dst, const uint4 *src, size_t count)
 {
+    sw_follow_previous_kernel();
     const size_t at = size_t{blockIdx.x} * threads + threadIdx.x;
     if (at < count)
         dst[at] = src[at];
@@ -19,6 +19,7 @@ __global__ void copy_table(uint4 *dst, const uint4 *src, size_t count)
 
 __global__ void plan_late(char *table, uint32_t step_offset, uint32_t sources_offset)
 {
+    sw_follow_previous_kernel();
     auto *step = reinterpret_cast<sw_step *>(table + step_offset);
     auto *views = reinterpret_cast<sw_view *>(step + 1);
     const auto *sources = reinterpret_cast<const sw_source *>(table + sources_offset);
@@ -44,14 +45,14 @@ __global__ void plan_late(char *table, uint32_t step_offset, uint32_t sources_of
 
 } // namespace
 
-void sw_group_copy_table(void *dst, const void *src, size_t bytes, cudaStream_t stream)
+void sw_group_copy_table(void *dst, const void *src, size_t bytes, const sw_launch *launch)
 {
     const size_t count = bytes / sizeof(uint4);
-    copy_table<<<sw_divide_up(count, threads), threads, 0, stream>>>(static_cast<uint4 *>(dst),
-                                                                     static_cast<const uint4 *>(src), count);
+    sw_launch_follower(launch, copy_table, sw_divide_up(count, threads), threads, 0,
+                       static_cast<uint4 *>(dst), static_cast<const uint4 *>(src), count);
 }
 
-void sw_group_plan_late(char *table, uint32_t step_offset, uint32_t sources_offset, cudaStream_t stream)
+void sw_group_plan_late(char *table, uint32_t step_offset, uint32_t sources_offset, const sw_launch *launch)
 {
-    plan_late<<<1, 32, 0, stream>>>(table, step_offset, sources_offset);
+    sw_launch_follower(launch, plan_late, 1, 32, 0, table, step_offset, sources_offset);
 }

@@ -19,6 +19,9 @@ typedef struct sw_group sw_group;
 sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total);
 void sw_group_destroy(sw_group *group);
 
+/* Microseconds that a GPU will spend on capturing the group before it can run it. */
+double sw_group_setup_time(const sw_group *group);
+
 /* Launches the job on the calling CUDA worker. */
 void sw_group_launch(sw_job *job, char *scratch);
 

@@ -7,12 +7,7 @@ void sw_instance_destroy(sw_instance *instance)
         return;
     if (instance->graph)
         cudaGraphExecDestroy(instance->graph);
-    if (instance->pinned)
-        cudaFreeHost(instance->pinned);
-    free(instance->first_dependant);
-    free((void *)instance->data);
-    free(instance->facts);
-    free(instance);
+    cudaFreeHost(instance);
 }
 
 static uint32_t **dependant_lists(const sw_instance *instance, const sw_group *group)
@@ -20,46 +15,41 @@ static uint32_t **dependant_lists(const sw_instance *instance, const sw_group *g
     return (uint32_t **)(instance->pinned + group->table_bytes + group->outcome_bytes);
 }
 
-/* Returns the lists' total length. They are written only once there is a table to point into. */
-static size_t list_dependants(sw_instance *instance, const sw_group *group, char *table)
+static size_t dependant_count(const sw_group *group)
 {
+    size_t count = group->step_count;
+    for (uint32_t i = 0; i < group->step_count; i++)
+        for (size_t word = 0; word < SW_GROUP_MOST_STEPS / 64; word++)
+            count += __builtin_popcountll(group->members[i].reads.bits[word]);
+    return count;
+}
+
+static void list_dependants(sw_instance *instance, const sw_group *group, char *table)
+{
+    uint32_t **lists = dependant_lists(instance, group);
     uint32_t count = 0;
     for (uint32_t failing = 0; failing < group->step_count; failing++) {
         instance->first_dependant[failing] = count;
-        for (uint32_t later = failing + 1; later <= group->step_count; later++) {
-            const bool ends = later == group->step_count;
-            if (!ends && !sw_step_set_has(&group->members[later].reads, failing))
-                continue;
-            if (table)
-                dependant_lists(instance, group)[count] =
-                    ends ? NULL : &((sw_step *)(table + group->members[later].offset))->halt;
-            count++;
-        }
+        for (uint32_t later = failing + 1; later < group->step_count; later++)
+            if (sw_step_set_has(&group->members[later].reads, failing))
+                lists[count++] = &((sw_step *)(table + group->members[later].offset))->halt;
+        lists[count++] = NULL;
     }
-    return count;
 }
 
 static sw_instance *create_instance(const sw_job *job)
 {
     const sw_group *group = job->group;
-    sw_instance *instance = calloc(1, sizeof *instance);
-    if (!instance)
-        return NULL;
-    instance->first_dependant = calloc(group->step_count, sizeof *instance->first_dependant);
-    instance->data = calloc(job->slot_count, sizeof *instance->data);
-    instance->facts = calloc(group->step_count, sizeof *instance->facts);
-    void *pinned = NULL;
-    if (!instance->first_dependant || !instance->data || !instance->facts ||
-        cudaHostAlloc(&pinned,
-                      group->table_bytes + group->outcome_bytes +
-                          list_dependants(instance, group, NULL) * sizeof(uint32_t *),
-                      cudaHostAllocMapped) != cudaSuccess) {
+    const size_t head = sw_align_up(sizeof(sw_instance) + job->slot_count * sizeof(void *), sizeof(uint4));
+    const size_t bytes =
+        head + group->table_bytes + group->outcome_bytes + dependant_count(group) * sizeof(uint32_t *);
+    void *block = NULL;
+    if (cudaHostAlloc(&block, bytes, cudaHostAllocMapped) != cudaSuccess) {
         (void)cudaGetLastError();
-        sw_instance_destroy(instance);
         return NULL;
     }
-    instance->pinned = pinned;
-    memset(pinned, 0, group->table_bytes);
+    sw_instance *instance = memset(block, 0, bytes);
+    instance->pinned = (char *)block + head;
     for (uint32_t i = 0; i < group->step_count; i++)
         if (group->members[i].sources)
             memcpy(instance->pinned + group->members[i].sources_offset, group->members[i].sources,
@@ -82,7 +72,8 @@ static uint8_t plan_step(sw_step *step, const sw_member *member, sw_slot *slots)
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
         if (view->flags & SW_VIEW_INDEXES)
             facts = view->facts;
-        if (member->sources && (view->flags & SW_VIEW_WRITE)) {
+        // The steps that read such an output are late, and see for themselves whether it has failed.
+        if (member->uncertain && (view->flags & SW_VIEW_WRITE)) {
             slots[view->slot].marked = false;
             slots[view->slot].facts = sw_view_facts(view);
         }
@@ -130,7 +121,7 @@ void sw_group_launch(sw_job *job, char *scratch)
     if (instance && !plan_table(instance, job, scratch)) {
         job->unrepresentative = true;
         error = sw_instance_capture(instance, job, scratch);
-        instance->captured = error == cudaSuccess;
+        job->group->was_captured = instance->captured = error == cudaSuccess;
     }
     if (instance && error == cudaSuccess)
         error = cudaGraphLaunch(instance->graph, starpu_cuda_get_local_stream());

@@ -7,16 +7,16 @@
 #include <cuda_runtime_api.h>
 
 typedef struct sw_instance {
-    /* Pinned: the table to upload, then the outcomes that come back, then the lists of dependants, which a
-     * kernel reads only after a fault. */
+    /* In one pinned block with this: the table to upload, then the outcomes that come back, then the lists of
+     * dependants, which a kernel reads only after a fault. */
     char *pinned;
-    uint32_t *first_dependant; /* of each step */
+    uint32_t first_dependant[SW_GROUP_MOST_STEPS];
     cudaGraphExec_t graph;
     bool captured;
     /* What the captured kernels were given or chosen for. If any of it changes, they are captured again. */
     char *scratch;
-    void **data;    /* one per slot */
-    uint8_t *facts; /* of each step's index list */
+    uint8_t facts[SW_GROUP_MOST_STEPS]; /* of each step's index list */
+    void *data[];                       /* one per slot */
 } sw_instance;
 
 /* Captures the job's steps, whose views are planned, and makes `instance->graph` from them. */

@@ -8,7 +8,7 @@
 #ifndef SW_CODELETS_GROUP_TABLE_H
 #define SW_CODELETS_GROUP_TABLE_H
 
-#include "codelets/core/step.h"
+#include "codelets/core/launch.h"
 
 enum {
     SW_NO_STEP = UINT16_MAX
@@ -25,9 +25,8 @@ extern "C" {
 #endif
 
 /* These launch kernels. Sizes and offsets are multiples of 16. */
-void sw_group_copy_table(void *dst, const void *src, size_t bytes, struct CUstream_st *stream);
-void sw_group_plan_late(char *table, uint32_t step_offset, uint32_t sources_offset,
-                        struct CUstream_st *stream);
+void sw_group_copy_table(void *dst, const void *src, size_t bytes, const sw_launch *launch);
+void sw_group_plan_late(char *table, uint32_t step_offset, uint32_t sources_offset, const sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -24,7 +24,7 @@ struct sw_program {
 };
 
 #define DRIVER_FUNCTIONS(each)                                                                               \
-    each(cuGetErrorString) each(cuKernelGetFunction) each(cuLaunchKernel) each(cuLibraryGetKernel)           \
+    each(cuGetErrorString) each(cuKernelGetFunction) each(cuLaunchKernelEx) each(cuLibraryGetKernel)         \
         each(cuLibraryLoadData) each(cuLibraryUnload) each(cuOccupancyMaxPotentialBlockSize)
 #define DECLARE(function) __typeof__(function) *function;
 #define FIND(function) found = found && (driver.function = dlsym(driver.library, #function));
@@ -113,8 +113,11 @@ void sw_program_launch(sw_program *program, sw_launch *launch, uint64_t blocks, 
     if (!placed->launched)
         placed->launched = launch->unrepresentative = true;
     const unsigned grid = (unsigned)sw_max(1, sw_min(blocks, INT32_MAX));
-    note(launch, driver.cuLaunchKernel((CUfunction)placed->kernel, grid, 1, 1, threads, 1, 1,
-                                       (unsigned)shared_bytes, launch->stream, parameters, NULL));
+    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value = {.programmaticStreamSerializationAllowed = 1}};
+    const CUlaunchConfig shape = {
+        grid, 1, 1, threads, 1, 1, (unsigned)shared_bytes, launch->stream, &early, launch->overlaps};
+    note(launch, driver.cuLaunchKernelEx(&shape, (CUfunction)placed->kernel, parameters, NULL));
     if (grid >= launch->grid) {
         launch->grid = grid;
         launch->block = threads;

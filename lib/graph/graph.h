@@ -93,7 +93,7 @@ void sw_bundle_release(sw_bundle *bundle);
 /* Makes a launch's task, with the parameters as they are now. NULL without memory. */
 sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *placement);
 
-/* Adds a launch to the graph's latest one, if that is still running on a CPU with nothing submitted since. */
+/* Adds a launch to the graph's latest one, if that is still pending with nothing submitted since. */
 bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue);
 
 /* Ends that possibility. */

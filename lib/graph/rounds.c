@@ -1,18 +1,22 @@
 /* A bundle's task, and the launches that it carries.
  *
  * StarPU's cost per task grows with its arrays, and can exceed a small time step's own. So when a graph is
- * one group on a CPU, and is launched again with nothing submitted in between, the launch joins the task that
+ * one group, and is launched again with nothing submitted in between, the launch joins the task that
  * is still pending as another round of it. */
 #include "codelets/core/observer.h"
 #include "lib/graph/graph.h"
+
+#include <math.h>
 
 enum {
     MOST_ROUNDS = 256,
     MOST_PARAMETER_BYTES = 64 * 1024
 };
 
-/* Microseconds. Other work may be waiting for the team. */
-static const double longest_task = 10e3;
+/* Microseconds. Other work may be waiting for the worker. */
+static const double longest_task = 4e3;
+/* Long enough for the caller to fill the next task meanwhile. */
+static const double shortest_task = 200;
 
 typedef struct sw_rounds {
     sw_task task;
@@ -22,6 +26,7 @@ typedef struct sw_rounds {
     atomic_size_t added;
     size_t room;
     size_t started;
+
     char parameters[];
 } sw_rounds;
 
@@ -42,19 +47,44 @@ static void close_rounds(sw_rounds *rounds)
     }
 }
 
-static bool begin_round(sw_job *job)
+static double round_time(const sw_bundle *bundle, const sw_placement *placement)
+{
+    const int threads = placement->threads ? placement->threads : sw_widest_team;
+    double time = 0;
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
+        if (placement->allowed[side])
+            time =
+                fmax(time, sw_model_predict(&bundle->model, side, threads, bundle->pattern.job.work[side]));
+    return time;
+}
+
+/* A task is placed for the rounds that it has now. Many more might have been worth a transfer. */
+static void when_ready(sw_task *task)
+{
+    sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
+    const double time = round_time(rounds->bundle, &task->job.placement);
+    sw_ledger_lock();
+    task->job.extra_rounds = rounds->added - 1;
+    if (task->entry.demand == SW_DEMAND_EITHER)
+        rounds->room = sw_min(rounds->room, rounds->added + (size_t)(shortest_task / time));
+    sw_ledger_unlock();
+}
+
+static bool has_round(sw_job *job)
 {
     sw_rounds *rounds = SW_CONTAINER(job, sw_rounds, task.job);
     if (rounds->started == rounds->added) {
-        if (rounds->room == 1)
-            return false;
         sw_ledger_lock();
         if (rounds->started == rounds->added)
             close_rounds(rounds);
         sw_ledger_unlock();
-        if (rounds->started == rounds->added)
-            return false;
     }
+    return rounds->started < rounds->added;
+}
+
+static void begin_round(sw_job *job)
+{
+    sw_rounds *rounds = SW_CONTAINER(job, sw_rounds, task.job);
     if (rounds->started > 0)
         sw_task_settle_marks(&rounds->task);
     const sw_bundle *bundle = rounds->bundle;
@@ -62,7 +92,6 @@ static bool begin_round(sw_job *job)
     for (const sw_patch *patch = bundle->patches; patch < bundle->patches + bundle->patch_count;
          saved += patch++->size)
         memcpy(patch->to, saved, patch->size);
-    return true;
 }
 
 static void dispose(sw_task *task)
@@ -77,12 +106,9 @@ static void dispose(sw_task *task)
 
 static size_t room_for_rounds(const sw_bundle *bundle, const sw_graph *graph, const sw_placement *placement)
 {
-    if (graph->unit_count > 1 || placement->allowed[SW_SIDE_CUDA] || sw_current_observer)
+    if (graph->unit_count > 1 || sw_current_observer)
         return 1;
-    const int threads = placement->threads ? placement->threads : sw_widest_team;
-    const double time =
-        sw_model_predict(&bundle->model, SW_SIDE_CPU, threads, bundle->pattern.job.work[SW_SIDE_CPU]);
-    const size_t by_time = (size_t)(longest_task / time);
+    const size_t by_time = (size_t)(longest_task / round_time(bundle, placement));
     return sw_max(1, sw_min(sw_min(by_time, MOST_ROUNDS), MOST_PARAMETER_BYTES / (bundle->patch_bytes + 1)));
 }
 
@@ -95,7 +121,9 @@ sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *
     *rounds = (sw_rounds){.task = bundle->pattern, .bundle = bundle, .room = room};
     bundle->references++;
     rounds->task.job.placement = *placement;
+    rounds->task.job.has_round = has_round;
     rounds->task.job.begin_round = begin_round;
+    rounds->task.when_ready = when_ready;
     rounds->task.dispose = dispose;
     save_parameters(rounds);
     if (room > 1) {

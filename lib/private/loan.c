@@ -101,7 +101,7 @@ static void submit(const sw_call *call, sw_loan *loan, sw_array *array)
         array->planned_facts = 0;
     }
     if (loan->access & SW_READ)
-        array->affinity.goes_home = true;
+        array->affinity.returns_to[SW_SIDE_CPU] = true;
     sw_busy_begin();
     sw_array_retain(array);
     sw_ledger_lock();

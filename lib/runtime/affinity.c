@@ -1,5 +1,6 @@
 #include "lib/runtime/affinity.h"
 
+#include "codelets/group/group.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/objects.h"
 
@@ -24,22 +25,27 @@ static sw_side other_side(sw_side side)
 /* A transfer is shared among the tasks already submitted that will use it. When the caller waits between
  * tasks there are none, so it is also reduced by the time already lost without it: moving once that equals
  * the price never costs more than twice the best choice. */
-static charge charge_for(const sw_job_array *use, starpu_data_handle_t handle, sw_side side, unsigned node)
+static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side side,
+                         unsigned node)
 {
+    const sw_job_array *use = &job->arrays[slot];
+    starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, slot);
     const sw_array *array = sw_array_of(use->contents);
     const sw_affinity *affinity = &array->affinity;
     const double bytes = (double)(use->contents->length * use->contents->item_size);
-    if (bytes == 0 || array->in_place)
-        return (charge){0};
     const bool pinned = array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked;
-    const double move = transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
+    const double move =
+        bytes == 0 || array->in_place ? 0 : transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
     const double users = fmax(1, affinity->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =
-        fmax(affinity->pending[other_side(side)], side == SW_SIDE_CUDA && affinity->goes_home);
+        fmax(affinity->pending[other_side(side)], affinity->returns_to[other_side(side)]);
 
-    charge result = {0};
+    // Capturing a group is paid once too. Its first array stands for it.
+    charge result = {
+        .whole = slot == 0 && job->group && side == SW_SIDE_CUDA ? sw_group_setup_time(job->group) : 0};
     if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, node))
-        result = (charge){move, move / (users + affinity->pending[side])};
+        result.whole += move;
+    result.shared = result.whole / (users + affinity->pending[side]);
     if ((use->access & SW_VIEW_WRITE) && wanted_elsewhere > 0) {
         result.whole += move;
         result.shared += move * fmin(1, wanted_elsewhere / users);
@@ -56,13 +62,11 @@ static void note_choice(const sw_job *job, struct starpu_task *task, sw_side cho
         sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
         double regret = 0;
         if (loss > 0 && whole > 0)
-            regret = affinity->regret + loss / whole *
-                                            charge_for(&job->arrays[s], STARPU_TASK_GET_HANDLE(task, s),
-                                                       other_side(chosen), node)
-                                                .whole;
+            regret =
+                affinity->regret + loss / whole * charge_for(job, task, s, other_side(chosen), node).whole;
         atomic_store_explicit(&affinity->regret, (float)regret, memory_order_relaxed);
-        if (chosen == SW_SIDE_CUDA && (job->arrays[s].access & SW_VIEW_WRITE))
-            atomic_store_explicit(&affinity->goes_home, false, memory_order_relaxed);
+        if (job->arrays[s].access & SW_VIEW_WRITE)
+            atomic_store_explicit(&affinity->returns_to[other_side(chosen)], false, memory_order_relaxed);
     }
 }
 
@@ -96,22 +100,20 @@ void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
     double bias[SW_SIDE_COUNT];
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
         for (uint32_t s = 0; s < job->slot_count; s++) {
-            const charge one =
-                charge_for(&job->arrays[s], STARPU_TASK_GET_HANDLE(task, s), side, nodes[side]);
+            const charge one = charge_for(job, task, s, side, nodes[side]);
             totals[side].whole += one.whole;
             totals[side].shared += one.shared;
         }
         run[side] = sw_job_expected_time(job, side);
         bias[side] = totals[side].shared - counted * charged[side];
     }
-    // A cost cannot be negative, and only the difference matters.
-    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
-        job->bias[side] = fmax(0, bias[side] - bias[other_side(side)]);
 
     const sw_side chosen =
         run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared <= run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared
             ? SW_SIDE_CPU
             : SW_SIDE_CUDA;
     const sw_side other = other_side(chosen);
+    // Only the difference matters. None goes on the better side, whose worker would seem busy for that long.
+    job->bias[other] = fmax(0, bias[other] - bias[chosen]);
     note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes[other]);
 }

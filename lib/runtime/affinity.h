@@ -17,8 +17,8 @@ enum {
 /* These are hints, so they are read without a lock. */
 typedef struct sw_affinity {
     atomic_uint pending[SW_DEMAND_KINDS];
-    /* The host is expected to read what is written next. */
-    atomic_bool goes_home;
+    /* Whether what is written next is expected to be read on that side, by the caller. */
+    atomic_bool returns_to[SW_SIDE_COUNT];
     /* Microseconds that tasks have lost on their slower side, for want of this array on the other. */
     _Atomic float regret;
 } sw_affinity;

@@ -179,7 +179,8 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .in_place = source->in_place,
                           .home = source->node,
                           .capacity = length,
-                          .affinity = {.goes_home = source->wraps && source->node == STARPU_MAIN_RAM},
+                          .affinity = {.returns_to = {source->wraps && source->node == STARPU_MAIN_RAM,
+                                                      source->wraps && source->node > STARPU_MAIN_RAM}},
                           .written = source->wraps,
                           .length_is_planned = true,
                           .planned_length = length};

@@ -6,12 +6,25 @@
 #include "lib/runtime/scratch.h"
 #include "lib/runtime/task.h"
 
-static void on_ready(void *task)
+static void on_ready(void *argument)
 {
-    sw_job *job = &((sw_task *)task)->job;
-    sw_job_estimate(job);
-    if (((sw_task *)task)->entry.demand == SW_DEMAND_EITHER)
-        sw_affinity_weigh(job, starpu_task_get_current());
+    sw_task *task = argument;
+    if (task->when_ready)
+        task->when_ready(task);
+    sw_job_estimate(&task->job);
+    if (task->entry.demand == SW_DEMAND_EITHER)
+        sw_affinity_weigh(&task->job, starpu_task_get_current());
+}
+
+/* The dmda schedulers add a directed task's transfer time to its worker's backlog, and never take it off, so
+ * that the worker looks busy for ever. They do take off its run time. */
+static void on_directed_task_taken(void *argument)
+{
+    struct starpu_task *starpu = argument;
+    if (starpu->predicted_transfer > 0) {
+        starpu->predicted += starpu->predicted_transfer;
+        starpu->predicted_transfer = 0;
+    }
 }
 
 /* StarPU calls this before it releases the task's successors. */
@@ -63,6 +76,8 @@ static void direct(struct starpu_task *starpu, const sw_job *job)
     if (count == 1 || (count > 1 && mishandled)) {
         starpu->execute_on_a_specific_worker = 1;
         starpu->workerid = suited[turn++ % count];
+        starpu->prologue_callback_pop_func = on_directed_task_taken;
+        starpu->prologue_callback_pop_arg = starpu;
     }
 }
 

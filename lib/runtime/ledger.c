@@ -86,11 +86,10 @@ static void count_uses(const sw_entry *entry, int change)
         atomic_uint *demand = &array->affinity.pending[entry->demand];
         atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
         if (entry->kind == SW_ENTRY_HOLD) {
-            if (SW_CONTAINER(entry, sw_hold, entry)->node == STARPU_MAIN_RAM) {
-                array->affinity.goes_home =
-                    array->affinity.goes_home || (entry->arrays[i].access & SW_VIEW_READ);
-                array->affinity.regret = 0;
-            }
+            const bool on_host = SW_CONTAINER(entry, sw_hold, entry)->node == STARPU_MAIN_RAM;
+            if (entry->arrays[i].access & SW_VIEW_READ)
+                array->affinity.returns_to[on_host ? SW_SIDE_CPU : SW_SIDE_CUDA] = true;
+            array->affinity.regret = 0;
             array->holds += change;
             array->runner->holds += change;
             array->write_holds += writes ? change : 0;

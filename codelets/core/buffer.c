@@ -6,6 +6,8 @@
 
 #include <errno.h>
 
+atomic_uint sw_transfer_count;
+
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node)
 {
     return starpu_data_get_interface_on_node(handle, node);
@@ -119,6 +121,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     else if (from_kind == STARPU_DISK_RAM || to_kind == STARPU_DISK_RAM)
         sw_replica_note_transfer(bytes);
 
+    sw_transfer_count++;
     const sw_observer *observer = sw_current_observer;
     void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes, stream) : NULL;
     const int result = start_copy(src, from, dst, to, bytes, request, stream);

@@ -50,6 +50,9 @@ starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool 
 /* The replica on a node. Its address is stable only while the handle is acquired there. */
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node);
 
+/* Transfers that have been started. */
+extern atomic_uint sw_transfer_count;
+
 /* Gives the interfaces their numbers, the first time that it is called. */
 void sw_buffer_setup(void);
 

@@ -18,10 +18,17 @@ enum {
     REACH = 4
 };
 
-static double estimate(sw_side side, int threads, double work)
+double sw_gpu_streaming_time(double work)
 {
+    return work / gpu_rate;
+}
+
+static double estimate(const sw_model *model, sw_side side, int threads, double work)
+{
+    if (model->work_is_time)
+        return work;
     if (side == SW_SIDE_CUDA)
-        return gpu_fixed + work / gpu_rate;
+        return gpu_fixed + sw_gpu_streaming_time(work);
     const double alone = cpu_fixed + work / (work < cache_bytes ? cached_core_rate : core_rate);
     const double rate = work < cache_bytes * threads ? cached_core_rate : team_core_rate;
     return threads > 1 ? fmin(alone, team_fixed + work / (rate * threads)) : alone;
@@ -46,20 +53,21 @@ static float correction_near(const _Atomic float *corrections, int size)
 
 double sw_model_predict(const sw_model *model, sw_side side, int threads, double work)
 {
-    return estimate(side, threads, work) * correction_near(model->correction[side], size_class(work));
+    return estimate(model, side, threads, work) * correction_near(model->correction[side], size_class(work));
 }
 
 /* One slow run, from page faults or a module load, must not drive work off a device for good, since the
- * model would never be corrected there again. So a time counts only as far as the one before confirms it. */
+ * model would never be corrected there again. So a slow time counts only as far as the one before confirms
+ * it. */
 void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds)
 {
     const int size = size_class(work);
-    const float ratio = (float)(fmax(microseconds, 0.01) / estimate(side, threads, work));
+    const float ratio = (float)(fmax(microseconds, 0.01) / estimate(model, side, threads, work));
     const float before = atomic_load_explicit(&model->latest[side][size], memory_order_relaxed);
     atomic_store_explicit(&model->latest[side][size], ratio, memory_order_relaxed);
-    if (before == 0)
+    if (before == 0 && ratio > 1)
         return;
-    const float confirmed = fminf(ratio, before);
+    const float confirmed = before == 0 ? ratio : fminf(ratio, before);
     const float old = atomic_load_explicit(&model->correction[side][size], memory_order_relaxed);
     const float weight = old == 0 ? 1 : confirmed < old ? 0.5F : 0.125F;
     atomic_store_explicit(&model->correction[side][size], old + weight * (confirmed - old),

@@ -22,13 +22,33 @@ static __device__ __forceinline__ void sw_follow_previous_kernel()
 #endif
 }
 
+static __device__ __forceinline__ void sw_prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
+/* A small kernel's time is its chain of dependent loads, so the step's fields are all fetched at once. */
+static __device__ __forceinline__ const sw_step *sw_resident_step(const sw_step_ref &ref)
+{
+    constexpr unsigned sector_bytes = 32;
+    constexpr unsigned sectors = 16;
+    sw_follow_previous_kernel();
+    sw_prefetch(reinterpret_cast<const char *>(ref.resident) + threadIdx.x % sectors * sector_bytes);
+    return ref.resident;
+}
+
+static __device__ __forceinline__ void sw_halt_dependants(const sw_step *step)
+{
+    for (uint32_t *const *halt = step->dependants; halt && *halt; halt++)
+        **halt = SW_HALT_MARKED;
+}
+
 /* The step with its true count, lengths and values, or NULL if it must not run. Call it first. */
 static __device__ __forceinline__ const sw_step *sw_device_step(const sw_step_ref &ref)
 {
     if (!ref.resident)
         return reinterpret_cast<const sw_step *>(ref.words);
-    sw_follow_previous_kernel();
-    return ref.resident->halt ? nullptr : ref.resident;
+    return sw_resident_step(ref)->halt ? nullptr : ref.resident;
 }
 
 /* Records that the loaded index `value` at `position` lies outside view `target`. The lowest position is
@@ -37,7 +57,7 @@ inline __device__ __noinline__ void sw_report_index(const sw_step *step, uint64_
                                                     uint32_t target)
 {
     auto *fault = reinterpret_cast<unsigned long long *>(step->outcome->fault);
-    if (*static_cast<volatile unsigned long long *>(fault) >= sw_fault_word(0, position, value, target))
+    if (*static_cast<volatile unsigned long long *>(fault) > sw_fault_word(0, position, value, target))
         return;
     for (int word = 0; word < SW_FAULT_WORDS; word++) {
         const unsigned long long mine = sw_fault_word(word, position, value, target);
@@ -46,8 +66,7 @@ inline __device__ __noinline__ void sw_report_index(const sw_step *step, uint64_
             if ((now = atomicCAS(&fault[word], seen, mine)) == seen)
                 break;
     }
-    for (uint32_t *const *halt = step->dependants; halt && *halt; halt++)
-        **halt = SW_HALT_MARKED;
+    sw_halt_dependants(step);
 }
 
 #endif

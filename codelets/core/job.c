@@ -71,6 +71,7 @@ char *sw_job_enter(sw_job *job, void *buffers[])
     job->worker = starpu_worker_get_id();
     job->start = starpu_timing_now();
     job->rounds = 1;
+    job->transfers_before = sw_transfer_count;
     if (job->begin_round)
         job->begin_round(job);
     load_slots(job);
@@ -132,6 +133,8 @@ void sw_job_finish(sw_job *job)
         job->end = starpu_timing_now();
         job->start = fmax(job->start, worker->busy_until);
         worker->busy_until = job->end;
+        // A copy of pageable memory keeps the worker from looking.
+        job->unrepresentative |= sw_transfer_count != job->transfers_before;
         collect_from_gpu(job);
     }
     publish(job);

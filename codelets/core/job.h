@@ -38,6 +38,7 @@ typedef struct sw_job {
     uint32_t step_count;
     uint32_t slot_count;
     bool has_scratch;
+    bool recorded; /* it belongs to a graph, so it is likely to come again */
     sw_placement placement;
     size_t bytes[SW_SIDE_COUNT]; /* that its buffers take on a node */
     double work[SW_SIDE_COUNT];
@@ -58,6 +59,7 @@ typedef struct sw_job {
     bool failed;
     bool met_marks; /* one of its arrays was marked already */
     bool unrepresentative;
+    unsigned transfers_before; /* sw_transfer_count at its start */
     int cuda_error;
     const sw_outcome *pinned_outcome;
 } sw_job;

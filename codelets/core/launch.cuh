@@ -38,6 +38,19 @@ static void sw_launch_kernel(sw_launch *launch, void (*kernel)(sw_step_ref, Para
     }
 }
 
+/* Zeroes scratch memory that none of the step's earlier kernels has used. */
+static inline void sw_launch_clear(sw_launch *launch, void *scratch, size_t bytes)
+{
+    constexpr size_t most_for_one_block = 32 << 10;
+    if (launch->clearing && bytes <= most_for_one_block &&
+        (uintptr_t(scratch) | bytes) % sizeof(uint32_t) == 0) {
+        *launch->clearing = {static_cast<uint32_t *>(scratch), bytes / sizeof(uint32_t)};
+        launch->clearing = nullptr;
+    } else {
+        cudaMemsetAsync(scratch, 0, bytes, launch->stream);
+    }
+}
+
 /* Calls `visit` with a value of the widest word, up to 16 bytes, that divides `bits`. Pass the bitwise OR
  * of the addresses and item sizes that the word must suit. */
 template <class Visitor> static void sw_with_word(uintptr_t bits, Visitor visit)

@@ -24,6 +24,12 @@ typedef struct sw_tuning {
     size_t grain;
 } sw_tuning;
 
+/* Scratch memory that a CUDA graph clears as it starts, off the path of its steps. */
+typedef struct sw_clearing {
+    uint32_t *words;
+    uint64_t count;
+} sw_clearing;
+
 typedef struct sw_launch {
     sw_step_ref step;
     struct CUstream_st *stream;
@@ -32,6 +38,7 @@ typedef struct sw_launch {
     int device;
     int multiprocessors;
     const sw_tuning *wish;
+    sw_clearing *clearing; /* see sw_launch_clear() */
     /* The main kernel's shape, for the profile. sw_launch_kernel() sets it. */
     unsigned grid;
     unsigned block;

@@ -118,7 +118,7 @@ void sw_filter_cuda(const sw_step *step, sw_launch *launch)
         tiling.lead = launch->multiprocessors * tiles_ahead_per_multiprocessor * tiling.tile_length;
         tiling.states = reinterpret_cast<tile_state *>(static_cast<char *>(step->scratch) +
                                                        sw_filter_stored_mask_bytes(step));
-        cudaMemsetAsync(tiling.states, 0, state_bytes(tiles), launch->stream);
+        sw_launch_clear(launch, tiling.states, state_bytes(tiles));
     }
     const size_t shared_bytes = warps * tiling.segment_length / 8 + staging_bytes(step, tiling.tile_length);
     if (layout->program && !stores_mask)

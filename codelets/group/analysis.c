@@ -1,9 +1,19 @@
 #include "codelets/group/analysis.h"
 
+#include <math.h>
+
 enum {
     TABLE_ALIGNMENT = 16,
     SCRATCH_ALIGNMENT = 256
 };
+
+/* First estimates, in microseconds. */
+static const double launch_time = 15;
+static const double kernel_time = 2.5;
+static const double filter_time = 8;
+static const double time_per_parallel_step = 1;
+static const double capture_time = 100;
+static const double capture_time_per_step = 25;
 
 /* An array, as the steps so far have left it. */
 typedef struct history {
@@ -25,6 +35,21 @@ static void add_all(sw_step_set *set, const sw_step_set *other)
         set->bits[word] |= other->bits[word];
 }
 
+static void drop_implied_edges(sw_group *group, uint32_t index)
+{
+    sw_member *member = &group->members[index];
+    sw_step_set direct = {0};
+    for (uint32_t before = index; before-- > 0;) {
+        if (!sw_step_set_has(&member->follows, before) || sw_step_set_has(&member->ancestors, before))
+            continue;
+        add(&direct, before);
+        add(&member->ancestors, before);
+        add_all(&member->ancestors, &group->members[before].ancestors);
+        member->latency = fmax(member->latency, group->members[before].latency);
+    }
+    member->follows = direct;
+}
+
 /* Returns whether the step is late. */
 static bool link_step(sw_group *group, uint32_t index, const sw_step *step, const history *arrays)
 {
@@ -33,6 +58,7 @@ static bool link_step(sw_group *group, uint32_t index, const sw_step *step, cons
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
         const history *array = &arrays[view->slot];
         late |= array->uncertain;
+        member->filters |= sw_rule_is_dynamic(view->rule);
         if (view->flags & SW_VIEW_WRITE)
             add_all(&member->follows, &array->readers);
         if (array->written)
@@ -42,54 +68,64 @@ static bool link_step(sw_group *group, uint32_t index, const sw_step *step, cons
             add_all(&member->reads, &group->members[array->writer].reads);
         }
     }
+    drop_implied_edges(group, index);
     return late;
 }
 
-static bool find_sources(sw_group *group, sw_member *member, const sw_step *step, const history *arrays)
+/* Whether all the step's lengths are known by the time that the kernel before step `planner` has run. */
+static bool can_be_planned_at(const sw_group *group, uint32_t planner, const sw_step *step,
+                              const history *arrays)
 {
+    const sw_member *leader = &group->members[planner];
+    bool known = leader->plans.count > 0 && leader->plans.count < SW_MOST_PLANNED_TOGETHER;
+    for (uint32_t v = 0; v < step->view_count && known; v++) {
+        const history *array = &arrays[sw_views(step)[v].slot];
+        const sw_member *writer = &group->members[array->writer];
+        if (array->uncertain)
+            known = writer->filters
+                        ? sw_step_set_has(&leader->ancestors, array->writer)
+                        : writer->planner == planner || sw_step_set_has(&leader->ancestors, writer->planner);
+    }
+    return known;
+}
+
+/* Each planning kernel delays the steps behind it, so a step joins an earlier one where it can. */
+static bool plan_late(sw_group *group, uint32_t index, const sw_step *step, const history *arrays)
+{
+    sw_member *member = &group->members[index];
     member->sources = calloc(step->view_count, sizeof *member->sources);
     if (!member->sources)
         return false;
-    member->sources_offset = (uint32_t)group->table_bytes;
     group->table_bytes += sw_align_up(step->view_count * sizeof *member->sources, TABLE_ALIGNMENT);
     for (uint32_t v = 0; v < step->view_count; v++) {
         const history *array = &arrays[sw_views(step)[v].slot];
+        const sw_member *writer = &group->members[array->writer];
         if (array->uncertain)
-            member->sources[v] = (sw_source){group->members[array->writer].offset, array->writer_view};
+            member->sources[v] = (sw_source){writer->offset, array->writer_view, writer->filters};
     }
+    while (member->planner < index && !(sw_step_set_has(&member->ancestors, member->planner) &&
+                                        can_be_planned_at(group, member->planner, step, arrays)))
+        member->planner++;
+    sw_late_steps *plans = &group->members[member->planner].plans;
+    plans->offsets[plans->count++] = member->offset;
     return true;
 }
 
-/* Returns whether the step is uncertain. */
-static bool note_accesses(uint32_t index, const sw_step *step, bool late, history *arrays)
+/* Every output of a filter is uncertain, so that its readers look at whether the filter's results fit. */
+static void note_accesses(const sw_member *member, uint32_t index, const sw_step *step, history *arrays)
 {
-    // Any output of a step that can still fail for want of room must be looked at on the GPU.
-    bool uncertain = late;
+    const sw_view *views = sw_views(step);
+    bool count_is_uncertain = false;
     for (uint32_t v = 0; v < step->view_count; v++) {
-        uncertain |= sw_rule_is_dynamic(sw_views(step)[v].rule);
-        add(&arrays[sw_views(step)[v].slot].readers, index);
+        count_is_uncertain |= views[v].rule == SW_RULE_COUNT && arrays[views[v].slot].uncertain;
+        add(&arrays[views[v].slot].readers, index);
     }
-    for (uint32_t v = 0; v < step->view_count; v++)
-        if (sw_views(step)[v].flags & SW_VIEW_WRITE)
-            arrays[sw_views(step)[v].slot] =
-                (history){.written = true, .uncertain = uncertain, .writer = index, .writer_view = v};
-    return uncertain;
-}
-
-static void drop_implied_edges(sw_group *group)
-{
-    sw_step_set ancestors[SW_GROUP_MOST_STEPS] = {0};
-    for (uint32_t i = 0; i < group->step_count; i++) {
-        sw_step_set direct = {0};
-        for (uint32_t before = i; before-- > 0;) {
-            if (!sw_step_set_has(&group->members[i].follows, before) ||
-                sw_step_set_has(&ancestors[i], before))
-                continue;
-            add(&direct, before);
-            add(&ancestors[i], before);
-            add_all(&ancestors[i], &ancestors[before]);
-        }
-        group->members[i].follows = direct;
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        history *array = &arrays[views[v].slot];
+        const bool uncertain = member->filters || array->uncertain ||
+                               (count_is_uncertain && !sw_rule_keeps_length(views[v].rule));
+        if (views[v].flags & SW_VIEW_WRITE)
+            *array = (history){.written = true, .uncertain = uncertain, .writer = index, .writer_view = v};
     }
 }
 
@@ -103,12 +139,14 @@ static bool analyse(sw_group *group, const sw_job *job)
         const sw_step *step = job->steps[i].step;
         group->members[i].offset = (uint32_t)group->table_bytes;
         group->table_bytes += sw_align_up(step->size, TABLE_ALIGNMENT);
-        const bool late = link_step(group, i, step, arrays);
-        complete = !late || find_sources(group, &group->members[i], step, arrays);
-        group->members[i].uncertain = note_accesses(i, step, late, arrays);
+        complete = !link_step(group, i, step, arrays) || plan_late(group, i, step, arrays);
+        sw_member *member = &group->members[i];
+        note_accesses(member, i, step, arrays);
+        member->latency +=
+            (member->filters ? filter_time : kernel_time) + (member->plans.count ? kernel_time : 0);
+        group->latency = fmax(group->latency, member->latency);
     }
     free(arrays);
-    drop_implied_edges(group);
     return complete;
 }
 
@@ -133,11 +171,14 @@ sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
     return group;
 }
 
+double sw_group_latency(const sw_group *group)
+{
+    return launch_time + fmax(group->latency, time_per_parallel_step * group->step_count);
+}
+
 double sw_group_setup_time(const sw_group *group)
 {
-    static const double per_graph = 200;
-    static const double per_step = 10;
-    return group->was_captured ? 0 : per_graph + per_step * group->step_count;
+    return group->was_captured ? 0 : capture_time + capture_time_per_step * group->step_count;
 }
 
 void sw_group_destroy(sw_group *group)

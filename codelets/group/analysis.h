@@ -15,17 +15,21 @@ static inline bool sw_step_set_has(const sw_step_set *set, uint32_t step)
 }
 
 typedef struct sw_member {
-    sw_step_set follows; /* the steps that must end first, less those that others imply */
-    sw_step_set reads;   /* the steps whose failure reaches it */
+    sw_step_set follows;   /* the steps that must end first, less those that others imply */
+    sw_step_set ancestors; /* with those */
+    sw_step_set reads;     /* the steps whose failure reaches it */
     uint32_t offset;
-    uint32_t sources_offset;
-    sw_source *sources; /* one per view if it is late, or else NULL */
-    bool uncertain;     /* only the GPU will know its outputs' lengths */
+    double latency;      /* microseconds from the launch to its end, were there no bytes to move */
+    bool filters;        /* only running it tells its outputs' lengths, and whether they fit */
+    sw_source *sources;  /* one per view if it is late, or else NULL */
+    uint32_t planner;    /* if it is late, the step before which it is planned */
+    sw_late_steps plans; /* those that are planned before this one */
 } sw_member;
 
 struct sw_group {
     sw_member *members;
     uint32_t step_count;
+    double latency;
     /* The table starts with the outcomes. */
     size_t outcome_bytes;
     size_t table_bytes;

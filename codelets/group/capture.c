@@ -1,14 +1,9 @@
 /* Capturing a group's kernels into a CUDA graph. */
 #include "codelets/group/instance.h"
 
-/* Independent steps run side by side in this many chains. Each further chain costs time at every launch. */
-static uint32_t lane_count(void)
-{
-    return (uint32_t)starpu_getenv_number_default("SW_LANES", 16);
-}
-
 enum {
-    MOST_LANES = 64,
+    /* Independent steps run side by side in this many chains. More make a launch slower. */
+    LANES = 16,
     FIRST_MAJOR_TO_OVERLAP = 9
 };
 
@@ -19,7 +14,7 @@ typedef struct capture {
     sw_launch launch; /* what every step starts from */
     cudaGraphNode_t upload;
     cudaGraphNode_t tails[SW_GROUP_MOST_STEPS]; /* each step's last node */
-    uint32_t lane_ends[MOST_LANES];             /* each chain's latest step */
+    uint32_t lane_ends[LANES];                  /* each chain's latest step */
     uint32_t next_lane;
     cudaError_t error;
 } capture;
@@ -72,13 +67,12 @@ static cudaGraphNode_t tail(capture *state)
 static void place_step(capture *state, uint32_t index)
 {
     const sw_member *member = &state->job->group->members[index];
-    const uint32_t lanes = lane_count();
     uint32_t lane = 0;
-    while (lane < lanes && (state->lane_ends[lane] == SW_NO_STEP ||
+    while (lane < LANES && (state->lane_ends[lane] == SW_NO_STEP ||
                             !sw_step_set_has(&member->follows, state->lane_ends[lane])))
         lane++;
-    if (lane == lanes)
-        lane = state->next_lane++ % lanes;
+    if (lane == LANES)
+        lane = state->next_lane++ % LANES;
 
     cudaGraphNode_t nodes[SW_GROUP_MOST_STEPS];
     size_t count = 0;
@@ -97,8 +91,8 @@ static void capture_step(capture *state, uint32_t index)
     const sw_member *member = &state->job->group->members[index];
     sw_job_step *next = &state->job->steps[index];
     place_step(state, index);
-    if (member->sources)
-        sw_group_plan_late(state->table, member->offset, member->sources_offset, &state->launch);
+    if (member->plans.count > 0)
+        sw_group_plan_late(state->table, &member->plans, &state->launch);
 
     // The table has this launch's lengths already. The kernels are shaped for any.
     sw_step *step = next->step;
@@ -112,6 +106,8 @@ static void capture_step(capture *state, uint32_t index)
     sw_launch launch = state->launch;
     launch.step.resident = (const sw_step *)(state->table + member->offset);
     launch.wish = &next->wish;
+    launch.clearing = &state->launch.clearing[index];
+    *launch.clearing = (sw_clearing){0};
     next->codelet->cuda(step, &launch);
     check(state, launch.error);
     check(state, cudaGetLastError());
@@ -119,31 +115,32 @@ static void capture_step(capture *state, uint32_t index)
     state->tails[index] = tail(state);
 }
 
-static void capture_all(capture *state, const sw_instance *instance)
+static void capture_all(capture *state, sw_instance *instance)
 {
     const sw_group *group = state->job->group;
     const sw_worker *worker = &sw_workers[state->job->worker];
     int major = 0;
     check(state, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, worker->number));
-    state->launch =
-        (sw_launch){.stream = state->stream,
-                    .overlaps = major >= FIRST_MAJOR_TO_OVERLAP && starpu_getenv_number_default("SW_PDL", 1),
-                    .device = worker->number,
-                    .multiprocessors = worker->multiprocessors};
-    sw_group_copy_table(state->table, instance->pinned, group->table_bytes, &state->launch);
+    state->launch = (sw_launch){.stream = state->stream,
+                                .overlaps = major >= FIRST_MAJOR_TO_OVERLAP,
+                                .device = worker->number,
+                                .clearing = instance->clearings,
+                                .multiprocessors = worker->multiprocessors};
+    sw_group_copy_table(state->table, instance->pinned, group->table_bytes, instance->clearings,
+                        group->step_count, &state->launch);
     state->upload = tail(state);
     for (uint32_t i = 0; i < group->step_count && state->error == cudaSuccess; i++)
         capture_step(state, i);
     if (state->error != cudaSuccess)
         return;
 
-    cudaGraphNode_t ends[MOST_LANES];
+    cudaGraphNode_t ends[LANES];
     size_t count = 0;
-    for (uint32_t lane = 0; lane < MOST_LANES; lane++)
+    for (uint32_t lane = 0; lane < LANES; lane++)
         if (state->lane_ends[lane] != SW_NO_STEP)
             ends[count++] = state->tails[state->lane_ends[lane]];
     follow(state, ends, count);
-    sw_group_copy_table(instance->pinned + group->table_bytes, state->table, group->outcome_bytes,
+    sw_group_copy_table(instance->pinned + group->table_bytes, state->table, group->outcome_bytes, NULL, 0,
                         &state->launch);
     check(state, cudaGetLastError());
 }
@@ -165,7 +162,7 @@ static cudaError_t instantiate(sw_instance *instance, cudaGraph_t graph)
 cudaError_t sw_instance_capture(sw_instance *instance, sw_job *job, char *scratch)
 {
     capture state = {.job = job, .table = scratch};
-    for (uint32_t lane = 0; lane < MOST_LANES; lane++)
+    for (uint32_t lane = 0; lane < LANES; lane++)
         state.lane_ends[lane] = SW_NO_STEP;
     // A stream of its own, in the relaxed mode, leaves the application's CUDA calls undisturbed meanwhile.
     check(&state, cudaStreamCreateWithFlags(&state.stream, cudaStreamNonBlocking));

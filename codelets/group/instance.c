@@ -52,8 +52,9 @@ static sw_instance *create_instance(const sw_job *job)
     instance->pinned = (char *)block + head;
     for (uint32_t i = 0; i < group->step_count; i++)
         if (group->members[i].sources)
-            memcpy(instance->pinned + group->members[i].sources_offset, group->members[i].sources,
-                   job->steps[i].step->view_count * sizeof(sw_source));
+            memcpy(instance->pinned + group->members[i].offset +
+                       sw_align_up(job->steps[i].step->size, sizeof(uint4)),
+                   group->members[i].sources, job->steps[i].step->view_count * sizeof(sw_source));
     return instance;
 }
 
@@ -72,9 +73,9 @@ static uint8_t plan_step(sw_step *step, const sw_member *member, sw_slot *slots)
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
         if (view->flags & SW_VIEW_INDEXES)
             facts = view->facts;
-        // The steps that read such an output are late, and see for themselves whether it has failed.
-        if (member->uncertain && (view->flags & SW_VIEW_WRITE)) {
-            slots[view->slot].marked = false;
+        // Whether such a step fails for any other reason, only the GPU can tell.
+        if ((member->sources || member->filters) && (view->flags & SW_VIEW_WRITE)) {
+            slots[view->slot].marked = halt != SW_HALT_NONE;
             slots[view->slot].facts = sw_view_facts(view);
         }
     }

@@ -33,11 +33,10 @@ static __forceinline__ void sw_iterate(const Body &body, const sw_loop_shape &sh
 
 extern "C" __global__ void SW_ENTRY(SW_STEP_PARAMETER ref, uint32_t values_at, const sw_loop_shape shape)
 {
-    if (ref.resident)
-        sw_follow_previous_kernel();
+
     // Two calls, so that a step among the parameters is read through the constant cache.
     const sw_user_loop body = ref.resident
-                                  ? sw_load_loop(ref.resident, values_at)
+                                  ? sw_load_loop(sw_resident_step(ref), values_at)
                                   : sw_load_loop(reinterpret_cast<const sw_step *>(ref.words), values_at);
     const uint64_t stride = (uint64_t)gridDim.x * blockDim.x;
 #pragma unroll 1

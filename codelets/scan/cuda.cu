@@ -251,7 +251,7 @@ void sw_scan_cuda(const sw_step *step, sw_launch *launch)
         return;
     }
     if (totals.bytes() > 0)
-        cudaMemsetAsync(totals.notices, 0, totals.bytes(), launch->stream);
+        sw_launch_clear(launch, totals.notices, totals.bytes());
     with_functor(scan->combiner, [&](auto op) {
         using Scalar = typename decltype(op)::Scalar;
         const columns<Scalar> arrays = {static_cast<Scalar *>(views[0].data),

@@ -131,7 +131,7 @@ void sw_scatter_cuda(const sw_step *step, sw_launch *launch)
     }
     const claims table = claims_for(step);
     if (table.size > 0)
-        cudaMemsetAsync(table.entries, 0, table.bytes(), launch->stream);
+        sw_launch_clear(launch, table.entries, table.bytes());
     const uint64_t blocks =
         sw_min(sw_divide_up(step->count, threads), launch->multiprocessors * blocks_per_multiprocessor);
     sw_launch_kernel(launch, claim_targets, blocks, threads, 0, sw_index_list_of(step), table);

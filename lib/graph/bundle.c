@@ -2,9 +2,6 @@
 #include "codelets/group/group.h"
 #include "lib/graph/graph.h"
 
-/* What a step costs beyond its bytes, as bytes of work. */
-static const double step_work[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 2e3, [SW_SIDE_CUDA] = 2e6};
-
 void sw_bundle_release(sw_bundle *bundle)
 {
     if (!bundle || --bundle->references > 0)
@@ -34,8 +31,11 @@ static void add_member(sw_bundle *bundle, sw_task *member, const sw_op *op)
         views[v].slot = sw_job_slot_of(job, op->operands[v].array);
         job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
     }
-    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
-        job->work[side] += member->job.work[side] + step_work[side];
+    // On a CPU each step has its own fixed cost, and its own choice between the leader and the team.
+    const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
+    job->work[SW_SIDE_CPU] +=
+        sw_model_predict(member->job.model, SW_SIDE_CPU, threads, member->job.work[SW_SIDE_CPU]);
+    job->work[SW_SIDE_CUDA] += sw_gpu_streaming_time(member->job.work[SW_SIDE_CUDA]);
     for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++) {
         if (!piece->origin)
             continue;
@@ -70,6 +70,7 @@ static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
     if (!bundle)
         return NULL;
     bundle->references = 1;
+    bundle->model.work_is_time = true;
     bundle->members = calloc(count, sizeof(sw_task *));
     bundle->patches = calloc(pieces, sizeof(sw_patch));
     bundle->pattern = (sw_task){.job = {.steps = calloc(count, sizeof(sw_job_step)),
@@ -102,8 +103,10 @@ sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes
     sw_job *job = &bundle->pattern.job;
     spare_fetches(job);
     job->group = sw_group_create(job, scratch, &bundle->pattern.scratch[SW_SIDE_CPU]);
-    if (job->group)
-        return bundle;
-    sw_bundle_release(bundle);
-    return NULL;
+    if (!job->group) {
+        sw_bundle_release(bundle);
+        return NULL;
+    }
+    job->work[SW_SIDE_CUDA] += sw_group_latency(job->group);
+    return bundle;
 }

@@ -81,6 +81,7 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
     sw_ledger_unlock();
     for (size_t i = 0; i < graph->unit_count && tasks[i]; i++) {
         tasks[i]->failed_at.sequence = sequence;
+        tasks[i]->job.recorded = true;
         if (status == SW_OK)
             sw_task_submit(tasks[i], queue, NULL);
         else

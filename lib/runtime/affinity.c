@@ -11,15 +11,27 @@ static const double transfer_fixed = 12;
 static const double pinned_rate = 40e3;
 static const double pageable_rate = 7e3;
 
+/* How many launches a graph is taken to have ahead, until the caller is seen to use its arrays in between. */
+static const double expected_launches = 20;
+
 /* What one array adds to a task on one side. */
 typedef struct charge {
     double whole;  /* all the transfers that the choice would cause */
     double shared; /* this task's part of them */
+    double detour; /* the whole, if the tasks after it are to stay on the other side */
 } charge;
 
 static sw_side other_side(sw_side side)
 {
     return side == SW_SIDE_CPU ? SW_SIDE_CUDA : SW_SIDE_CPU;
+}
+
+void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t access)
+{
+    if (access & SW_VIEW_READ)
+        affinity->returns_to[side] = true;
+    affinity->regret = 0;
+    affinity->visited = affinity->launched;
 }
 
 /* A transfer is shared among the tasks already submitted that will use it. When the caller waits between
@@ -36,7 +48,9 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     const bool pinned = array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked;
     const double move =
         bytes == 0 || array->in_place ? 0 : transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
-    const double users = fmax(1, affinity->pending[SW_DEMAND_EITHER]);
+    const double assumed =
+        job->recorded && !affinity->visited ? expected_launches / (1 + job->extra_rounds) : 1;
+    const double users = fmax(fmax(1, assumed), affinity->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =
         fmax(affinity->pending[other_side(side)], affinity->returns_to[other_side(side)]);
 
@@ -46,6 +60,8 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, node))
         result.whole += move;
     result.shared = result.whole / (users + affinity->pending[side]);
+    result.detour =
+        result.whole + ((use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1) ? move : 0);
     if ((use->access & SW_VIEW_WRITE) && wanted_elsewhere > 0) {
         result.whole += move;
         result.shared += move * fmin(1, wanted_elsewhere / users);
@@ -65,6 +81,8 @@ static void note_choice(const sw_job *job, struct starpu_task *task, sw_side cho
             regret =
                 affinity->regret + loss / whole * charge_for(job, task, s, other_side(chosen), node).whole;
         atomic_store_explicit(&affinity->regret, (float)regret, memory_order_relaxed);
+        if (job->recorded)
+            atomic_store_explicit(&affinity->launched, true, memory_order_relaxed);
         if (job->arrays[s].access & SW_VIEW_WRITE)
             atomic_store_explicit(&affinity->returns_to[other_side(chosen)], false, memory_order_relaxed);
     }
@@ -87,8 +105,29 @@ static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nod
     }
 }
 
+/* Whether all its inputs are on the host, and nothing waits for its outputs on a GPU. */
+static bool is_at_home(const sw_job *job, struct starpu_task *task)
+{
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        const sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
+        if ((job->arrays[s].access & SW_VIEW_WRITE) &&
+            (affinity->pending[SW_SIDE_CUDA] || affinity->returns_to[SW_SIDE_CUDA]))
+            return false;
+        if ((job->arrays[s].access & SW_VIEW_READ) &&
+            !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, s), STARPU_MAIN_RAM))
+            return false;
+    }
+    return true;
+}
+
 void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
 {
+    const double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
+    // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
+    if (run[SW_SIDE_CPU] < fmin(transfer_fixed, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
+        task->where = STARPU_CPU;
+        return;
+    }
     unsigned nodes[SW_SIDE_COUNT] = {0};
     double charged[SW_SIDE_COUNT];
     find_nodes(job, task, nodes, charged);
@@ -96,16 +135,14 @@ void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
     const double counted = strcmp(sw_the_engine.scheduler->policy_name, "dm") == 0 ? 0 : 2;
 
     charge totals[SW_SIDE_COUNT] = {0};
-    double run[SW_SIDE_COUNT];
-    double bias[SW_SIDE_COUNT];
+
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
         for (uint32_t s = 0; s < job->slot_count; s++) {
             const charge one = charge_for(job, task, s, side, nodes[side]);
             totals[side].whole += one.whole;
             totals[side].shared += one.shared;
+            totals[side].detour += one.detour;
         }
-        run[side] = sw_job_expected_time(job, side);
-        bias[side] = totals[side].shared - counted * charged[side];
     }
 
     const sw_side chosen =
@@ -113,7 +150,9 @@ void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
             ? SW_SIDE_CPU
             : SW_SIDE_CUDA;
     const sw_side other = other_side(chosen);
-    // Only the difference matters. None goes on the better side, whose worker would seem busy for that long.
-    job->bias[other] = fmax(0, bias[other] - bias[chosen]);
+    // The other side is still right when the better one has a backlog longer than the detour. Only the
+    // difference matters, and none of it goes on the better side, whose worker would seem busy for that long.
+    job->bias[other] =
+        fmax(0, totals[other].detour - totals[chosen].shared - counted * (charged[other] - charged[chosen]));
     note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes[other]);
 }

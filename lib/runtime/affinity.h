@@ -19,11 +19,17 @@ typedef struct sw_affinity {
     atomic_uint pending[SW_DEMAND_KINDS];
     /* Whether what is written next is expected to be read on that side, by the caller. */
     atomic_bool returns_to[SW_SIDE_COUNT];
+    /* Whether a graph has used it, and whether the caller has acquired it since. */
+    atomic_bool launched;
+    atomic_bool visited;
     /* Microseconds that tasks have lost on their slower side, for want of this array on the other. */
     _Atomic float regret;
 } sw_affinity;
 
-/* Sets the job's `bias`, once its `work` is known. */
+/* The caller has acquired the array on that side, with these SW_VIEW_READ and SW_VIEW_WRITE bits. */
+void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t access);
+
+/* Sets the job's `bias`, once its `work` is known, or keeps a tiny task on the CPU with its data. */
 void sw_affinity_weigh(sw_job *job, struct starpu_task *task);
 
 #endif

@@ -87,9 +87,8 @@ static void count_uses(const sw_entry *entry, int change)
         atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
         if (entry->kind == SW_ENTRY_HOLD) {
             const bool on_host = SW_CONTAINER(entry, sw_hold, entry)->node == STARPU_MAIN_RAM;
-            if (entry->arrays[i].access & SW_VIEW_READ)
-                array->affinity.returns_to[on_host ? SW_SIDE_CPU : SW_SIDE_CUDA] = true;
-            array->affinity.regret = 0;
+            sw_affinity_note_acquire(&array->affinity, on_host ? SW_SIDE_CPU : SW_SIDE_CUDA,
+                                     entry->arrays[i].access);
             array->holds += change;
             array->runner->holds += change;
             array->write_holds += writes ? change : 0;

@@ -29,7 +29,7 @@ static model *random_flags(size_t length)
 
 /* It reads far from its own position, which only works if all is read before anything is written. */
 SW_PREDICATE(mirrored, (SW_IN(uint32_t, keys), SW_VALUE(uint32_t, divisor)),
-             { return (keys[SW_LENGTH(keys) - 1 - i] + i) % divisor != 0; });
+             { return i < SW_LENGTH(keys) && (keys[SW_LENGTH(keys) - 1 - i] + i) % divisor != 0; });
 
 static choice choose_predicate(size_t length)
 {

@@ -200,18 +200,17 @@ static sw_status pack(const exchange *now, neighbour *next)
     return sw_pack(sw_mpi_queue_of(&now->call, "halo"), read->packed, now->fields, now->count, read->indexes);
 }
 
-static void submit_message(exchange *now, const neighbour *next, sw_access access, sw_message **followers)
+static void submit_message(exchange *now, const neighbour *next, sw_access access, sw_bundle *large)
 {
     const list *moved = &next->lists[access == SW_READ ? now->reads : other(now->reads)];
-    const sw_message_terms terms = {
-        .rank = next->rank,
-        .channel = SW_HALO_CHANNEL,
-        .access = access,
-        .noun = "the packed halo",
-        .purpose = now->digest,
-        .unit = now->unit,
-        .units = moved->length,
-        .followers = access == SW_READ || now->unit * moved->length > SW_LARGEST_BODY ? followers : NULL};
+    const sw_message_terms terms = {.rank = next->rank,
+                                    .channel = SW_HALO_CHANNEL,
+                                    .access = access,
+                                    .noun = "the packed halo",
+                                    .purpose = now->digest,
+                                    .unit = now->unit,
+                                    .units = moved->length,
+                                    .bundle = now->unit * moved->length > SW_LARGEST_BODY ? large : NULL};
     sw_message_submit(&now->call, now->halo->comm, &terms, moved->packed, &now->status);
 }
 
@@ -219,15 +218,17 @@ static void submit_message(exchange *now, const neighbour *next, sw_access acces
 static sw_status begin(exchange *now)
 {
     sw_mpi_halo *halo = now->halo;
-    for (size_t n = 0; n < halo->count && now->status == SW_OK; n++)
-        now->status = pack(now, &halo->neighbours[n]);
-    // Taking in large items keeps the progress thread busy. Were that to start before this rank's own offers
-    // had left, neighbours would copy by turns, and not at once. So such receives follow the last send.
-    sw_message *followers = NULL;
-    for (size_t n = 0; n < halo->count; n++)
-        submit_message(now, &halo->neighbours[n], SW_WRITE, &followers);
-    for (size_t n = 0; n < halo->count; n++)
-        submit_message(now, &halo->neighbours[n], SW_READ, n + 1 == halo->count ? &followers : NULL);
+    neighbour *const end = halo->neighbours + halo->count;
+    for (neighbour *next = halo->neighbours; next < end && now->status == SW_OK; next++)
+        now->status = pack(now, next);
+    // A progress thread that is copying large items answers no offer. Unless all offers and answers go first,
+    // neighbours copy by turns, and not at the same time.
+    sw_bundle *large = sw_bundle_open(2 * halo->count);
+    for (const neighbour *next = halo->neighbours; next < end; next++)
+        submit_message(now, next, SW_READ, large);
+    for (const neighbour *next = halo->neighbours; next < end; next++)
+        submit_message(now, next, SW_WRITE, large);
+    sw_bundle_close(large);
     halo->under_way = now->status == SW_OK;
     halo->reads = now->reads;
     halo->digest = now->digest;

@@ -29,31 +29,51 @@ static sw_status take_turn(sw_mpi_comm *comm, sw_message *message)
     return channel ? SW_OK : has_left ? SW_ERROR_STATE : SW_ERROR_MEMORY;
 }
 
-/* The list is newest first, and they start in submission order. */
-static void let_go(sw_message *newest)
+struct sw_bundle {
+    atomic_size_t obstacles; /* its sends' loans, and being open */
+    size_t count;
+    sw_message *members[];
+};
+
+static void pass_obstacle(sw_message *message)
 {
-    sw_message *followers = NULL;
-    while (newest) {
-        sw_message *older = newest->follower;
-        newest->follower = followers;
-        followers = newest;
-        newest = older;
-    }
-    while (followers) {
-        sw_message *next = followers->follower;
-        if (--followers->obstacles == 0)
-            sw_protocol_start(followers);
-        followers = next;
+    if (--message->obstacles == 0)
+        sw_protocol_start(message);
+}
+
+sw_bundle *sw_bundle_open(size_t room)
+{
+    sw_bundle *bundle = malloc(sizeof *bundle + room * sizeof(sw_message *));
+    if (bundle)
+        *bundle = (sw_bundle){.obstacles = 1};
+    return bundle;
+}
+
+void sw_bundle_close(sw_bundle *bundle)
+{
+    if (!bundle || --bundle->obstacles > 0)
+        return;
+    for (size_t m = 0; m < bundle->count; m++)
+        pass_obstacle(bundle->members[m]);
+    free(bundle);
+}
+
+static void join_bundle(sw_message *message)
+{
+    sw_bundle *bundle = message->terms.bundle;
+    message->obstacles = bundle ? 2 : 1;
+    if (bundle) {
+        bundle->members[bundle->count++] = message;
+        bundle->obstacles += message->terms.access == SW_READ;
     }
 }
 
 static void granted(sw_loan *loan)
 {
     sw_message *message = SW_CONTAINER(loan, sw_message, loan);
-    sw_message *followers = message->terms.access == SW_READ ? message->follower : NULL;
-    if (--message->obstacles == 0)
-        sw_protocol_start(message);
-    let_go(followers);
+    sw_bundle *held_up = message->terms.access == SW_READ ? message->terms.bundle : NULL;
+    pass_obstacle(message);
+    sw_bundle_close(held_up);
 }
 
 static sw_status borrow(const sw_call *call, sw_message *message, sw_array *array)
@@ -72,18 +92,12 @@ static sw_status borrow(const sw_call *call, sw_message *message, sw_array *arra
 void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_terms *terms, sw_array *array,
                        sw_status *status)
 {
-    const bool sends = terms->access == SW_READ;
-    sw_message *followers = terms->followers ? *terms->followers : NULL;
     sw_message *message = malloc(sizeof *message);
     if (message)
-        *message = (sw_message){.terms = *terms,
-                                .peer = &comm->peers[terms->rank],
-                                .obstacles = terms->followers && !sends ? 2 : 1,
-                                .follower = followers};
+        *message = (sw_message){.terms = *terms, .peer = &comm->peers[terms->rank]};
     const sw_status turn = message ? take_turn(comm, message) : SW_ERROR_MEMORY;
     if (turn != SW_OK) {
         free(message);
-        let_go(sends ? followers : NULL);
         if (*status == SW_OK)
             *status =
                 SW_REFUSE(call, turn, "%s",
@@ -91,12 +105,11 @@ void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_
                                                  : "out of memory");
         return;
     }
-    if (terms->followers)
-        *terms->followers = sends ? NULL : message;
+    join_bundle(message);
     if (*status == SW_OK)
         *status = borrow(call, message, array);
     if (*status != SW_OK) {
-        message->refusal = sends ? strdup(sw_last_error()) : NULL;
+        message->refusal = terms->access == SW_READ ? strdup(sw_last_error()) : NULL;
         granted(&message->loan);
     }
 }

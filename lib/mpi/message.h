@@ -4,7 +4,16 @@
 
 #include "lib/mpi/comm.h"
 
-/* What a caller says of one. */
+/* Messages that start together, in submission order, once all the sends among them can. */
+typedef struct sw_bundle sw_bundle;
+
+/* For up to `room` messages. Without memory it gives NULL, which bundles nothing. */
+sw_bundle *sw_bundle_open(size_t room);
+
+/* After the last has been submitted. The bundle frees itself. NULL is allowed. */
+void sw_bundle_close(sw_bundle *bundle);
+
+/* What a caller says of a message. */
 typedef struct sw_message_terms {
     int rank;
     uint32_t channel;
@@ -15,8 +24,7 @@ typedef struct sw_message_terms {
     /* For a halo: the bytes per index, and how many indexes a receive must fill. */
     size_t unit;
     size_t units;
-    /* Optional. A receive joins this list. A send empties it, and those receives start only after it has. */
-    struct sw_message **followers;
+    sw_bundle *bundle; /* or NULL */
 } sw_message_terms;
 
 typedef struct sw_message {
@@ -28,9 +36,7 @@ typedef struct sw_message {
     sw_loan loan;  /* with no record if the call was refused */
     char *refusal; /* its text then, if there was the memory */
 
-    atomic_int obstacles;        /* its loan, and the send that it follows */
-    struct sw_message *follower; /* the first of a send's, or the next after a receive */
-
+    atomic_int obstacles; /* its loan, and its bundle */
     sw_chore ready;
     sw_link link;
     sw_loan_outcome outcome;

@@ -47,7 +47,8 @@ static sw_status run_jobs(const job *jobs, size_t count, sw_queue *queue, size_t
     return sw_queue_wait(queue);
 }
 
-/* As in `starweave replay`, the patterns are submitted again for each repeat, and not recorded. */
+/* As in `starweave replay`, the patterns are submitted again for each repeat, and not recorded. Their data
+ * starts on the host, and every placement pays for moving it. */
 sw_status run_patterns(app_run *run, app_context *scope)
 {
     pattern_list *patterns = app_alloc(scope, 1, sizeof *patterns);
@@ -65,7 +66,7 @@ sw_status run_patterns(app_run *run, app_context *scope)
     SW_TRY(sw_queue_create(runner, NULL, &queue));
     for (size_t i = 0; i < patterns->count; i++)
         SW_TRY(job_create(&jobs[i], runner, &patterns->items[i], i + 1));
-    SW_TRY(run_jobs(jobs, patterns->count, queue, WARM_UP_STEPS));
+
     const double start = app_now();
     SW_TRY(run_jobs(jobs, patterns->count, queue, run->workload->steps));
     run->seconds = app_now() - start;

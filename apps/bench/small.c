@@ -120,18 +120,18 @@ static sw_status submit_raw(const void *context)
 
 static sw_status time_raw(trial *run, double *seconds)
 {
-    const bench_session *session = run->session;
-    SW_TRY(bench_stop_runner(run->session));
+    bench_session *session = run->session;
+    sw_array *any = NULL;
     SW_TRY(bench_check(bench_cpu.yield()));
-    const raw_request request = {.scheduler = session->scheduler,
-                                 .cpu_workers = session->runner.team_count,
-                                 .gpus = session->runner.gpu_count,
-                                 .device = run->place == PLACE_GPU ? session->device : -1};
-    SW_TRY(bench_check(raw_gather_open(&request, run->problems, &run->raw)));
+    SW_TRY(bench_queue(session, run->place, &run->queue));
+    SW_TRY(bench_array(session, NULL, SW_U8, 1, 1, &any));
+    SW_TRY(bench_check(
+        raw_gather_open(any, run->place == PLACE_GPU ? session->device : -1, run->problems, &run->raw)));
     const sw_status status =
         bench_time(session, &(bench_trial){submit_raw, wait_for_raw, run, QUEUED}, seconds);
     raw_gather_close(run->raw);
-    return status;
+    SW_TRY(status);
+    return bench_stop_runner(session);
 }
 
 static sw_status wrap_once(trial *run, void *data, sw_scalar scalar, sw_array **array)

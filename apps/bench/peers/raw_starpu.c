@@ -2,7 +2,7 @@
 
 #include "apps/bench/peers/launches.h"
 
-#include <starpu.h>
+#include <starweave/starpu.h>
 #include <string.h>
 
 enum {
@@ -40,39 +40,25 @@ static void launch_on_gpu(void *buffers[], void *unused)
 
 static struct starpu_codelet codelet;
 
-static int start_starpu(const raw_request *request)
+const char *raw_gather_open(sw_array *any, int device, const bench_problem *problem, raw_gather **gather)
 {
-    struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    conf.precedence_over_environment_variables = 1;
-    conf.sched_policy_name = request->scheduler;
-    conf.ncpus = request->cpu_workers;
-    conf.ncuda = request->gpus;
-    conf.nopencl = conf.nhip = 0;
-    conf.catch_signals = 0;
-    setenv("STARPU_SILENT", "1", 0);
-    return starpu_init(&conf);
-}
-
-const char *raw_gather_open(const raw_request *request, const bench_problem *problem, raw_gather **gather)
-{
+    // A runner with an exposed array keeps its workers awake for other programs' tasks.
+    starpu_data_handle_t exposed = NULL;
+    if (sw_starpu_expose(any, &exposed) != SW_OK)
+        return sw_last_error();
     raw_gather *opened = malloc(sizeof *opened);
     if (!opened)
         return "out of memory";
-    const int error = start_starpu(request);
-    if (error) {
-        free(opened);
-        return strerror(-error);
-    }
+
     codelet = (struct starpu_codelet){.nbuffers = VECTORS, .modes = {STARPU_W, STARPU_R, STARPU_R}};
     opened->worker = starpu_worker_get_by_type(STARPU_CPU_WORKER, 0);
-    if (request->device < 0)
+    if (device < 0)
         codelet.cpu_funcs[0] = run_on_cpu;
 #ifdef SW_WITH_CUDA
-    if (request->device >= 0) {
+    if (device >= 0) {
         codelet.cuda_funcs[0] = launch_on_gpu;
         codelet.cuda_flags[0] = STARPU_CUDA_ASYNC;
-        opened->worker = starpu_worker_get_by_devid(STARPU_CUDA_WORKER, request->device);
+        opened->worker = starpu_worker_get_by_devid(STARPU_CUDA_WORKER, device);
     }
 #endif
     const int node = (int)starpu_worker_get_memory_node(opened->worker);
@@ -108,6 +94,6 @@ void raw_gather_close(raw_gather *gather)
 {
     for (int vector = 0; vector < VECTORS; vector++)
         starpu_data_unregister(gather->vectors[vector]);
-    starpu_shutdown();
+
     free(gather);
 }

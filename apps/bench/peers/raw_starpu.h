@@ -4,17 +4,13 @@
 
 #include "apps/bench/side.h"
 
+#include <starweave.h>
+
 typedef struct raw_gather raw_gather;
 
-typedef struct raw_request {
-    const char *scheduler;
-    int cpu_workers;
-    int gpus;
-    int device; /* the GPU that has the data and runs the tasks, or -1 for the CPU */
-} raw_request;
-
-/* Starts StarPU, so no runner may live. These three give the cause of a failure, or NULL. */
-const char *raw_gather_open(const raw_request *request, const bench_problem *problem, raw_gather **gather);
+/* The tasks run on the workers of `any`'s runner. `device` is the GPU that has the data, or -1 for the CPU.
+ * These three give the cause of a failure, or NULL. */
+const char *raw_gather_open(sw_array *any, int device, const bench_problem *problem, raw_gather **gather);
 const char *raw_gather_submit(const raw_gather *gather);
 const char *raw_gather_wait(void);
 

@@ -21,6 +21,7 @@ typedef struct vertex {
 typedef struct users {
     size_t writer;
     size_t first_reader;
+    size_t counted_in; /* the latest task whose bytes include it, plus one */
 } users;
 
 typedef struct reader {
@@ -129,8 +130,35 @@ static int compare_vertices(const void *one, const void *other, void *all)
     return 0;
 }
 
-static void number_tasks(const vertex *vertices, size_t count, const size_t *order, size_t *task_of)
+/* A group's arrays must fit any device at once, and leave room for its scratch memory. */
+static size_t most_group_bytes(void)
 {
+    size_t smallest = SIZE_MAX;
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        smallest = sw_min(smallest, sw_workers[id].memory);
+    return smallest / 2;
+}
+
+/* The bytes of a node's arrays that the task does not have yet. */
+static size_t count_in(const sweep *state, size_t node, size_t task)
+{
+    const sw_op *op = &state->graph->nodes[node]->op;
+    size_t bytes = 0;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        users *array = &state->arrays[sw_graph_array_index(state->graph, operand->array)];
+        if (array->counted_in != task + 1)
+            bytes += operand->array->capacity * operand->array->contents.item_size;
+        array->counted_in = task + 1;
+    }
+    return bytes;
+}
+
+static void number_tasks(const sweep *state, const size_t *order, size_t *task_of)
+{
+    const vertex *vertices = state->vertices;
+    const size_t count = state->graph->node_count;
+    const size_t most_bytes = most_group_bytes();
+    size_t bytes = 0;
     size_t task = 0;
     size_t steps = 0;
     double work = 0;
@@ -140,8 +168,10 @@ static void number_tasks(const vertex *vertices, size_t count, const size_t *ord
         const bool separate = new_branch && at > 0 &&
                               (is_apart(next) || next->stage != vertices[order[at - 1]].stage ||
                                work >= large_branch || steps + next->size > SW_GROUP_MOST_STEPS);
-        if (separate || steps == SW_GROUP_MOST_STEPS) {
+        bytes += count_in(state, next->node, task);
+        if (separate || steps == SW_GROUP_MOST_STEPS || (steps > 0 && bytes > most_bytes)) {
             task++;
+            bytes = count_in(state, next->node, task);
             steps = 0;
             work = 0;
         }
@@ -167,7 +197,7 @@ bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order
     if (allocated) {
         find_branches(&state);
         qsort_r(order, graph->node_count, sizeof *order, compare_vertices, state.vertices);
-        number_tasks(state.vertices, graph->node_count, order, task_of);
+        number_tasks(&state, order, task_of);
     }
     free(state.vertices);
     free(state.arrays);

@@ -102,6 +102,45 @@ TEST_WITH(a_graph_four_times_the_host_memory_finishes, TEST_FRESH, COUNT_OF(poli
 }
 END_TEST
 
+/* Recorded, the copies would make one group, were it not too large. */
+TEST_WITH(a_chain_of_new_results_four_times_the_memory_finishes, TEST_FRESH, 2)
+{
+    open_runner(&(sw_runner_options){
+        .team_size = 1, .gpu_memory = LIMIT, .host_memory = LIMIT, .disk_folder = disk_folder()});
+    sw_queue *on = queue_with(have_gpu() ? SW_POLICY_CUDA : SW_POLICY_THREADS);
+    const int32_t *items = counting(0, ITEMS);
+    sw_array *arrays[ARRAYS] = {array_of(SW_I32, 1, ITEMS, items)};
+    sw_graph *graph = NULL;
+    void *data = NULL;
+    OK(sw_array_acquire(arrays[0], SW_READ_WRITE, &data, NULL));
+    if (_i)
+        OK(sw_graph_begin(on, &graph));
+    for (size_t i = 1; i < ARRAYS; i++) {
+        arrays[i] = new_array(SW_I32, 1, ITEMS);
+        OK(sw_copy(on, arrays[i], arrays[i - 1]));
+    }
+    if (graph) {
+        OK(sw_graph_end(graph));
+        OK(sw_graph_launch(on, graph));
+        OK(sw_graph_launch(on, graph));
+    }
+    OK(sw_array_release(arrays[0]));
+    OK(sw_queue_wait(on));
+    for (size_t i = 0; i < ARRAYS; i++)
+        HOLDS(arrays[i], items, ITEMS);
+}
+END_TEST
+
+/* Here several workers schedule tasks at once, whose outputs need room. */
+COMMAND_TEST(a_simulation_on_many_workers_finishes_from_disk)
+{
+    setenv("SW_DISK_FOLDER", disk_folder(), 1);
+    setenv("SW_HOST_MEMORY", "2M", 1);
+    setenv("SW_GPU_MEMORY", "2M", 1);
+    verified_report(starweave("heat --columns 4 --rows 4 --steps 3 --no-replay --team-size 1 --json"));
+}
+END_TEST
+
 TEST_WITH(acquires_that_fill_the_host_do_not_hang_other_work, TEST_FRESH, 1)
 {
     open_runner(

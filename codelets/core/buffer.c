@@ -7,6 +7,7 @@
 #include <errno.h>
 
 atomic_uint sw_transfer_count;
+static atomic_size_t live_handles;
 
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node)
 {
@@ -43,6 +44,7 @@ static void unregister_handle(starpu_data_handle_t handle)
         sw_buffer_unpin(host);
     if (host->contents)
         host->contents->unregistered(host->contents);
+    live_handles--;
 }
 
 static starpu_ssize_t allocate(void *interface, unsigned node)
@@ -230,5 +232,12 @@ starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool 
     starpu_data_register(&handle, home, &description, recycled ? &recycled_interface : &plain_interface);
     // An application that started StarPU may have changed the default.
     starpu_data_set_sequential_consistency_flag(handle, 1);
+    live_handles++;
     return handle;
+}
+
+void sw_buffer_wait_for_none(void)
+{
+    while (live_handles > 0)
+        starpu_usleep(100);
 }

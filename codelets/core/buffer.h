@@ -47,6 +47,10 @@ static inline char *sw_buffer_data(const void *interface)
  * same size. */
 starpu_data_handle_t sw_buffer_register(const sw_buffer *buffer, int home, bool recycled);
 
+/* Waits until every handle is unregistered. That is put off while one is being written to disk, and StarPU's
+ * shutdown would free its memory meanwhile. */
+void sw_buffer_wait_for_none(void);
+
 /* The replica on a node. Its address is stable only while the handle is acquired there. */
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node);
 

@@ -87,8 +87,10 @@ static void stop(void)
     sw_idle_stop();
     sw_scratch_teardown();
     sw_workers_teardown();
-    if (!sw_the_engine.attached)
+    if (!sw_the_engine.attached) {
         starpu_task_wait_for_all();
+        sw_buffer_wait_for_none();
+    }
     starpu_shutdown();
     sw_quota_clear();
 }

@@ -90,9 +90,9 @@ static void collect_from_gpu(sw_job *job)
     if (job->group)
         sw_group_collect(job);
 #endif
+    const sw_outcome refused = {.failure = job->cuda_error};
     if (!job->group)
-        job->steps->outcome =
-            job->cuda_error ? (sw_outcome){.failure = job->cuda_error} : *job->pinned_outcome;
+        job->steps->outcome = job->cuda_error ? refused : *job->pinned_outcome;
     // The launch planned a group's steps before their outcomes were known, so they are planned again.
     load_slots(job);
     for (sw_job_step *done = job->steps; done < job->steps + job->step_count; done++) {

@@ -133,8 +133,8 @@ void sw_group_collect(sw_job *job)
 {
     const sw_group *group = job->group;
     const sw_instance *instance = group->instances[job->worker];
+    const sw_outcome refused = {.failure = job->cuda_error};
     for (uint32_t i = 0; i < job->step_count; i++)
-        job->steps[i].outcome = job->cuda_error
-                                    ? (sw_outcome){.failure = job->cuda_error}
-                                    : ((const sw_outcome *)(instance->pinned + group->table_bytes))[i];
+        job->steps[i].outcome =
+            job->cuda_error ? refused : ((const sw_outcome *)(instance->pinned + group->table_bytes))[i];
 }

@@ -8,6 +8,7 @@ static bool grow(void *list, size_t count, size_t item_size)
         return true;
     void *items = NULL;
     memcpy(&items, list, sizeof items);
+    // cppcheck-suppress memleakOnRealloc ; the caller still holds the old block
     items = reallocarray(items, count ? 2 * count : 1, item_size);
     if (items)
         memcpy(list, &items, sizeof items);

@@ -94,11 +94,12 @@ static void fetch_ahead(const char *items, size_t size, size_t first, size_t cou
 {
     const uintptr_t group = PAGES_AHEAD * PAGE;
     const uintptr_t start = (uintptr_t)items + first * size;
-    for (uintptr_t at = start; size <= LINE && at < start + count * size; at += LINE) {
-        const uintptr_t line = at % group / LINE;
-        const uintptr_t target =
-            at - at % group + group + line % PAGES_AHEAD * PAGE + line / PAGES_AHEAD * LINE;
-        __builtin_prefetch((const void *)target, 0, 2);
+    const uintptr_t end = size <= LINE ? start + count * size : start;
+    for (uintptr_t at = sw_align_up(start, PAGES_AHEAD * LINE); at < end; at += PAGES_AHEAD * LINE) {
+        const uintptr_t target = at - at % group + group + at % group / PAGES_AHEAD;
+#pragma GCC unroll 4
+        for (uintptr_t page = 0; page < PAGES_AHEAD; page++)
+            __builtin_prefetch((const void *)(target + page * PAGE), 0, 2);
     }
 }
 

@@ -11,7 +11,7 @@
 enum {
     /* Bytes of a tile's widest lane. */
     SMALLEST_TILE_BYTES = 16 * 1024,
-    LARGEST_TILE_BYTES = 128 * 1024,
+    LARGEST_TILE_BYTES = 256 * 1024,
     /* A thread marks, packs and drains this much in turn, so that the memory never waits for it. */
     BLOCK_BYTES = 1024,
     LINE = 64,

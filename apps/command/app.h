@@ -18,6 +18,7 @@ typedef struct app_context {
 
     /* The command's own. */
     sw_runner *runner;
+    const char *trace; /* the file of the trace that is on, or NULL */
     struct app_block *blocks;
     double started;
     bool wrong;

@@ -53,13 +53,13 @@ static sw_status run(const command_line *line, app_context *context)
         SW_TRY(ranks_join(context));
     // Rank 0 speaks for all.
     context->json |= ranks_self() != 0;
-    const bool traces = line->trace && ranks_self() == 0;
-    if (traces)
-        SW_TRY(sw_trace_start(line->trace, NULL));
+    context->trace = ranks_self() == 0 ? line->trace : NULL;
+    if (context->trace)
+        SW_TRY(sw_trace_start(context->trace, NULL));
     SW_TRY(line->app->run(context));
     SW_TRY(ranks_leave(NULL));
     SW_TRY(app_finish(context));
-    return traces ? sw_trace_stop() : SW_OK;
+    return context->trace ? sw_trace_stop() : SW_OK;
 }
 
 static void print_failure(const command_line *line, app_context *context, sw_status status)

@@ -3,8 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-sw_status measure_begin(void)
+sw_status measure_begin(const app_context *context)
 {
+    if (context->trace) {
+        SW_TRY(sw_trace_stop());
+        SW_TRY(sw_trace_start(context->trace, NULL));
+    }
     return sw_profile_start(NULL);
 }
 
@@ -27,6 +31,9 @@ sw_status measure_end(app_context *context, sw_queue *queue, double *seconds)
     sw_profile_summary summary;
     SW_TRY(sw_queue_wait(queue));
     SW_TRY(sw_profile_stop());
+    if (context->trace)
+        SW_TRY(sw_trace_stop());
+    context->trace = NULL;
     SW_TRY(sw_profile_get_summary(&summary));
     *seconds = summary.seconds;
     SW_TRY(app_report(context, "{s:f, s:I, s:I, s:I, s:f}", "seconds", summary.seconds, "tasks",

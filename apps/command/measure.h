@@ -4,8 +4,9 @@
 
 #include "apps/command/app.h"
 
-/* Starts the library's profile, and with it the clock. */
-sw_status measure_begin(void);
+/* Starts the library's profile, and with it the clock. A trace is narrowed to what lies between this call and
+ * the next, since set-up, such as compiling kernels, would dwarf it. */
+sw_status measure_begin(const app_context *context);
 
 /* Waits for `queue`, and reports the time, each device's share of the work, the transfers and the idle time.
  */

@@ -56,13 +56,23 @@ static sw_status record_halves(time_loop *loop)
     return SW_OK;
 }
 
+/* Recording a step compiles its kernels, which would otherwise be timed with the first step. */
+static sw_status compile_kernels(const time_loop *loop)
+{
+    sw_graph *discarded = NULL;
+    SW_TRY(sw_graph_begin(loop->queue, &discarded));
+    SW_TRY(loop->first_half(loop->simulation, loop->queue, 0, update_values(loop, 0)));
+    SW_TRY(loop->second_half(loop->simulation, loop->queue, 0, update_values(loop, 0)));
+    return sw_graph_destroy(discarded);
+}
+
 sw_status time_loop_prepare(time_loop *loop, app_context *context)
 {
     loop->values = app_alloc(context, TIME_LOOP_STEPS * loop->values_size, 1);
     if (!loop->values)
         return SW_ERROR_MEMORY;
     if (!loop->replay)
-        return SW_OK;
+        return compile_kernels(loop);
     return ranks_count() == 1 ? record_steps(loop) : record_halves(loop);
 }
 
@@ -110,7 +120,7 @@ sw_status time_loop_run(time_loop *loop, app_context *context, size_t steps)
 {
     double seconds = 0;
     SW_TRY(sw_queue_wait(loop->queue));
-    SW_TRY(measure_begin());
+    SW_TRY(measure_begin(context));
     SW_TRY(isatty(STDERR_FILENO) ? advance_with_progress(loop, steps) : time_loop_advance(loop, steps));
     SW_TRY(measure_end(context, loop->queue, &seconds));
     app_progress("step", steps, steps);

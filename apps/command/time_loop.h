@@ -30,7 +30,7 @@ typedef struct time_loop {
     sw_graph *halves[TIME_LOOP_STEPS][2]; /* for a rank among others */
 } time_loop;
 
-/* Records the steps, if the loop is to replay them. */
+/* Compiles the kernels. Records the steps, if the loop is to replay them. */
 sw_status time_loop_prepare(time_loop *loop, app_context *context);
 
 /* Submits `steps` more steps, and does not wait for them. */

@@ -69,7 +69,7 @@ static sw_status replay(app_context *context, const pattern_list *list, job *job
         SW_TRY(chain_create(&c, context, runner, CHAIN_ITEMS));
 
     double seconds = 0;
-    SW_TRY(measure_begin());
+    SW_TRY(measure_begin(context));
     for (size_t repeat = 0; repeat < repeats; repeat++) {
         for (size_t i = 0; i < list->count; i++)
             SW_TRY(job_submit(&jobs[i], queue));

@@ -76,6 +76,15 @@ COMMAND_TEST(particles_leave_all_their_energy_on_the_grid)
 }
 END_TEST
 
+COMMAND_TEST(the_timeline_has_the_steps_and_not_the_set_up)
+{
+    const char *path = scratch_file("steps.json", NULL);
+    verified_report(starweave("%s --json --trace %s", runs[0], path));
+    const char *timeline = contents_of(path, NULL);
+    ck_assert(strstr(timeline, "\"diffuse\"") && !strstr(timeline, "sw_set_length"));
+}
+END_TEST
+
 COMMAND_TEST(the_picture_shows_hot_discs_on_a_cold_plate)
 {
     static const char header[] = "P6\n80 50\n255\n";

@@ -8,6 +8,7 @@ enum {
     CHUNK_BYTES = 512 * 1024,
     SMALLEST_CHUNK_BYTES = 32 * 1024,
     CHUNKS_PER_THREAD = 4,
+    MOST_SHARES = 64,
     GRAIN_MULTIPLE = 64
 };
 
@@ -72,43 +73,70 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
     }
 }
 
+/* Consecutive chunks, on a cache line of their own. */
+typedef struct share {
+    _Alignas(64) atomic_size_t next;
+    size_t end;
+} share;
+
 typedef struct chunked_loop {
     sw_chunk_function *function;
     void *context;
-    size_t count;
     size_t grain;
-    _Alignas(64) atomic_size_t next;
+    int share_count;
+    share *shares;
 } chunked_loop;
 
 static void take_chunks(void *context, int rank, int size)
 {
-    (void)rank;
-    (void)size;
-    chunked_loop *loop = context;
-    for (size_t begin; (begin = atomic_fetch_add(&loop->next, loop->grain)) < loop->count;)
-        loop->function(loop->context, begin, sw_min(begin + loop->grain, loop->count));
+    const chunked_loop loop = *(const chunked_loop *)context;
+    const int own = rank * loop.share_count / size;
+    for (int turn = 0; turn < loop.share_count; turn++) {
+        share *part = &loop.shares[(own + turn) % loop.share_count];
+        // Looking first leaves a finished share's line in every cache.
+        for (size_t begin;
+             part->next < part->end && (begin = atomic_fetch_add(&part->next, loop.grain)) < part->end;)
+            loop.function(loop.context, begin, sw_min(begin + loop.grain, part->end));
+    }
+}
+
+static void run_chunks(sw_team *team, size_t count, chunked_loop loop)
+{
+    team->grain_used = sw_min(loop.grain, count);
+    if (count == 0)
+        return;
+    if (count <= loop.grain) {
+        loop.function(loop.context, 0, count);
+        return;
+    }
+    share shares[MOST_SHARES];
+    const size_t chunks = sw_divide_up(count, loop.grain);
+    for (int i = 0; i < loop.share_count; i++) {
+        atomic_init(&shares[i].next, sw_divide_up(chunks * i, loop.share_count) * loop.grain);
+        shares[i].end = sw_min(count, sw_divide_up(chunks * (i + 1), loop.share_count) * loop.grain);
+    }
+    loop.shares = shares;
+    // Always the whole team: libgomp ends the threads that a smaller region leaves out.
+    sw_team_run(team, team->size, take_chunks, &loop);
 }
 
 void sw_team_for(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context)
 {
-    team->grain_used = sw_min(grain, count);
-    if (count == 0)
-        return;
-    if (count <= grain) {
-        function(context, 0, count);
-        return;
-    }
-    // Always the whole team: libgomp ends the threads that a smaller region leaves out.
-    chunked_loop loop = {.function = function, .context = context, .count = count, .grain = grain};
-    sw_team_run(team, team->size, take_chunks, &loop);
+    run_chunks(team, count, (chunked_loop){function, context, grain, 1, NULL});
+}
+
+void sw_team_spread(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context)
+{
+    const int shares = team->size < MOST_SHARES ? team->size : MOST_SHARES;
+    run_chunks(team, count, (chunked_loop){function, context, grain, shares, NULL});
 }
 
 size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes)
 {
     if (count * bytes < SW_TEAM_MIN_BYTES)
         return sw_max(count, 1);
-    const size_t share = count * bytes / ((size_t)team->size * CHUNKS_PER_THREAD);
-    const size_t grain = sw_max(1, sw_max(SMALLEST_CHUNK_BYTES, sw_min(share, CHUNK_BYTES)) / bytes);
+    const size_t even = count * bytes / ((size_t)team->size * CHUNKS_PER_THREAD);
+    const size_t grain = sw_max(1, sw_max(SMALLEST_CHUNK_BYTES, sw_min(even, CHUNK_BYTES)) / bytes);
     return grain < GRAIN_MULTIPLE ? grain : grain / GRAIN_MULTIPLE * GRAIN_MULTIPLE;
 }
 

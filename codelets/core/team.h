@@ -30,6 +30,11 @@ typedef void sw_member_function(void *context, int rank, int size);
  * Threads take them in ascending order, as they become free. A single chunk runs on the leader alone. */
 void sw_team_for(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context);
 
+/* Like sw_team_for(), but in no order: each thread starts on a share of its own, and then helps the others.
+ * So from one operation to the next it meets the same items, in its cache and in pages that it touched first.
+ */
+void sw_team_spread(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context);
+
 /* A grain for a streaming loop that moves `bytes` per iteration: the whole count if that is small. Otherwise
  * it is a multiple of 64 iterations, unless items are very wide. */
 size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes);

@@ -376,7 +376,7 @@ void sw_mover_run(sw_mover *mover, sw_team *team)
 {
     const size_t count = mover->step->count;
     const size_t bytes = 2 * mover->item_size + sw_views(mover->step)->item_size;
-    sw_team_for(team, count, sw_team_grain(team, count, bytes), sw_mover_chunk, mover);
+    sw_team_spread(team, count, sw_team_grain(team, count, bytes), sw_mover_chunk, mover);
 }
 
 double sw_indexed_work(const sw_step *step, sw_side side)

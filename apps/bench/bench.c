@@ -12,11 +12,6 @@ enum {
     LIST_TEXT = 1024
 };
 
-static const bench_row *const tables[] = {
-    bench_throughput_rows, bench_small_rows, bench_placement_rows, bench_pipeline_rows,
-    bench_app_rows,        bench_halo_rows,  bench_idle_rows,      bench_scale_rows,
-};
-
 static struct {
     const char *rows, *sides, *sizes, *plot, *markdown;
     size_t rounds, submissions;
@@ -68,16 +63,6 @@ static sw_status split(const char *option, const char *value, word_list *list)
     return SW_OK;
 }
 
-/* The row at this place in all the tables, or NULL past the last. */
-static const bench_row *row_at(size_t number)
-{
-    for (size_t table = 0; table < APP_COUNT_OF(tables); table++)
-        for (const bench_row *row = tables[table]; row->name; row++)
-            if (number-- == 0)
-                return row;
-    return NULL;
-}
-
 static bool matches(const char *pattern, const bench_row *row)
 {
     return fnmatch(pattern, row->name, FNM_LEADING_DIR) == 0;
@@ -96,9 +81,9 @@ static sw_status choose_rows(choice *chosen)
     SW_TRY(split("rows", settings.rows, &chosen->rows));
     for (size_t i = 0; i < chosen->rows.count; i++) {
         size_t number = 0;
-        while (row_at(number) && !matches(chosen->rows.words[i], row_at(number)))
+        while (bench_row_at(number) && !matches(chosen->rows.words[i], bench_row_at(number)))
             number++;
-        if (!row_at(number))
+        if (!bench_row_at(number))
             return app_fail(SW_ERROR_ARGUMENT, "--rows: no row matches \"%s\"; --list shows them",
                             chosen->rows.words[i]);
     }
@@ -143,7 +128,7 @@ static sw_status choose_sizes(choice *chosen)
 static sw_status list_rows(app_context *context, const choice *chosen)
 {
     const bench_row *row = NULL;
-    for (size_t number = 0; (row = row_at(number)); number++) {
+    for (size_t number = 0; (row = bench_row_at(number)); number++) {
         const unsigned places = chosen_places(chosen, row);
         if (!places)
             continue;
@@ -196,7 +181,7 @@ static sw_status measure_all(bench_session *session, const choice *chosen)
     SW_TRY(bench_report_start(session->app, bench_describe_machine(session)));
     for (bench_place place = 0; place < PLACE_COUNT; place++) {
         const bench_row *row = NULL;
-        for (size_t number = 0; (row = row_at(number)); number++)
+        for (size_t number = 0; (row = bench_row_at(number)); number++)
             if (chosen_places(chosen, row) & 1U << place)
                 SW_TRY(measure_row(session, chosen, (bench_point){.row = row, .place = place}));
     }

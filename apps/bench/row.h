@@ -60,4 +60,7 @@ extern const bench_row bench_halo_rows[];
 extern const bench_row bench_idle_rows[];
 extern const bench_row bench_scale_rows[];
 
+/* The row at this place in all the tables, or NULL past the last. */
+const bench_row *bench_row_at(size_t number);
+
 #endif

@@ -47,6 +47,23 @@ static sw_status merge_report(const char *path, json_t *report, json_t *machine,
     return SW_OK;
 }
 
+/* Reports and removes the rows with this side and name, or all that are left if `name` is NULL. */
+static sw_status take_rows(app_context *context, json_t *merged, const char *side, const char *name)
+{
+    const char *key = NULL;
+    json_t *row = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(merged, next, key, row)
+    {
+        if (name &&
+            (strcmp(bench_text(row, "name"), name) != 0 || strcmp(bench_text(row, "side"), side) != 0))
+            continue;
+        SW_TRY(bench_report_row(context, json_incref(row)));
+        json_object_del(merged, key);
+    }
+    return SW_OK;
+}
+
 static sw_status report_files(app_context *context, json_t *machine, json_t *merged)
 {
     for (size_t i = 0; i < context->operand_count; i++) {
@@ -59,8 +76,10 @@ static sw_status report_files(app_context *context, json_t *machine, json_t *mer
         SW_TRY(status);
     }
     SW_TRY(bench_report_start(context, json_incref(machine)));
-    for (void *entry = json_object_iter(merged); entry; entry = json_object_iter_next(merged, entry))
-        SW_TRY(bench_report_row(context, json_incref(json_object_iter_value(entry))));
+    for (bench_place place = 0; place < PLACE_COUNT; place++)
+        for (size_t number = 0; bench_row_at(number); number++)
+            SW_TRY(take_rows(context, merged, bench_place_name(place), bench_row_at(number)->name));
+    SW_TRY(take_rows(context, merged, NULL, NULL));
     return bench_report_end(context);
 }
 

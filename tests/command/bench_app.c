@@ -118,8 +118,9 @@ COMMAND_TEST(saved_reports_merge_into_markdown_and_a_plot)
     ck_assert_ptr_nonnull(strstr(contents_of(plot, NULL), "cpu fill, GB/s"));
 
     const char *other = scratch_file("other.json", SAVED(3, SAVED_ROW("copy", "met", 95, true)));
-    ck_assert_ptr_nonnull(
-        strstr(starweave("bench %s %s", first, other).output, "measured on Abacus, 3 threads"));
+    ck_assert_int_eq(starweave("bench --markdown %s %s %s", table, first, other).status, 0);
+    ck_assert_ptr_nonnull(strstr(contents_of(table, NULL), "Rows marked (1): Abacus, 3 threads"));
+    ck_assert_ptr_nonnull(strstr(contents_of(table, NULL), "| `copy` (1) | 4 KiB | 95.0"));
     expect_refusal(starweave("bench %s", scratch_file("other.json", SAVED(2, "7"))), 1, "rows[0]");
     expect_refusal(starweave("bench %s", scratch_file("other.json", "[]")), 1, "not a report");
     const char *wrong = scratch_file("other.json", SAVED(2, SAVED_ROW("copy", "wrong", 95, false)));

@@ -8,7 +8,9 @@
 
 enum {
     HOST_ALIGNMENT = 256,
-    HUGE_PAGE = 2 << 20
+    HUGE_PAGE = 2 << 20,
+    STAGGER = 4096 + HOST_ALIGNMENT,
+    STAGGERS = 16
 };
 
 /* Microseconds, and bytes per microsecond. */
@@ -76,11 +78,16 @@ static bool charge(unsigned node, size_t bytes)
 static uintptr_t allocate_host(size_t bytes)
 {
     void *data = NULL;
-    if (posix_memalign(&data, bytes >= HUGE_PAGE ? HUGE_PAGE : HOST_ALIGNMENT, bytes) != 0)
+    if (bytes < HUGE_PAGE)
+        return posix_memalign(&data, HOST_ALIGNMENT, bytes) == 0 ? (uintptr_t)data : 0;
+    // Arrays start at different places in their huge pages. A processor takes a load for a recent store when
+    // their low address bits agree, which made stencils several times slower.
+    static atomic_uint turn;
+    const size_t offset = (size_t)(turn++ % STAGGERS) * STAGGER;
+    if (posix_memalign(&data, HUGE_PAGE, offset + bytes) != 0)
         return 0;
-    if (bytes >= HUGE_PAGE)
-        madvise(data, bytes, MADV_HUGEPAGE);
-    return (uintptr_t)data;
+    madvise(data, offset + bytes, MADV_HUGEPAGE);
+    return (uintptr_t)data + offset;
 }
 
 #ifdef SW_WITH_CUDA
@@ -143,7 +150,7 @@ void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
 {
     switch (starpu_node_get_kind(node)) {
     case STARPU_CPU_RAM:
-        free((void *)data);
+        free((void *)(bytes < HUGE_PAGE ? data : data - data % HUGE_PAGE));
         break;
 #ifdef SW_WITH_CUDA
     case STARPU_CUDA_RAM:

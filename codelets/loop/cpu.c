@@ -17,8 +17,9 @@ enum {
     /* In nanoseconds. */
     PROBE_TIME = 4000,
     CLOCK_TIME = 100,
-    /* What one core streams in a nanosecond, to weigh computing against traffic. */
-    BYTES_PER_NANOSECOND = 10
+    /* Bytes per nanosecond: what one core streams, and what it fetches from other cores' caches. */
+    STREAM_RATE = 10,
+    COLD_RATE = 2
 };
 
 typedef struct run {
@@ -109,6 +110,14 @@ static size_t item_bytes(const sw_step *step)
     return sw_min(sw_max(bytes, 1), CACHED_BYTES);
 }
 
+/* An iteration's computing and traffic together, as bytes. Time that cache misses explain is left out, or a
+ * small loop that the team has run once would look slow enough to need it ever after. */
+static size_t weight_of(const sw_kernel_state *state, size_t bytes)
+{
+    const float computing = fmaxf(state->pace - (float)bytes / COLD_RATE, 0);
+    return bytes + (size_t)fminf(computing * STREAM_RATE, CACHED_BYTES);
+}
+
 void sw_loop_cpu(const sw_step *step, sw_team *team)
 {
     if (step->count == 0)
@@ -130,7 +139,7 @@ void sw_loop_cpu(const sw_step *step, sw_team *team)
     const size_t bytes = item_bytes(step);
     if (loop.count * bytes <= cached && is_due_a_probe(state, share_of(loop.count, team->size)))
         probe(&loop, state);
-    const size_t weight = sw_max(bytes, (size_t)fminf(state->pace * BYTES_PER_NANOSECOND, CACHED_BYTES));
+    const size_t weight = weight_of(state, bytes);
     const size_t total = loop.count * weight;
     if (total >= SW_TEAM_MIN_BYTES && total <= cached && loop.count > 1) {
         team->grain_used = share_of(loop.count, team->size);

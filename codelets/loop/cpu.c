@@ -149,5 +149,6 @@ void sw_loop_cpu(const sw_step *step, sw_team *team)
     // The pace may be far too slow, so it is trusted only up to a number of chunks.
     const size_t finest = sw_min(sw_team_grain(team, loop.count, bytes),
                                  loop.count / ((size_t)team->size * MOST_CHUNKS_PER_THREAD));
-    sw_team_for(team, loop.count, sw_max(finest, sw_team_grain(team, loop.count, weight)), run_chunk, &loop);
+    sw_team_spread(team, loop.count, sw_max(finest, sw_team_grain(team, loop.count, weight)), run_chunk,
+                   &loop);
 }

@@ -358,8 +358,6 @@ TEST_WITH(refuses_unsuitable_arrays, TEST_ONCE, 1)
     FAILS(sw_filter_indexes(queue, new_array(SW_I16, 1, 2), all), SW_ERROR_TYPE, "32- or 64-bit integers");
     FAILS(sw_filter_indexes(queue, new_array(SW_F64, 1, 2), all), SW_ERROR_TYPE, "32- or 64-bit integers");
     FAILS(sw_filter_indexes(queue, new_array(SW_I32, 2, 2), all), SW_ERROR_TYPE, "must have width 1");
-    FAILS(sw_filter_indexes(queue, src, sw_flagged(new_array(SW_U8, 1, ((size_t)1 << 31) + 1))),
-          SW_ERROR_TYPE, "i32, which cannot hold all of the selector's 2147483649 positions");
 }
 
 /* The large arrays are made and checked where the filter runs, since moving them would take the longest. */

@@ -176,8 +176,8 @@ TEST_WITH(refuses_a_bad_predicate, TEST_ONCE, 1)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         FAILS(sw_filter(queue, x, x, cases[i].selector), cases[i].status, cases[i].text);
-    FAILS(sw_filter_indexes(queue, x, sw_satisfying(&divisible, (size_t)1 << 32, SW_ARGS(&two))),
-          SW_ERROR_TYPE, "cannot hold all of the selector's 4294967296 positions");
+    FAILS(sw_filter_indexes(queue, x, sw_satisfying(&divisible, ((size_t)1 << 31) + 1, SW_ARGS(&two))),
+          SW_ERROR_TYPE, "cannot hold all of the selector's 2147483649 positions");
     HOLDS_VALUES(x, int32_t, 1, 2);
 }
 

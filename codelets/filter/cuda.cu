@@ -22,7 +22,8 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
     filter_narrow<by_keys, Item>(ref, launch);
 }
 
-__global__ void __launch_bounds__(threads, 10) general_by_keys(SW_STEP_PARAMETER ref, const shape launch)
+__global__ void __launch_bounds__(threads, blocks_per_multiprocessor - 2)
+    general_by_keys(SW_STEP_PARAMETER ref, const shape launch)
 {
     filter_general<by_keys>(ref, launch);
 }

@@ -16,7 +16,11 @@ constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xFFFFFFFF;
 constexpr unsigned warps = 4;
 constexpr unsigned threads = warps * warp_size;
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 800
+constexpr unsigned blocks_per_multiprocessor = 8;
+#else
 constexpr unsigned blocks_per_multiprocessor = 12;
+#endif
 constexpr unsigned tile_bytes = 16 * 1024;
 constexpr unsigned nanoseconds_before_polling = 1000;
 constexpr unsigned nanoseconds_between_polls = 200;

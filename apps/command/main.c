@@ -45,10 +45,12 @@ static const app *find_app(const char *name)
 
 static sw_status run(const command_line *line, app_context *context)
 {
-    if (comparison_is_asked(context->runner_options.scheduler))
-        return ranks_started_by_mpi()
-                   ? app_fail(SW_ERROR_ARGUMENT, "--sched takes one scheduler in an MPI job, not a list")
-                   : comparison_run(line, context);
+    if (comparison_is_asked(context->runner_options.scheduler)) {
+        if (ranks_started_by_mpi())
+            return app_fail(SW_ERROR_ARGUMENT, "--sched takes one scheduler in an MPI job, not a list");
+        SW_TRY(comparison_run(line, context));
+        return app_finish(context);
+    }
     if (line->app->spreads)
         SW_TRY(ranks_join(context));
     // Rank 0 speaks for all.

@@ -112,7 +112,7 @@ void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_
         message->refusal = terms->access == SW_READ ? strdup(sw_last_error()) : NULL;
         granted(&message->loan);
     }
-}
+} // NOLINT(clang-analyzer-unix.Malloc): the protocol frees the message once it has ended
 
 sw_status sw_call_end(const sw_call *call, sw_status status)
 {

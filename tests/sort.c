@@ -101,6 +101,28 @@ TEST_EACH(many_keys_of_any_spread_match_the_model, spreads)
     check_sorts(scalar, keys, length, (item_type){SW_I32, 1 + _i % 3});
 }
 
+/* A GPU has larger tiles for this many records with payloads. */
+TEST_WITH(a_gpu_sorts_millions_as_the_cpu_does, TEST_NEEDS_GPU | TEST_ONCE, 4)
+{
+    const size_t length = 3000017;
+    const sw_scalar scalar = _i % 2 ? SW_F64 : SW_I32;
+    const sw_scalar position = _i / 2 ? SW_I64 : SW_U32;
+    sw_array *keys = array_of(scalar, 1, length, random_oddities(scalar, length));
+    sw_array *positions[2];
+    for (size_t side = 0; side < 2; side++) {
+        sw_queue *placed = NULL;
+        OK(sw_queue_create(runner, &(sw_queue_options){.policy = side ? SW_POLICY_CUDA : SW_POLICY_THREADS},
+                           &placed));
+        positions[side] = new_array(position, 1, length);
+        OK(sw_sort_indexes(placed, positions[side], keys, SW_ASCENDING));
+        OK(sw_queue_destroy(placed));
+    }
+    void *wanted = NULL;
+    OK(sw_array_acquire(positions[0], SW_READ, &wanted, NULL));
+    HOLDS(positions[1], wanted, length);
+    OK(sw_array_release(positions[0]));
+}
+
 TEST(refuses_bad_arguments)
 {
     sw_array *keys = ARRAY(SW_I32, int32_t, 3, 2, 1);

@@ -22,27 +22,48 @@ struct sweeper {
     unsigned shared_bytes;
 };
 
-template <class Key, class Payload> sweeper sweeper_for()
+template <class Key, class Payload, unsigned threads, unsigned items, unsigned blocks_per_multiprocessor>
+sweeper shaped_sweeper()
 {
-    // Registers hold a thread's records, and none has fewer than four bytes.
-    constexpr size_t held =
-        std::max(sizeof(Key), sizeof(uint32_t)) + (std::is_empty_v<Payload> ? 0 : sizeof(Payload));
-    constexpr unsigned threads = 384;
-    constexpr unsigned items = held == 4 ? 22 : held == 8 ? 20 : held == 12 ? 14 : 11;
-    using Tile = tile<Key, Payload, threads, items, 4>;
-    return {sweep_digit < Tile, held == 4 ? 3 : 2 >, threads, Tile::size, sizeof(typename Tile::storage)};
+    using Tile = tile<Key, Payload, threads, items>;
+    return {sweep_digit<Tile, blocks_per_multiprocessor>, threads, Tile::size,
+            sizeof(typename Tile::storage)};
 }
 
-sweeper sweeper_for(const sw_record_format &format)
+/* A thread takes as many records as its registers hold. With payloads, a sweep is bound by its short stores
+ * to 512 places, so it gains from one large tile on each multiprocessor. */
+template <class Key, class Payload> sweeper typed_sweeper(bool large)
+{
+    constexpr size_t payload_size = std::is_empty_v<Payload> ? 0 : sizeof(Payload);
+    constexpr size_t held = std::max(sizeof(Key), sizeof(uint32_t)) + payload_size;
+    if constexpr (payload_size > 0 && sizeof(Key) >= sizeof(uint32_t))
+        if (large)
+            return shaped_sweeper < Key, Payload, 768, held == 8 ? 26 : held == 12 ? 18 : 14, 1 > ();
+    constexpr unsigned items = held == 4 ? 22 : held == 8 ? 20 : held == 12 ? 14 : 11;
+    return shaped_sweeper < Key, Payload, 384, items, held == 4 ? 3 : 2 > ();
+}
+
+sweeper sweeper_for(const sw_record_format &format, bool large)
 {
     sweeper found = {};
     sw_combine::with_unsigned(format.key_size, [&](auto key) {
         using Key = decltype(key);
-        found = format.payload_size == 0                  ? sweeper_for<Key, no_payload>()
-                : format.payload_size == sizeof(uint32_t) ? sweeper_for<Key, uint32_t>()
-                                                          : sweeper_for<Key, uint64_t>();
+        found = format.payload_size == 0                  ? typed_sweeper<Key, no_payload>(large)
+                : format.payload_size == sizeof(uint32_t) ? typed_sweeper<Key, uint32_t>(large)
+                                                          : typed_sweeper<Key, uint64_t>(large);
     });
     return found;
+}
+
+/* Large tiles need enough records for every multiprocessor, and more shared memory than some GPUs have. */
+sweeper best_sweeper(const sw_radix_sort *sort, const sw_launch *launch)
+{
+    const sweeper large = sweeper_for(sort->format, true);
+    int shared_bytes = 0;
+    if (sort->count / large.tile_size >= static_cast<uint64_t>(launch->multiprocessors))
+        cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, launch->device);
+    return large.shared_bytes <= static_cast<unsigned>(shared_bytes) ? large
+                                                                     : sweeper_for(sort->format, false);
 }
 
 template <class Key>
@@ -83,25 +104,25 @@ __global__ void __launch_bounds__(counting_threads, counting_blocks_per_multipro
             atomicAdd(&totals[entry], counts[entry]);
 }
 
-uint64_t tile_count(const sw_radix_sort *sort)
+uint64_t most_tiles(const sw_radix_sort *sort)
 {
-    return sw_divide_up(sort->count, sweeper_for(sort->format).tile_size);
+    return sw_divide_up(sort->count, sweeper_for(sort->format, false).tile_size);
 }
 
 /* Of the totals, and the notices after them. */
 size_t table_bytes(const sw_radix_sort *sort)
 {
-    return (sort->format.key_size + tile_count(sort)) * SW_DIGIT_VALUES * sizeof(uint64_t);
+    return (sort->format.key_size + most_tiles(sort)) * SW_DIGIT_VALUES * sizeof(uint64_t);
 }
 
 void find_totals(const sw_radix_sort *sort, unsigned long long *totals, sw_launch *launch)
 {
-    cudaMemsetAsync(totals, 0, table_bytes(sort), launch->stream);
+    sw_launch_clear(launch, totals, table_bytes(sort));
     // No block may count 2^32 keys.
     const uint64_t most = launch->multiprocessors * counting_blocks_per_multiprocessor + (sort->count >> 31);
     sw_combine::with_unsigned(sort->format.key_size, [&](auto key) {
         using Key = decltype(key);
-        sw_launch_kernel(launch, count_digits<Key>, sw_min(tile_count(sort), most), counting_threads, 0,
+        sw_launch_kernel(launch, count_digits<Key>, sw_min(most_tiles(sort), most), counting_threads, 0,
                          reinterpret_cast<const Key *>(sort->src.keys), sort->format.ranking, totals);
     });
 }
@@ -117,10 +138,10 @@ void sw_radix_sort_cuda(const sw_radix_sort *sort, void *scratch, sw_launch *lau
 {
     const sw_record_format &format = sort->format;
     auto *totals = static_cast<unsigned long long *>(scratch);
-    const uint64_t tiles = tile_count(sort);
+    const sweeper shape = best_sweeper(sort, launch);
+    const uint64_t tiles = sw_divide_up(sort->count, shape.tile_size);
     if (tiles > 1)
         find_totals(sort, totals, launch);
-    const sweeper shape = sweeper_for(format);
     cudaFuncSetAttribute(shape.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes);
     const sw_records spare =
         sw_records_in(static_cast<char *>(scratch) + table_bytes(sort), &format, sort->count);

@@ -55,8 +55,9 @@ static __device__ __forceinline__ volatile uint64_t &notice_of(const sweep &pass
 
 /* Where this tile's first record of the thread's digit goes. Many tiles start within one trip to the cache,
  * so each trip fetches several notices. Tile 0 publishes only its end, which stops every search. */
-template <unsigned reach> __device__ __forceinline__ uint64_t look_back(const sweep &pass)
+static __device__ __forceinline__ uint64_t look_back(const sweep &pass)
 {
+    constexpr int reach = 4;
     uint64_t place = 0;
     for (int tile = static_cast<int>(blockIdx.x) - 1;; tile -= reach) {
         uint64_t notices[reach];
@@ -83,7 +84,7 @@ template <class Key> __device__ __forceinline__ unsigned digit_of(Key rank, unsi
         return __byte_perm(rank, 0, 0x4440 | number);
 }
 
-/* The lanes that have the same digit. A ballot for each bit is far faster than __match_any_sync(). */
+/* The lanes that have the same digit. The same ballots take more instructions when written in C++. */
 static __device__ __forceinline__ unsigned peers_of(unsigned digit)
 {
     unsigned peers = UINT32_MAX;
@@ -101,7 +102,7 @@ static __device__ __forceinline__ unsigned peers_of(unsigned digit)
     return peers;
 }
 
-template <class Key, class Payload, unsigned threads, unsigned items, unsigned reach> struct tile {
+template <class Key, class Payload, unsigned threads, unsigned items> struct tile {
     static constexpr unsigned size = threads * items;
     static constexpr unsigned warps = threads / lanes;
     static constexpr bool has_payloads = !std::is_same_v<Payload, no_payload>;
@@ -241,7 +242,7 @@ template <class Key, class Payload, unsigned threads, unsigned items, unsigned r
         if (!has_digit())
             return;
         if (blockIdx.x > 0)
-            place = look_back<reach>(pass);
+            place = look_back(pass);
         if (pass.totals)
             notice_of(pass, blockIdx.x) = tag_of_end(pass) | (place + digit.count);
         shared.shifts[threadIdx.x] = place - digit.first;

@@ -32,6 +32,7 @@ template <class Op>
 __global__ void __launch_bounds__(threads)
     reduce_by_threads(SW_STEP_PARAMETER ref, const sw_pass pass, const Op op, const uint64_t nothing)
 {
+    sw_follow_previous_kernel();
     const sw_step *step = sw_device_step(ref);
     if (!step)
         return;
@@ -80,6 +81,7 @@ __global__ void __launch_bounds__(threads)
 {
     using Scalar = typename Op::Scalar;
     using Vector = vector<Scalar>;
+    sw_follow_previous_kernel();
     const sw_step *step = sw_device_step(ref);
     if (!step)
         return;
@@ -161,12 +163,17 @@ void sw_reduce_cuda(const sw_step *step, sw_launch *launch)
 {
     sw_combiner combiner = *static_cast<const sw_combiner *>(sw_values(step));
     sw_pass pass = cut(sw_first_pass(step), combiner, step->count);
+    const bool overlaps = launch->overlaps;
     for (unsigned turn = 0; pass.pieces > 1; turn ^= 1) {
         pass.output = static_cast<char *>(step->scratch) + turn * buffer_bytes(step);
         launch_pass(launch, pass, combiner, step->count);
+        // Later passes are so short that their launches would take longer, so those start early, in a graph
+        // or not.
+        launch->overlaps = true;
         combiner = sw_combiner_of_results(&combiner);
         pass = cut(sw_next_pass(pass), combiner, step->count);
     }
     pass.output = sw_views(step)->data;
     launch_pass(launch, pass, combiner, step->count);
+    launch->overlaps = overlaps;
 }

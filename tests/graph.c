@@ -135,6 +135,51 @@ TEST(a_chain_longer_than_a_group_keeps_its_order)
     HOLDS(log, expected, STEPS);
 }
 
+TEST(a_long_chain_of_small_moves_keeps_its_order_and_stops_at_a_fault)
+{
+    enum {
+        LENGTH = 301,
+        LINKS = 50
+    };
+    int32_t *order = test_alloc(LENGTH * sizeof *order);
+    int64_t(*expected)[3] = random_bytes(LENGTH * sizeof *expected);
+    int64_t(*moved)[3] = test_alloc(LENGTH * sizeof *moved);
+    for (int32_t i = 0; i < LENGTH; i++)
+        order[i] = (i * 5 + 1) % LENGTH;
+    sw_array *shuffle = array_of(SW_I32, 1, LENGTH, order);
+    sw_array *in_place = new_array(SW_I32, 1, LENGTH);
+    sw_array *one = ARRAY(SW_I32, int32_t, 7);
+    sw_array *field = array_of(SW_I64, 3, LENGTH, expected);
+    sw_array *buffer = new_array(SW_I64, 3, LENGTH);
+    OK(sw_iota(queue, in_place, NULL, NULL));
+    sw_graph *graph = begin(queue);
+    for (int64_t link = 0; link < LINKS; link++) {
+        OK(sw_gather(queue, buffer, field, shuffle));
+        OK(sw_scatter(queue, field, buffer, in_place));
+        OK(sw_fill_indexed(SW_NAMED(queue, link ? "later" : "first"), field, one,
+                           (const int64_t[]){link, 1, 2}));
+    }
+    OK(sw_graph_end(graph));
+    for (int launch = 0; launch < 3; launch++) {
+        OK(sw_graph_launch(queue, graph));
+        for (int64_t link = 0; link < LINKS; link++) {
+            for (size_t i = 0; i < LENGTH; i++)
+                memcpy(moved[i], expected[order[i]], sizeof *moved);
+            memcpy(expected, moved, LENGTH * sizeof *moved);
+            memcpy(expected[7], (const int64_t[]){link, 1, 2}, sizeof *moved);
+        }
+        HOLDS(field, expected, LENGTH);
+    }
+
+    OK(sw_fill(queue, one, &(int32_t){LENGTH}));
+    OK(sw_graph_launch(queue, graph));
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "\"first\": indexes[0] is 301");
+    for (size_t i = 0; i < LENGTH; i++)
+        memcpy(moved[i], expected[order[i]], sizeof *moved);
+    OK(sw_array_clear_error(field));
+    HOLDS(field, moved, LENGTH);
+}
+
 TEST(a_failure_names_its_operation_and_spares_the_rest)
 {
     sw_array *field = ARRAY(SW_I32, int32_t, 10, 20, 30);

@@ -24,11 +24,6 @@ typedef struct history {
     sw_step_set readers; /* since that write */
 } history;
 
-static void add(sw_step_set *set, uint32_t step)
-{
-    set->bits[step / 64] |= 1ULL << step % 64;
-}
-
 static void add_all(sw_step_set *set, const sw_step_set *other)
 {
     for (size_t word = 0; word < SW_GROUP_MOST_STEPS / 64; word++)
@@ -42,8 +37,8 @@ static void drop_implied_edges(sw_group *group, uint32_t index)
     for (uint32_t before = index; before-- > 0;) {
         if (!sw_step_set_has(&member->follows, before) || sw_step_set_has(&member->ancestors, before))
             continue;
-        add(&direct, before);
-        add(&member->ancestors, before);
+        sw_step_set_add(&direct, before);
+        sw_step_set_add(&member->ancestors, before);
         add_all(&member->ancestors, &group->members[before].ancestors);
         member->latency = fmax(member->latency, group->members[before].latency);
     }
@@ -62,9 +57,9 @@ static bool link_step(sw_group *group, uint32_t index, const sw_step *step, cons
         if (view->flags & SW_VIEW_WRITE)
             add_all(&member->follows, &array->readers);
         if (array->written)
-            add(&member->follows, array->writer);
+            sw_step_set_add(&member->follows, array->writer);
         if (array->written && (view->flags & SW_VIEW_READ)) {
-            add(&member->reads, array->writer);
+            sw_step_set_add(&member->reads, array->writer);
             add_all(&member->reads, &group->members[array->writer].reads);
         }
     }
@@ -118,7 +113,7 @@ static void note_accesses(const sw_member *member, uint32_t index, const sw_step
     bool count_is_uncertain = false;
     for (uint32_t v = 0; v < step->view_count; v++) {
         count_is_uncertain |= views[v].rule == SW_RULE_COUNT && arrays[views[v].slot].uncertain;
-        add(&arrays[views[v].slot].readers, index);
+        sw_step_set_add(&arrays[views[v].slot].readers, index);
     }
     for (uint32_t v = 0; v < step->view_count; v++) {
         history *array = &arrays[views[v].slot];

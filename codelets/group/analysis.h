@@ -14,6 +14,11 @@ static inline bool sw_step_set_has(const sw_step_set *set, uint32_t step)
     return set->bits[step / 64] >> step % 64 & 1;
 }
 
+static inline void sw_step_set_add(sw_step_set *set, uint32_t step)
+{
+    set->bits[step / 64] |= 1ULL << step % 64;
+}
+
 typedef struct sw_member {
     sw_step_set follows;   /* the steps that must end first, less those that others imply */
     sw_step_set ancestors; /* with those */

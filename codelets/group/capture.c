@@ -1,5 +1,9 @@
 /* Capturing a group's kernels into a CUDA graph. */
+#include "codelets/fill_indexed/fill_indexed.h"
+#include "codelets/gather/gather.h"
 #include "codelets/group/instance.h"
+#include "codelets/indexed/series.h"
+#include "codelets/scatter/scatter.h"
 
 enum {
     /* Independent steps run side by side in this many chains. More make a launch slower. */
@@ -85,6 +89,56 @@ static void place_step(capture *state, uint32_t index)
     state->lane_ends[lane] = index;
 }
 
+static const sw_step *resident_step(const capture *state, uint32_t index)
+{
+    return (const sw_step *)(state->table + state->job->group->members[index].offset);
+}
+
+static bool add_to_series(const capture *state, sw_series *series, uint32_t index)
+{
+    static const sw_codelet *const codelets[] = {[SW_GATHERING] = &sw_gather_codelet,
+                                                 [SW_SCATTERING] = &sw_scatter_codelet,
+                                                 [SW_FILLING] = &sw_fill_indexed_codelet};
+    const sw_job_step *next = &state->job->steps[index];
+    for (sw_direction direction = SW_GATHERING; direction <= SW_FILLING; direction++)
+        if (next->codelet == codelets[direction])
+            return sw_series_add(series, next->step, direction, resident_step(state, index));
+    return false;
+}
+
+static bool follows_only(const sw_member *member, uint32_t before)
+{
+    sw_step_set only = {0};
+    sw_step_set_add(&only, before);
+    return member->plans.count == 0 && memcmp(&only, &member->follows, sizeof only) == 0;
+}
+
+/* Captures the step together with those that can continue it in one kernel, if there are any. */
+static bool capture_series(capture *state, uint32_t first)
+{
+    const sw_group *group = state->job->group;
+    sw_series series = {0};
+    uint32_t indexes[SW_SERIES_MOST_STEPS] = {first};
+    if (!add_to_series(state, &series, first))
+        return false;
+    for (uint32_t later = first + 1; later < group->step_count; later++)
+        if (follows_only(&group->members[later], indexes[series.count - 1]) &&
+            add_to_series(state, &series, later))
+            indexes[series.count - 1] = later;
+    if (series.count == 1)
+        return false;
+
+    sw_launch launch = state->launch;
+    sw_series_launch(&series, &launch);
+    check(state, cudaGetLastError());
+    cudaGraphNode_t node = tail(state);
+    for (uint32_t i = 0; i < series.count; i++) {
+        state->tails[indexes[i]] = node;
+        state->job->steps[indexes[i]].used = (sw_tuning){.grid = launch.grid, .block = launch.block};
+    }
+    return true;
+}
+
 static void capture_step(capture *state, uint32_t index)
 {
 
@@ -93,6 +147,9 @@ static void capture_step(capture *state, uint32_t index)
     place_step(state, index);
     if (member->plans.count > 0)
         sw_group_plan_late(state->table, &member->plans, &state->launch);
+
+    if (capture_series(state, index))
+        return;
 
     // The table has this launch's lengths already. The kernels are shaped for any.
     sw_step *step = next->step;
@@ -104,10 +161,10 @@ static void capture_step(capture *state, uint32_t index)
             step->count = view->capacity;
     }
     sw_launch launch = state->launch;
-    launch.step.resident = (const sw_step *)(state->table + member->offset);
+    launch.step.resident = resident_step(state, index);
     launch.wish = &next->wish;
     launch.clearing = &state->launch.clearing[index];
-    *launch.clearing = (sw_clearing){0};
+
     next->codelet->cuda(step, &launch);
     check(state, launch.error);
     check(state, cudaGetLastError());
@@ -126,11 +183,13 @@ static void capture_all(capture *state, sw_instance *instance)
                                 .device = worker->number,
                                 .clearing = instance->clearings,
                                 .multiprocessors = worker->multiprocessors};
+    memset(instance->clearings, 0, sizeof instance->clearings);
     sw_group_copy_table(state->table, instance->pinned, group->table_bytes, instance->clearings,
                         group->step_count, &state->launch);
     state->upload = tail(state);
     for (uint32_t i = 0; i < group->step_count && state->error == cudaSuccess; i++)
-        capture_step(state, i);
+        if (!state->tails[i])
+            capture_step(state, i);
     if (state->error != cudaSuccess)
         return;
 

@@ -151,13 +151,6 @@ __global__ void __launch_bounds__(threads)
     move_items(SW_STEP_PARAMETER ref, layout<Word> shape, const Judge wins)
 {
     const uint64_t start = uint64_t{blockIdx.x} * tile<Word>;
-    if (ref.resident && !paired) {
-        // The indexes travel while the step does.
-        sw_follow_previous_kernel();
-        const unsigned size = shape.list.wide ? sizeof(uint64_t) : sizeof(uint32_t);
-        sw_prefetch(static_cast<const char *>(shape.list.entries) +
-                    (start + threadIdx.x * unroll<Word>)*size);
-    }
     const sw_step *step = sw_device_step(ref);
     if (!step || start >= step->count)
         return;

@@ -6,9 +6,21 @@
 #include "lib/runtime/scratch.h"
 #include "lib/runtime/task.h"
 
+/* Another core wrote the task. Fetched as they are met, its lines would take longer than a small kernel. */
+static void fetch_ahead(const sw_task *task)
+{
+    enum {
+        LINE_BYTES = 64,
+        USUAL_BYTES = 1280
+    };
+    for (size_t at = 0; at < USUAL_BYTES; at += LINE_BYTES)
+        __builtin_prefetch((const void *)((uintptr_t)task + at), 1);
+}
+
 static void on_ready(void *argument)
 {
     sw_task *task = argument;
+    fetch_ahead(task);
     if (task->when_ready)
         task->when_ready(task);
     sw_job_estimate(&task->job);

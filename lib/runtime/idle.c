@@ -15,8 +15,8 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t watcher;
 static bool watching;
 static atomic_bool paused;
-static atomic_ulong begun;
-static atomic_ulong ended;
+static _Alignas(64) atomic_ulong begun;
+static _Alignas(64) atomic_ulong ended;
 
 /* While a team exists, libgomp counts its threads against the application's own parallel regions. */
 static void dismiss_team(void *unused)

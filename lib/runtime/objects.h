@@ -54,7 +54,7 @@ struct sw_queue {
 
 struct sw_array {
     sw_contents contents;
-    atomic_int references; /* the user's, and one per handle and per pending task */
+
     sw_runner *runner;
     uint64_t id; /* never reused */
     sw_scalar scalar;
@@ -67,7 +67,6 @@ struct sw_array {
     int home;      /* the memory node of wrapped memory, or else where the host acquires it */
     _Atomic int index_base;
     _Atomic uint64_t capacity;
-    sw_affinity affinity;
 
     /* Order lock: the array as it will be once everything submitted so far has run. */
     sw_link in_runner;
@@ -81,6 +80,10 @@ struct sw_array {
     bool exposed;      /* the application's tasks may use its handle, unseen */
     bool was_recorded;
     bool belongs_to_graph; /* a temporary, which lives as long as its graph */
+
+    /* Submitters and workers take turns at these and the next few, so they lie together. */
+    sw_affinity affinity;
+    atomic_int references; /* the user's, and one per handle and per pending task */
 
     /* Ledger lock. */
     uint64_t writes_submitted;

@@ -1,5 +1,7 @@
 #include "codelets/core/team.h"
 
+#include "codelets/core/races.h"
+
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -12,6 +14,7 @@ enum {
     GRAIN_MULTIPLE = 64
 };
 
+static _Thread_local void *barrier_token;
 static _Thread_local int bound_processor = -1;
 static _Thread_local bool is_member;
 static _Thread_local int live_threads; /* in the leader's latest region, which OpenMP keeps */
@@ -54,7 +57,7 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
-void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
+SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
 {
     if (threads > team->size)
         threads = team->size;
@@ -66,11 +69,25 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
     if (threads > live_threads)
         make_room_for_new_threads(team->cores);
     live_threads = threads;
+    SW_HAND_OVER(&team->size);
 #pragma omp parallel num_threads(threads)
     {
+        SW_TAKE_OVER(&team->size);
+        barrier_token = &team->grain_used;
         take_place(team->cores, omp_get_thread_num());
         function(context, omp_get_thread_num(), omp_get_num_threads());
+        SW_HAND_OVER(&team->threads_used);
     }
+    SW_TAKE_OVER(&team->threads_used);
+}
+
+void sw_team_barrier(void)
+{
+    if (!omp_in_parallel())
+        return;
+    SW_HAND_OVER(barrier_token);
+#pragma omp barrier
+    SW_TAKE_OVER(barrier_token);
 }
 
 /* Consecutive chunks, on a cache line of their own. */

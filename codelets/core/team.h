@@ -39,12 +39,15 @@ void sw_team_spread(sw_team *team, size_t count, size_t grain, sw_chunk_function
  * it is a multiple of 64 iterations, unless items are very wide. */
 size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes);
 
-/* Calls `function` once on each of at most `threads` threads, in one OpenMP region, so it may use barriers.
+/* Calls `function` once on each of at most `threads` threads, in one OpenMP region.
  * OpenMP may give fewer threads than asked for; `size` says how many there are. */
 void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context);
 
 /* Ends the threads of the team that the calling thread leads. Its next region starts new ones. */
 void sw_team_dismiss(void);
+
+/* Inside such a function: waits until all its threads have come here. */
+void sw_team_barrier(void);
 
 /* Whether the calling thread belongs to a team, other than as its leader. */
 bool sw_team_is_member(void);

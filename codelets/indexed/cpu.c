@@ -313,6 +313,7 @@ void sw_mover_chunk(void *context, size_t begin, size_t end)
     staged.dst = mover->dense;
     staged.held = 0;
     run pending = {0};
+    SW_SAME_WRITES_BEGIN(mover->direction == SW_FILLING);
     for (size_t at = begin; at < end; at += BLOCK) {
         block part = {.begin = at, .end = sw_min(end, at + BLOCK), .dense = dense_at(mover, at)};
         if (mover->streams)
@@ -338,6 +339,7 @@ void sw_mover_chunk(void *context, size_t begin, size_t end)
         drain(&staged, true);
         sw_stream_fence();
     }
+    SW_SAME_WRITES_END(mover->direction == SW_FILLING);
 }
 
 void sw_mover_owned(const sw_mover *mover, size_t begin, size_t end, uint64_t low, uint64_t high)

@@ -4,17 +4,17 @@
 namespace
 {
 
-constexpr unsigned threads = 1024;
-constexpr unsigned most_words = 2 * threads;
+constexpr unsigned threads = 512;
+constexpr unsigned most_words = 4 * threads;
 
-template <class Word> __device__ void move(const sw_series_step &entry)
+template <class Word> __device__ void move(const sw_series_step &entry, uint32_t total)
 {
     const sw_step *step = entry.resident;
     const auto direction = static_cast<sw_direction>(entry.direction);
     const sw_index_list list = sw_index_list_of(step);
     const sw_view *views = sw_views(step);
     const uint32_t first = sw_first_target(direction);
-    const auto total = static_cast<uint32_t>(step->count) * entry.words;
+
     for (uint32_t at = threadIdx.x; at < total; at += threads) {
         const uint32_t position = entry.words == 1 ? at : at / entry.words;
         const uint32_t part = at - position * entry.words;
@@ -46,13 +46,15 @@ __global__ void __launch_bounds__(threads) run_series(const __grid_constant__ sw
                     threadIdx.x % sectors * sector_bytes);
     for (uint32_t i = 0; i < series.count; i++) {
         const sw_series_step &entry = series.steps[i];
-        if (!entry.resident->halt) {
+        const uint32_t total =
+            entry.resident->halt ? 0 : static_cast<uint32_t>(entry.resident->count) * entry.words;
+        if (threadIdx.x < total) {
             if (entry.word_size == sizeof(uint64_t))
-                move<uint64_t>(entry);
+                move<uint64_t>(entry, total);
             else if (entry.word_size == sizeof(uint32_t))
-                move<uint32_t>(entry);
+                move<uint32_t>(entry, total);
             else
-                move<uint8_t>(entry);
+                move<uint8_t>(entry, total);
         }
         __syncthreads();
     }

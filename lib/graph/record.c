@@ -121,7 +121,8 @@ static bool list_array(sw_graph *graph, sw_array *array)
         return false;
     sw_array_retain(array);
     array->was_recorded = true;
-    array->belongs_to_graph = array->is_temporary;
+    if (array->is_temporary)
+        array->belongs_to_graph = true;
     graph->arrays[graph->array_count++] = (sw_graph_array){.array = array};
     return true;
 }

@@ -112,6 +112,7 @@ static void set_up(sw_mpi_comm *comm, sw_runner *runner, MPI_Comm wire)
         sw_list_init(&peer->unclaimed);
         sw_list_init(&peer->receives);
         sw_list_init(&peer->offers);
+        sw_list_init(&peer->acceptances);
     }
     comm->finalize_key = MPI_KEYVAL_INVALID;
     if (MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalize, &comm->finalize_key, NULL) ==

@@ -23,9 +23,10 @@ typedef struct sw_peer {
     sw_packet *own_farewell;
 
     /* Chores. */
-    sw_link unclaimed; /* packets whose receives are not ready */
-    sw_link receives;  /* ready, with no packet yet */
-    sw_link offers;    /* sends with no answer yet */
+    sw_link unclaimed;   /* packets whose receives are not ready */
+    sw_link receives;    /* ready, with no packet yet */
+    sw_link offers;      /* sends with no answer yet */
+    sw_link acceptances; /* packets that have come before their offers */
     sw_packet *farewell;
     bool is_heard; /* its next packet has been asked for */
     bool has_ended;

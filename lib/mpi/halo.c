@@ -200,7 +200,7 @@ static sw_status pack(const exchange *now, neighbour *next)
     return sw_pack(sw_mpi_queue_of(&now->call, "halo"), read->packed, now->fields, now->count, read->indexes);
 }
 
-static void submit_message(exchange *now, const neighbour *next, sw_access access, sw_bundle *large)
+static void submit_message(exchange *now, const neighbour *next, sw_access access)
 {
     const list *moved = &next->lists[access == SW_READ ? now->reads : other(now->reads)];
     const sw_message_terms terms = {.rank = next->rank,
@@ -209,8 +209,7 @@ static void submit_message(exchange *now, const neighbour *next, sw_access acces
                                     .noun = "the packed halo",
                                     .purpose = now->digest,
                                     .unit = now->unit,
-                                    .units = moved->length,
-                                    .bundle = now->unit * moved->length > SW_LARGEST_BODY ? large : NULL};
+                                    .units = moved->length};
     sw_message_submit(&now->call, now->halo->comm, &terms, moved->packed, &now->status);
 }
 
@@ -221,14 +220,10 @@ static sw_status begin(exchange *now)
     neighbour *const end = halo->neighbours + halo->count;
     for (neighbour *next = halo->neighbours; next < end && now->status == SW_OK; next++)
         now->status = pack(now, next);
-    // A progress thread that is copying large items answers no offer. Unless all offers and answers go first,
-    // neighbours copy by turns, and not at the same time.
-    sw_bundle *large = sw_bundle_open(2 * halo->count);
     for (const neighbour *next = halo->neighbours; next < end; next++)
-        submit_message(now, next, SW_READ, large);
+        submit_message(now, next, SW_READ);
     for (const neighbour *next = halo->neighbours; next < end; next++)
-        submit_message(now, next, SW_WRITE, large);
-    sw_bundle_close(large);
+        submit_message(now, next, SW_WRITE);
     halo->under_way = now->status == SW_OK;
     halo->reads = now->reads;
     halo->digest = now->digest;

@@ -29,51 +29,9 @@ static sw_status take_turn(sw_mpi_comm *comm, sw_message *message)
     return channel ? SW_OK : has_left ? SW_ERROR_STATE : SW_ERROR_MEMORY;
 }
 
-struct sw_bundle {
-    atomic_size_t obstacles; /* its sends' loans, and being open */
-    size_t count;
-    sw_message *members[];
-};
-
-static void pass_obstacle(sw_message *message)
-{
-    if (--message->obstacles == 0)
-        sw_protocol_start(message);
-}
-
-sw_bundle *sw_bundle_open(size_t room)
-{
-    sw_bundle *bundle = malloc(sizeof *bundle + room * sizeof(sw_message *));
-    if (bundle)
-        *bundle = (sw_bundle){.obstacles = 1};
-    return bundle;
-}
-
-void sw_bundle_close(sw_bundle *bundle)
-{
-    if (!bundle || --bundle->obstacles > 0)
-        return;
-    for (size_t m = 0; m < bundle->count; m++)
-        pass_obstacle(bundle->members[m]);
-    free(bundle);
-}
-
-static void join_bundle(sw_message *message)
-{
-    sw_bundle *bundle = message->terms.bundle;
-    message->obstacles = bundle ? 2 : 1;
-    if (bundle) {
-        bundle->members[bundle->count++] = message;
-        bundle->obstacles += message->terms.access == SW_READ;
-    }
-}
-
 static void granted(sw_loan *loan)
 {
-    sw_message *message = SW_CONTAINER(loan, sw_message, loan);
-    sw_bundle *held_up = message->terms.access == SW_READ ? message->terms.bundle : NULL;
-    pass_obstacle(message);
-    sw_bundle_close(held_up);
+    sw_protocol_start(SW_CONTAINER(loan, sw_message, loan));
 }
 
 static sw_status borrow(const sw_call *call, sw_message *message, sw_array *array)
@@ -105,12 +63,11 @@ void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_
                                                  : "out of memory");
         return;
     }
-    join_bundle(message);
     if (*status == SW_OK)
         *status = borrow(call, message, array);
     if (*status != SW_OK) {
         message->refusal = terms->access == SW_READ ? strdup(sw_last_error()) : NULL;
-        granted(&message->loan);
+        sw_protocol_start(message);
     }
 } // NOLINT(clang-analyzer-unix.Malloc): the protocol frees the message once it has ended
 

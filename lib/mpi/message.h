@@ -4,16 +4,7 @@
 
 #include "lib/mpi/comm.h"
 
-/* Messages that start together, in submission order, once all the sends among them can. */
-typedef struct sw_bundle sw_bundle;
-
-/* For up to `room` messages. Without memory it gives NULL, which bundles nothing. */
-sw_bundle *sw_bundle_open(size_t room);
-
-/* After the last has been submitted. The bundle frees itself. NULL is allowed. */
-void sw_bundle_close(sw_bundle *bundle);
-
-/* What a caller says of a message. */
+/* What a caller says of one. */
 typedef struct sw_message_terms {
     int rank;
     uint32_t channel;
@@ -24,7 +15,6 @@ typedef struct sw_message_terms {
     /* For a halo: the bytes per index, and how many indexes a receive must fill. */
     size_t unit;
     size_t units;
-    sw_bundle *bundle; /* or NULL */
 } sw_message_terms;
 
 typedef struct sw_message {
@@ -36,11 +26,12 @@ typedef struct sw_message {
     sw_loan loan;  /* with no record if the call was refused */
     char *refusal; /* its text then, if there was the memory */
 
-    atomic_int obstacles; /* its loan, and its bundle */
     sw_chore ready;
     sw_link link;
     sw_loan_outcome outcome;
-    void *staging; /* for large items that are to be combined */
+    struct sw_carrier *inlet; /* of a receive that has accepted items, until they are in */
+    bool accepted_early;      /* and their offer has not come yet */
+    void *staging;            /* for large items that are to be combined */
 } sw_message;
 
 /* Submits a message for `array`. If `*status` is a failure already, or becomes one, the message still takes

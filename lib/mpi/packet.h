@@ -3,7 +3,8 @@
  * StarPU-MPI cannot cancel a receive, and aborts on a message that is larger than its buffer. So no receive
  * is posted for a particular message. A rank asks for a peer's next packet while it needs anything of that
  * peer, and one always comes: the message, a failure in its place, or a farewell. Large items follow outside
- * the stream, from array to array, once the receiver has checked the offer and accepted it. */
+ * the stream, from array to array, once the receiver has accepted them. It does that in advance if it knows
+ * what must come, because a progress thread that is copying answers no offers. */
 #ifndef SW_MPI_PACKET_H
 #define SW_MPI_PACKET_H
 
@@ -15,8 +16,8 @@ typedef enum sw_packet_kind {
     SW_PACKET_ITEMS,    /* the body is the items */
     SW_PACKET_OFFER,    /* the items await an answer */
     SW_PACKET_FAILURE,  /* the body, if any, is the text */
-    SW_PACKET_ACCEPT,   /* `length` is the tag to send the items with */
-    SW_PACKET_DECLINE,  /* the offer is not wanted */
+    SW_PACKET_ACCEPT,   /* items of exactly this length and shape may be sent, with `tag` */
+    SW_PACKET_DECLINE,  /* no items are wanted; the receive of an earlier acceptance's `tag` must get none */
     SW_PACKET_FAREWELL, /* the body is `length` sw_channel values, then an abort's text if there is one */
     SW_PACKET_END       /* the last of the stream */
 } sw_packet_kind;
@@ -37,6 +38,7 @@ typedef struct sw_packet {
     uint64_t turn;
     uint64_t length;
     uint64_t body_size;
+    int64_t tag; /* of StarPU-MPI, or 0 */
     sw_shape shape;
 } sw_packet;
 

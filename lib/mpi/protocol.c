@@ -95,8 +95,37 @@ static void packet_sent(sw_chore *chore)
 
 /* ---- Ending a message ---- */
 
+static void emptied(sw_chore *chore)
+{
+    sw_carrier *carrier = SW_CONTAINER(chore, sw_carrier, ended);
+    sw_peer *peer = carrier->owner;
+    give_back(peer->comm, carrier);
+    carry_on(peer);
+}
+
+static sw_packet header_of(const sw_message *message, sw_packet_kind kind, uint64_t length)
+{
+    return (sw_packet){.kind = kind,
+                       .channel = message->terms.channel,
+                       .turn = message->turn,
+                       .length = length,
+                       .shape = message->shape};
+}
+
+/* The peer sends no items that would not suit, so the array is safe from a receive that is left posted. */
+static void withdraw_acceptance(const sw_message *message)
+{
+    message->inlet->owner = message->peer;
+    message->inlet->ended.run = emptied;
+    sw_packet header = header_of(message, SW_PACKET_DECLINE, 0);
+    header.tag = message->inlet->tag;
+    send_header(message->peer, header);
+}
+
 static void finish(sw_message *message)
 {
+    if (message->inlet)
+        withdraw_acceptance(message);
     if (message->loan.record)
         sw_private_return(&message->loan, &message->outcome);
     message->peer->comm->messages--;
@@ -144,29 +173,70 @@ static bool fails_for_want_of_peer(sw_message *message)
     return true;
 }
 
-static sw_packet header_of(const sw_message *message, sw_packet_kind kind, uint64_t length)
-{
-    return (sw_packet){.kind = kind,
-                       .channel = message->terms.channel,
-                       .turn = message->turn,
-                       .length = length,
-                       .shape = message->shape};
-}
-
 static void items_moved(sw_chore *chore)
 {
     sw_carrier *carrier = SW_CONTAINER(chore, sw_carrier, ended);
     sw_message *message = carrier->owner;
     sw_peer *peer = message->peer;
     give_back(peer->comm, carrier);
+    message->inlet = NULL;
     if (message->staging)
         sw_private_combine(message->loan.data, message->staging, message->loan.length * message->shape.width,
                            message->shape.scalar, message->terms.purpose);
-    finish(message);
+    // Items may overtake their offer.
+    if (!message->accepted_early)
+        finish(message);
     carry_on(peer);
 }
 
+static bool is_for(const sw_packet *packet, uint32_t channel, uint64_t turn)
+{
+    return packet->turn == turn && packet->channel == channel;
+}
+
+static sw_packet *take_kept(sw_link *packets, uint32_t channel, uint64_t turn)
+{
+    for (sw_link *link = packets->next; link != packets; link = link->next) {
+        if (is_for(SW_CONTAINER(link, sw_packet, link), channel, turn)) {
+            sw_list_remove(link);
+            return SW_CONTAINER(link, sw_packet, link);
+        }
+    }
+    return NULL;
+}
+
 /* ---- Sending ---- */
+
+/* Sends an offer's items if they are what was accepted. Otherwise a refusal will follow. */
+static void take_acceptance(sw_message *message, sw_packet *acceptance)
+{
+    sw_peer *peer = message->peer;
+    if (acceptance->length == message->loan.length &&
+        memcmp(&acceptance->shape, &message->shape, sizeof message->shape) == 0) {
+        message->outcome.started = starpu_timing_now();
+        sw_carrier *carrier = take_carrier(peer->comm, message, items_moved, message->loan.data,
+                                           message->loan.length * message->item_size);
+        sw_carrier_send(carrier, peer->comm->wire, rank_of(peer), acceptance->tag);
+    } else {
+        sw_list_append(&peer->offers, &message->link);
+    }
+    sw_packet_free(acceptance);
+}
+
+/* `message` is the offer, if there was one. */
+static void take_refusal(sw_peer *peer, sw_message *message, sw_packet *refusal)
+{
+    if (message) {
+        message->outcome.length = 0;
+        finish(message);
+    }
+    if (refusal->tag) {
+        sw_packet_free(take_kept(&peer->acceptances, refusal->channel, refusal->turn));
+        sw_carrier_send(take_carrier(peer->comm, peer, emptied, peer, 0), peer->comm->wire, rank_of(peer),
+                        refusal->tag);
+    }
+    sw_packet_free(refusal);
+}
 
 static void send_failure(sw_message *message)
 {
@@ -197,23 +267,13 @@ static void start_send(sw_message *message)
                               bytes)) {
         finish(message);
     } else {
-        sw_list_append(&message->peer->offers, &message->link);
         send_header(message->peer, header_of(message, SW_PACKET_OFFER, loan->length));
+        sw_packet *acceptance = take_kept(&message->peer->acceptances, message->terms.channel, message->turn);
+        if (acceptance)
+            take_acceptance(message, acceptance);
+        else
+            sw_list_append(&message->peer->offers, &message->link);
     }
-}
-
-static void take_answer(sw_message *message, const sw_packet *answer)
-{
-    sw_peer *peer = message->peer;
-    message->outcome.started = starpu_timing_now();
-    if (answer->kind == SW_PACKET_DECLINE) {
-        message->outcome.length = 0;
-        finish(message);
-        return;
-    }
-    sw_carrier *carrier = take_carrier(peer->comm, message, items_moved, message->loan.data,
-                                       message->loan.length * message->item_size);
-    sw_carrier_send(carrier, peer->comm->wire, rank_of(peer), (starpu_mpi_tag_t)answer->length);
 }
 
 /* ---- Receiving ---- */
@@ -256,18 +316,36 @@ static bool suits(sw_message *message, const sw_packet *packet)
     return false;
 }
 
-/* The receive is posted before the answer leaves, so StarPU-MPI never buffers the items. */
-static bool accept_offer(sw_message *message, size_t bytes)
+/* The receive is posted before the acceptance leaves, so StarPU-MPI never buffers the items. */
+static void accept_items(sw_message *message, uint64_t length)
 {
     sw_peer *peer = message->peer;
-    if (message->terms.access == SW_READ_WRITE && !(message->staging = malloc(bytes))) {
-        fail(message, SW_ERROR_MEMORY, "there is no memory for %zu bytes from rank %d", bytes, rank_of(peer));
+    message->inlet =
+        take_carrier(peer->comm, message, items_moved,
+                     message->staging ? message->staging : message->loan.data, length * message->item_size);
+    sw_packet header = header_of(message, SW_PACKET_ACCEPT, length);
+    header.tag = message->inlet->tag;
+    sw_carrier_receive(message->inlet, peer->comm->wire, rank_of(peer), header.tag);
+    send_header(peer, header);
+}
+
+/* False if the offer remains to be refused. */
+static bool take_offer(sw_message *message, const sw_packet *offer)
+{
+    const bool answered = message->accepted_early;
+    const size_t bytes = offer->length * message->item_size;
+    if (!suits(message, offer))
+        return answered;
+    message->accepted_early = false;
+    if (answered && !message->inlet) {
+        finish(message);
+    } else if (message->terms.access == SW_READ_WRITE && !(message->staging = malloc(bytes))) {
+        fail(message, SW_ERROR_MEMORY, "there is no memory for %zu bytes from rank %d", bytes,
+             message->terms.rank);
         return false;
+    } else if (!answered) {
+        accept_items(message, offer->length);
     }
-    sw_carrier *carrier = take_carrier(peer->comm, message, items_moved,
-                                       message->staging ? message->staging : message->loan.data, bytes);
-    sw_carrier_receive(carrier, peer->comm->wire, rank_of(peer), carrier->tag);
-    send_header(peer, header_of(message, SW_PACKET_ACCEPT, (uint64_t)carrier->tag));
     return true;
 }
 
@@ -289,29 +367,24 @@ static void deliver(sw_message *message, sw_packet *packet)
     if (packet->kind != SW_PACKET_OFFER) {
         if (suits(message, packet))
             take_items(message, packet);
-    } else if (!suits(message, packet) || !accept_offer(message, packet->length * message->item_size)) {
+    } else if (!take_offer(message, packet)) {
         send_header(peer, refusal);
     }
     sw_packet_free(packet);
 }
 
-static bool belong_together(const sw_message *message, const sw_packet *packet)
-{
-    return packet->turn == message->turn && packet->channel == message->terms.channel;
-}
-
 static void start_receive(sw_message *message)
 {
-    sw_peer *peer = message->peer;
-    for (sw_link *link = peer->unclaimed.next; link != &peer->unclaimed; link = link->next) {
-        sw_packet *packet = SW_CONTAINER(link, sw_packet, link);
-        if (belong_together(message, packet)) {
-            sw_list_remove(link);
-            deliver(message, packet);
-            return;
-        }
+    sw_packet *packet = take_kept(&message->peer->unclaimed, message->terms.channel, message->turn);
+    if (packet) {
+        deliver(message, packet);
+        return;
     }
-    sw_list_append(&peer->receives, &message->link);
+    sw_list_append(&message->peer->receives, &message->link);
+    const size_t expected = message->terms.unit * message->terms.units;
+    message->accepted_early = message->loan.record && expected > SW_LARGEST_BODY;
+    if (message->accepted_early)
+        accept_items(message, expected);
 }
 
 /* ---- What sets all this off ---- */
@@ -320,7 +393,7 @@ static sw_message *take_message(sw_link *messages, const sw_packet *packet)
 {
     for (sw_link *link = messages->next; link != messages; link = link->next) {
         sw_message *message = SW_CONTAINER(link, sw_message, link);
-        if (belong_together(message, packet)) {
+        if (is_for(packet, message->terms.channel, message->turn)) {
             sw_list_remove(link);
             return message;
         }
@@ -351,11 +424,14 @@ static void take_packet(sw_peer *peer, sw_packet *packet)
         peer->has_ended = true;
         peer->comm->ended_peers++;
         sw_packet_free(packet);
-    } else if (packet->kind == SW_PACKET_ACCEPT || packet->kind == SW_PACKET_DECLINE) {
+    } else if (packet->kind == SW_PACKET_DECLINE) {
+        take_refusal(peer, take_message(&peer->offers, packet), packet);
+    } else if (packet->kind == SW_PACKET_ACCEPT) {
         sw_message *offered = take_message(&peer->offers, packet);
         if (offered)
-            take_answer(offered, packet);
-        sw_packet_free(packet);
+            take_acceptance(offered, packet);
+        else
+            sw_list_append(&peer->acceptances, &packet->link);
     } else {
         sw_message *waiting = take_message(&peer->receives, packet);
         if (waiting)

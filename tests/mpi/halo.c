@@ -169,6 +169,42 @@ TEST(neighbours_that_disagree_get_errors)
 }
 END_TEST
 
+/* Large halos are accepted before it is known what will come. */
+TEST(an_early_acceptance_is_withdrawn_whatever_comes_instead)
+{
+    NEEDS_RANKS(2);
+    const size_t sent[] = {3, LARGE + 1, LARGE, LARGE};
+    for (size_t round = 0; round < COUNT_OF(sent); round++) {
+        const bool spoilt = round == 2;
+        sw_mpi_halo *halo = NULL;
+        const sw_mpi_neighbour other = {1 - rank, counting_array(0, rank ? sent[round] : 0),
+                                        counting_array(0, rank ? 0 : LARGE)};
+        OK(sw_mpi_halo_create(comm, &other, rank < 2, &halo));
+        sw_array *field = counting_array(rank, LARGE + 1);
+        if (rank == 1 && spoilt)
+            spoil(field);
+        if (rank == 0)
+            OK(sw_mpi_halo_exchange(queue, halo, &field, 1));
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank > 0)
+            OK(sw_mpi_halo_exchange(queue, halo, &field, 1));
+        const sw_status expected[] = {spoilt      ? SW_ERROR_PEER
+                                      : round < 2 ? SW_ERROR_LENGTH
+                                                  : SW_OK,
+                                      spoilt ? SW_ERROR_INDEX : SW_OK};
+        FAILS(sw_queue_wait(queue), rank < 2 ? expected[rank] : SW_OK, "");
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 0 && round == 3) {
+            int32_t *items = counting(1, LARGE + 1);
+            items[LARGE] = LARGE;
+            HOLDS(field, items, LARGE + 1);
+            OK(sw_mpi_halo_exchange(queue, halo, &field, 1));
+            FAILS(sw_queue_wait(queue), SW_ERROR_PEER, "rank 1 has destroyed its communicator");
+        }
+    }
+}
+END_TEST
+
 TEST(bad_plans_and_halves_are_refused)
 {
     sw_mpi_halo *halo = NULL;

@@ -27,13 +27,17 @@ static __device__ __forceinline__ void sw_prefetch(const void *address)
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
-/* A small kernel's time is its chain of dependent loads, so the step's fields are all fetched at once. */
+/* A small kernel's time is its chain of dependent loads, so the step's fields are all fetched at once. Only
+ * the first blocks do that: a prefetch always goes to the L2 cache, where a large grid's would queue for a
+ * few lines. */
 static __device__ __forceinline__ const sw_step *sw_resident_step(const sw_step_ref &ref)
 {
     constexpr unsigned sector_bytes = 32;
     constexpr unsigned sectors = 16;
+    constexpr unsigned first_blocks = 128;
     sw_follow_previous_kernel();
-    sw_prefetch(reinterpret_cast<const char *>(ref.resident) + threadIdx.x % sectors * sector_bytes);
+    if (blockIdx.x < first_blocks && threadIdx.x < sectors)
+        sw_prefetch(reinterpret_cast<const char *>(ref.resident) + threadIdx.x * sector_bytes);
     return ref.resident;
 }
 

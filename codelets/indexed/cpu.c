@@ -1,5 +1,6 @@
 /* Positions are taken a block at a time. A block whose indexes are consecutive becomes a plain copy, and one
  * whose indexes lie far apart prefetches its items. Every index is checked as it is used. */
+#include "codelets/core/races.h"
 #include "codelets/indexed/indexed.h"
 #include "codelets/indexed/item.h"
 

@@ -108,6 +108,10 @@ static void publish(const sw_job *job)
         sw_contents *contents = job->arrays[s].contents;
         const sw_slot *slot = &job->slots[s];
         if (job->arrays[s].access & SW_VIEW_WRITE) {
+            // Most writes change none of these, and submitting threads read the same cache line.
+            if (contents->length == slot->length && contents->extent == slot->length &&
+                contents->marked == slot->marked && contents->facts == slot->facts)
+                continue;
             atomic_store_explicit(&contents->length, slot->length, memory_order_release);
             atomic_store_explicit(&contents->extent, slot->length, memory_order_release);
             atomic_store_explicit(&contents->marked, slot->marked, memory_order_release);

@@ -45,11 +45,12 @@ void sw_job_run_cpu(void *buffers[], void *argument)
         run_steps(job, scratch);
     }
 
-    for (uint32_t s = 0; s < job->slot_count; s++)
-        if (job->arrays[s].access & SW_VIEW_WRITE)
-            atomic_store_explicit(&job->arrays[s].contents->extent, job->slots[s].length,
-                                  memory_order_release);
     job->end = starpu_timing_now();
     if (observer)
         observer->job_issued(job);
+
+    // A CPU's results are known already, and StarPU would take two locks to call the epilogue.
+    struct starpu_task *task = starpu_task_get_current();
+    task->epilogue_callback_func(task->epilogue_callback_arg);
+    task->epilogue_callback_func = NULL;
 }

@@ -39,7 +39,7 @@ static void on_directed_task_taken(void *argument)
     }
 }
 
-/* StarPU calls this before it releases the task's successors. */
+/* This is called before the task's successors are released. */
 static void on_finished(void *argument)
 {
     sw_task *task = argument;

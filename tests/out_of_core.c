@@ -135,8 +135,10 @@ END_TEST
 COMMAND_TEST(a_simulation_on_many_workers_finishes_from_disk)
 {
     setenv("SW_DISK_FOLDER", disk_folder(), 1);
-    setenv("SW_HOST_MEMORY", "2M", 1);
-    setenv("SW_GPU_MEMORY", "2M", 1);
+    int gpus = 0;
+    OK(sw_device_count(&gpus));
+    setenv("SW_HOST_MEMORY", gpus ? "3M" : "2M", 1); // GPU kernels ask for more scratch memory
+    setenv("SW_GPU_MEMORY", "3M", 1);
     verified_report(starweave("heat --columns 4 --rows 4 --steps 3 --no-replay --team-size 1 --json"));
 }
 END_TEST

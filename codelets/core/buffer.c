@@ -120,8 +120,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
         sw_buffer_before_bus_transfer(src, bytes);
     else if (from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM)
         sw_buffer_before_bus_transfer(dst, bytes);
-    else if (from_kind == STARPU_DISK_RAM || to_kind == STARPU_DISK_RAM)
-        sw_replica_note_transfer(bytes);
+    sw_replica_note_transfer(from, to, bytes);
 
     sw_transfer_count++;
     const sw_observer *observer = sw_current_observer;

@@ -14,12 +14,12 @@ enum {
 };
 
 /* Microseconds, and bytes per microsecond. */
-static const double patience = 500e3;
-static const double slowest_transfer_rate = 20;
+static const double patience = 20e3;
+static const double slowest_disk_rate = 20;
+static const double slowest_bus_rate = 1000;
 
-/* When each node began to refuse every request, and when it last did, or 0 if it has granted one since. */
-static _Atomic double refusing_since[STARPU_MAXNODES];
-static _Atomic double refused_at[STARPU_MAXNODES];
+/* How many replicas each node has allocated or freed. */
+static atomic_uint changes[STARPU_MAXNODES];
 /* When the transfers so far are surely over. */
 static _Atomic double quiet_from;
 
@@ -31,9 +31,11 @@ static double microseconds(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
 }
 
-void sw_replica_note_transfer(size_t bytes)
+void sw_replica_note_transfer(unsigned from, unsigned to, size_t bytes)
 {
-    const double over = microseconds() + (double)bytes / slowest_transfer_rate;
+    const bool on_disk =
+        starpu_node_get_kind(from) == STARPU_DISK_RAM || starpu_node_get_kind(to) == STARPU_DISK_RAM;
+    const double over = microseconds() + (double)bytes / (on_disk ? slowest_disk_rate : slowest_bus_rate);
     if (over > quiet_from)
         quiet_from = over;
 }
@@ -46,10 +48,21 @@ static bool has_disk(void)
     return false;
 }
 
+/* A GPU's driver does not notice that its jobs have ended while it is looking for room. */
+static bool is_running(unsigned id)
+{
+    const sw_worker *worker = &sw_workers[id];
+#ifdef SW_WITH_CUDA
+    if (worker->side == SW_SIDE_CUDA && (int)id == starpu_worker_get_id())
+        return cudaStreamQuery(starpu_cuda_get_local_stream()) == cudaErrorNotReady;
+#endif
+    return worker->running > 0;
+}
+
 static bool is_any_job_running(void)
 {
     for (unsigned id = 0; id < sw_worker_count; id++)
-        if (sw_workers[id].running > 0)
+        if (is_running(id))
             return true;
     return false;
 }
@@ -58,10 +71,17 @@ static bool is_any_job_running(void)
  * each hold a part of theirs, or one worker and an acquire, can fill a node and wait for each other. */
 static bool is_stuck(unsigned node)
 {
+    static _Thread_local struct refusals {
+        double first;
+        double latest;
+        unsigned changes;
+    } seen[STARPU_MAXNODES];
+    struct refusals *run = &seen[node];
     const double now = microseconds();
-    if (now - atomic_exchange(&refused_at[node], now) > patience || is_any_job_running())
-        refusing_since[node] = now;
-    return now > refusing_since[node] + patience && now > quiet_from;
+    if (now > run->latest + patience || run->changes != changes[node] || is_any_job_running())
+        *run = (struct refusals){.first = now, .changes = changes[node]};
+    run->latest = now;
+    return now > run->first + patience && now > quiet_from;
 }
 
 /* A limit is exceeded where the alternative is a hang. Without a disk, nothing can leave the host. */
@@ -140,7 +160,7 @@ uintptr_t sw_replica_allocate(unsigned node, size_t bytes)
         return 0;
     const uintptr_t data = allocate_on(node, bytes);
     if (data)
-        refused_at[node] = 0;
+        changes[node]++;
     else
         starpu_memory_deallocate(node, bytes);
     return data;
@@ -161,5 +181,5 @@ void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
         starpu_free_on_node_flags(node, data, bytes, 0);
     }
     starpu_memory_deallocate(node, bytes);
-    refused_at[node] = 0;
+    changes[node]++;
 }

@@ -10,6 +10,6 @@ uintptr_t sw_replica_allocate(unsigned node, size_t bytes);
 void sw_replica_free(unsigned node, uintptr_t data, size_t bytes);
 
 /* Notes a transfer, at whose end more may be evicted. */
-void sw_replica_note_transfer(size_t bytes);
+void sw_replica_note_transfer(unsigned from, unsigned to, size_t bytes);
 
 #endif

@@ -123,10 +123,10 @@ void sw_quota_override(sw_overrides *overrides, const sw_gpus *gpus)
         sw_override_number(overrides, "STARPU_LIMIT_CPU_MEM", sw_min(limits.host / mebibyte, INT_MAX));
         sw_override(overrides, "STARPU_LIMIT_CPU_NUMA_MEM", NULL);
     }
-    // Where it pins nothing, StarPU makes room for a prefetched output from inside the scheduler. A worker
-    // cannot drive transfers there, so it would wait for ever for the write to disk.
-    const bool pins = gpus->count > 0 && starpu_getenv_number("STARPU_DISABLE_PINNING") <= 0;
-    if (!pins && (*limits.own_folder || getenv("STARPU_DISK_SWAP")))
+    // With a disk, prefetches deadlock. Without a GPU, StarPU evicts for them from inside the scheduler,
+    // where it cannot drive the write. With one, they fill the host on their way, and the GPU can evict
+    // nothing.
+    if (*limits.own_folder || getenv("STARPU_DISK_SWAP"))
         sw_override(overrides, "STARPU_PREFETCH", "0");
     // From 20 arrays on, StarPU would write some back whenever it is idle, however much room is left.
     sw_override_default(overrides, "STARPU_MINIMUM_CLEAN_BUFFERS", "0");

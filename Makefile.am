@@ -41,7 +41,7 @@ SUFFIXES = .cu
 .cu.o:
 	$(AM_V_GEN)$(NVCC_LAUNCHER) $(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.cu.d) -c -o $@ $<
 
-cuda_depfiles = $(wildcard */*.cu.d */*/*.cu.d)
+cuda_depfiles = $(foreach top,apps codelets doc lib tests,$(wildcard $(addprefix $(top)/,*.cu.d */*.cu.d */*/*.cu.d)))
 -include $(cuda_depfiles)
 CLEANFILES += $(cuda_depfiles)
 

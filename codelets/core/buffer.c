@@ -2,6 +2,7 @@
 
 #include "codelets/core/observer.h"
 #include "codelets/core/pinning.h"
+#include "codelets/core/races.h"
 #include "codelets/core/replica.h"
 
 #include <errno.h>
@@ -39,6 +40,7 @@ static void register_handle(starpu_data_handle_t handle, int home, void *interfa
 
 static void unregister_handle(starpu_data_handle_t handle)
 {
+    SW_TAKE_OVER(&live_handles);
     sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
     if (starpu_data_get_home_node(handle) == STARPU_MAIN_RAM)
         sw_buffer_unpin(host);
@@ -59,6 +61,7 @@ static starpu_ssize_t allocate(void *interface, unsigned node)
 
 static void release(void *interface, unsigned node)
 {
+    SW_TAKE_OVER(&live_handles);
     sw_buffer *buffer = interface;
     if (buffer->in_place)
         return;
@@ -129,6 +132,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     if (observer)
         observer->transfer_issued(token, result == -EAGAIN);
     starpu_interface_data_copy(from, to, bytes);
+    SW_HAND_OVER(&live_handles);
     return result;
 }
 
@@ -153,7 +157,9 @@ static void *to_pointer(void *interface, unsigned node)
 
 static size_t live_size(starpu_data_handle_t handle)
 {
-    return live_bytes(sw_buffer_on_node(handle, STARPU_MAIN_RAM));
+    const size_t bytes = live_bytes(sw_buffer_on_node(handle, STARPU_MAIN_RAM));
+    SW_HAND_OVER(&live_handles);
+    return bytes;
 }
 
 static size_t allocated_size(starpu_data_handle_t handle)

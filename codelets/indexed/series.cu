@@ -7,56 +7,84 @@ namespace
 constexpr unsigned threads = 512;
 constexpr unsigned most_words = 4 * threads;
 
-template <class Word> __device__ void move(const sw_series_step &entry, uint32_t total)
+/* What the block needs of a step. All are loaded at once, so that no step waits for its own. */
+struct prepared {
+    sw_series_step entry;
+    sw_index_list list;
+    uint32_t total; /* words */
+    void *dense;    /* the consecutive items, or the one item of a fill */
+    void *single;   /* the one array that plain indexes point into */
+    uint64_t limit; /* that those are below */
+};
+
+__device__ prepared prepare(const sw_series_step &entry)
 {
     const sw_step *step = entry.resident;
-    const auto direction = static_cast<sw_direction>(entry.direction);
-    const sw_index_list list = sw_index_list_of(step);
     const sw_view *views = sw_views(step);
-    const uint32_t first = sw_first_target(direction);
-
-    for (uint32_t at = threadIdx.x; at < total; at += threads) {
-        const uint32_t position = entry.words == 1 ? at : at / entry.words;
-        const uint32_t part = at - position * entry.words;
-        const sw_target target = sw_target_at(&list, position);
-        if (!sw_target_exists(step, first, target)) {
-            const bool has_array = target.array < step->view_count - first;
-            sw_report_index(step, position, has_array ? target.index : target.array,
-                            has_array ? first + static_cast<uint32_t>(target.array) : SW_FAULT_NO_ARRAY);
-            continue;
-        }
-        Word &listed =
-            static_cast<Word *>(views[first + target.array].data)[target.index * entry.words + part];
-        if (direction == SW_FILLING) {
-            listed = static_cast<const Word *>(sw_values(step))[part];
-            continue;
-        }
-        Word &dense = reinterpret_cast<Word *>(sw_view_start(&views[1]))[at];
-        (direction == SW_GATHERING ? dense : listed) = direction == SW_GATHERING ? listed : dense;
+    prepared made = {entry, sw_index_list_of(step),
+                     step->halt ? 0 : static_cast<uint32_t>(step->count) * entry.words};
+    made.dense =
+        entry.direction == SW_FILLING ? const_cast<void *>(sw_values(step)) : sw_view_start(&views[1]);
+    if (!made.list.paired) {
+        const sw_view &target = views[sw_first_target(static_cast<sw_direction>(entry.direction))];
+        made.single = target.data;
+        made.limit = sw_index_limit(views, target.length);
     }
+    return made;
+}
+
+/* Returns the array that the position points into, or reports the position and returns NULL. */
+__device__ __noinline__ void *look_up(const prepared &work, uint32_t position, sw_target target)
+{
+    const sw_step *step = work.entry.resident;
+    const uint32_t first = sw_first_target(static_cast<sw_direction>(work.entry.direction));
+    if (sw_target_exists(step, first, target))
+        return sw_views(step)[first + target.array].data;
+    const bool has_array = target.array < step->view_count - first;
+    sw_report_index(step, position, has_array ? target.index : target.array,
+                    has_array ? first + static_cast<uint32_t>(target.array) : SW_FAULT_NO_ARRAY);
+    return nullptr;
+}
+
+/* Returns whether this thread met a fault. */
+template <class Word> __device__ bool move(const prepared &work)
+{
+    const uint32_t words = work.entry.words;
+    bool faulted = false;
+    for (uint32_t at = threadIdx.x; at < work.total; at += threads) {
+        const uint32_t position = words == 1 ? at : at / words;
+        const uint32_t part = at - position * words;
+        const sw_target target = sw_target_at(&work.list, position);
+        void *items = target.index < work.limit ? work.single : look_up(work, position, target);
+        faulted |= !items;
+        if (!items)
+            continue;
+        Word *listed = static_cast<Word *>(items) + target.index * words + part;
+        Word *dense = static_cast<Word *>(work.dense) + (work.entry.direction == SW_FILLING ? part : at);
+        if (work.entry.direction == SW_GATHERING)
+            *dense = *listed;
+        else
+            *listed = *dense;
+    }
+    return faulted;
 }
 
 __global__ void __launch_bounds__(threads) run_series(const __grid_constant__ sw_series series)
 {
-    constexpr unsigned sector_bytes = 32;
-    constexpr unsigned sectors = threads / SW_SERIES_MOST_STEPS;
+    __shared__ prepared steps[SW_SERIES_MOST_STEPS];
     sw_follow_previous_kernel();
-    if (threadIdx.x / sectors < series.count)
-        sw_prefetch(reinterpret_cast<const char *>(series.steps[threadIdx.x / sectors].resident) +
-                    threadIdx.x % sectors * sector_bytes);
+    bool stale = true;
     for (uint32_t i = 0; i < series.count; i++) {
-        const sw_series_step &entry = series.steps[i];
-        const uint32_t total =
-            entry.resident->halt ? 0 : static_cast<uint32_t>(entry.resident->count) * entry.words;
-        if (threadIdx.x < total) {
-            if (entry.word_size == sizeof(uint64_t))
-                move<uint64_t>(entry, total);
-            else if (entry.word_size == sizeof(uint32_t))
-                move<uint32_t>(entry, total);
-            else
-                move<uint8_t>(entry, total);
+        // At the start, and after a fault, which has halted some of the later steps.
+        if (stale) {
+            if (threadIdx.x < series.count)
+                steps[threadIdx.x] = prepare(series.steps[threadIdx.x]);
+            __syncthreads();
         }
-        __syncthreads();
+        const uint32_t word_size = steps[i].entry.word_size;
+        stale = __syncthreads_or(word_size == sizeof(uint64_t)   ? move<uint64_t>(steps[i])
+                                 : word_size == sizeof(uint32_t) ? move<uint32_t>(steps[i])
+                                                                 : move<uint8_t>(steps[i]));
     }
 }
 

@@ -14,6 +14,11 @@ static const double pageable_rate = 7e3;
 /* How many launches a graph is taken to have ahead, until the caller is seen to use its arrays in between. */
 static const double expected_launches = 20;
 
+/* After so many changes of side, an array's users evidently disagree, and no move can be expected to last. */
+enum {
+    RESTLESS_CHANGES = 3
+};
+
 /* What one array adds to a task on one side. */
 typedef struct charge {
     double whole;  /* all the transfers that the choice would cause */
@@ -24,6 +29,12 @@ typedef struct charge {
 static sw_side other_side(sw_side side)
 {
     return side == SW_SIDE_CPU ? SW_SIDE_CUDA : SW_SIDE_CPU;
+}
+
+/* Whether a task on this side would take a restless array from where its other users have it. */
+static bool would_unsettle(const sw_affinity *affinity, sw_side side)
+{
+    return affinity->changes >= RESTLESS_CHANGES && affinity->on_gpu != (side == SW_SIDE_CUDA);
 }
 
 void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t access)
@@ -50,9 +61,10 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
         bytes == 0 || array->in_place ? 0 : transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
     const double assumed =
         job->recorded && !affinity->visited ? expected_launches / (1 + job->extra_rounds) : 1;
-    const double users = fmax(fmax(1, assumed), affinity->pending[SW_DEMAND_EITHER]);
+    const bool unsettles = would_unsettle(affinity, side);
+    const double users = unsettles ? 1 : fmax(fmax(1, assumed), affinity->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =
-        fmax(affinity->pending[other_side(side)], affinity->returns_to[other_side(side)]);
+        fmax(affinity->pending[other_side(side)], affinity->returns_to[other_side(side)] || unsettles);
 
     // Capturing a group is paid once too. Its first array stands for it.
     charge result = {
@@ -71,20 +83,37 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     return result;
 }
 
-static void note_choice(const sw_job *job, struct starpu_task *task, sw_side chosen, double loss,
-                        double whole, unsigned node)
+/* Returns whether the array changes sides. */
+static bool note_side(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side chosen,
+                      unsigned node)
 {
+    sw_affinity *affinity = &sw_array_of(job->arrays[slot].contents)->affinity;
+    const bool changes = affinity->on_gpu != (chosen == SW_SIDE_CUDA) &&
+                         ((job->arrays[slot].access & SW_VIEW_WRITE) ||
+                          !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, slot), node));
+    if (changes) {
+        affinity->on_gpu = chosen == SW_SIDE_CUDA;
+        affinity->changes += affinity->changes < RESTLESS_CHANGES;
+    }
+    return changes;
+}
+
+/* `loss` is the run time on the chosen side less that on the other, where the arrays would cost `whole`. */
+static void note_choice(const sw_job *job, struct starpu_task *task, sw_side chosen, double loss,
+                        double whole, const unsigned nodes[])
+{
+    const sw_side other = other_side(chosen);
     for (uint32_t s = 0; s < job->slot_count; s++) {
         sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
-        double regret = 0;
-        if (loss > 0 && whole > 0)
-            regret =
-                affinity->regret + loss / whole * charge_for(job, task, s, other_side(chosen), node).whole;
+        const double own = charge_for(job, task, s, other, nodes[other]).whole;
+        const bool stays = !note_side(job, task, s, chosen, nodes[chosen]);
+        const double regret =
+            stays && own > 0 ? fmax(0, affinity->regret + loss * own / fmax(own, whole)) : 0;
         atomic_store_explicit(&affinity->regret, (float)regret, memory_order_relaxed);
         if (job->recorded)
             atomic_store_explicit(&affinity->launched, true, memory_order_relaxed);
         if (job->arrays[s].access & SW_VIEW_WRITE)
-            atomic_store_explicit(&affinity->returns_to[other_side(chosen)], false, memory_order_relaxed);
+            atomic_store_explicit(&affinity->returns_to[other], false, memory_order_relaxed);
     }
 }
 
@@ -111,7 +140,7 @@ static bool is_at_home(const sw_job *job, struct starpu_task *task)
     for (uint32_t s = 0; s < job->slot_count; s++) {
         const sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
         if ((job->arrays[s].access & SW_VIEW_WRITE) &&
-            (affinity->pending[SW_SIDE_CUDA] || affinity->returns_to[SW_SIDE_CUDA]))
+            (affinity->pending[SW_SIDE_CUDA] || affinity->returns_to[SW_SIDE_CUDA] || affinity->on_gpu))
             return false;
         if ((job->arrays[s].access & SW_VIEW_READ) &&
             !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, s), STARPU_MAIN_RAM))
@@ -154,5 +183,5 @@ void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
     // difference matters, and none of it goes on the better side, whose worker would seem busy for that long.
     job->bias[other] =
         fmax(0, totals[other].detour - totals[chosen].shared - counted * (charged[other] - charged[chosen]));
-    note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes[other]);
+    note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes);
 }

@@ -22,7 +22,11 @@ typedef struct sw_affinity {
     /* Whether a graph has used it, and whether the caller has acquired it since. */
     atomic_bool launched;
     atomic_bool visited;
-    /* Microseconds that tasks have lost on their slower side, for want of this array on the other. */
+    /* Whether the latest task that had to move it or wrote it chose a GPU, and how often that has changed. */
+    atomic_bool on_gpu;
+    atomic_uchar changes;
+    /* Microseconds that tasks have lost on their slower side, for want of this array on the other,
+     * less what other tasks have gained there. */
     _Atomic float regret;
 } sw_affinity;
 

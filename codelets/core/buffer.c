@@ -40,8 +40,8 @@ static void register_handle(starpu_data_handle_t handle, int home, void *interfa
 
 static void unregister_handle(starpu_data_handle_t handle)
 {
-    SW_TAKE_OVER(&live_handles);
     sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    SW_PASS_THROUGH(host->contents);
     if (starpu_data_get_home_node(handle) == STARPU_MAIN_RAM)
         sw_buffer_unpin(host);
     if (host->contents)
@@ -61,13 +61,14 @@ static starpu_ssize_t allocate(void *interface, unsigned node)
 
 static void release(void *interface, unsigned node)
 {
-    SW_TAKE_OVER(&live_handles);
     sw_buffer *buffer = interface;
     if (buffer->in_place)
         return;
+    SW_PASS_THROUGH(buffer->contents);
     sw_buffer_unpin(buffer);
     sw_replica_free(node, buffer->vector.ptr, buffer->bytes);
     forget_memory(buffer);
+    SW_PASS_THROUGH(buffer->contents);
 }
 
 static void reuse(void *interface, const void *cached, unsigned node)
@@ -114,6 +115,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
 {
     sw_buffer *src = source;
     sw_buffer *dst = destination;
+    SW_PASS_THROUGH(src->contents);
     const size_t bytes = live_bytes(src);
     if (bytes == 0)
         return 0;
@@ -132,7 +134,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     if (observer)
         observer->transfer_issued(token, result == -EAGAIN);
     starpu_interface_data_copy(from, to, bytes);
-    SW_HAND_OVER(&live_handles);
+    SW_PASS_THROUGH(src->contents);
     return result;
 }
 
@@ -157,8 +159,9 @@ static void *to_pointer(void *interface, unsigned node)
 
 static size_t live_size(starpu_data_handle_t handle)
 {
-    const size_t bytes = live_bytes(sw_buffer_on_node(handle, STARPU_MAIN_RAM));
-    SW_HAND_OVER(&live_handles);
+    const sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    const size_t bytes = live_bytes(host);
+    SW_PASS_THROUGH(host->contents);
     return bytes;
 }
 

@@ -1,6 +1,7 @@
 #include "codelets/core/job.h"
 
 #include "codelets/core/observer.h"
+#include "codelets/core/races.h"
 #include "codelets/group/group.h"
 
 #include <math.h>
@@ -77,6 +78,7 @@ char *sw_job_enter(sw_job *job, void *buffers[])
     load_slots(job);
     sw_workers[job->worker].running++;
     for (uint32_t s = 0; s < job->slot_count; s++) {
+        SW_PASS_THROUGH(job->arrays[s].contents);
         job->slots[s].data = sw_buffer_data(buffers[s]);
         if (job->arrays[s].contents->managed.follows_work)
             prefetch_managed(job, s);
@@ -107,6 +109,7 @@ static void publish(const sw_job *job)
     for (uint32_t s = 0; s < job->slot_count; s++) {
         sw_contents *contents = job->arrays[s].contents;
         const sw_slot *slot = &job->slots[s];
+        SW_PASS_THROUGH(contents);
         if (job->arrays[s].access & SW_VIEW_WRITE) {
             // Most writes change none of these, and submitting threads read the same cache line.
             if (contents->length == slot->length && contents->extent == slot->length &&

@@ -1,4 +1,5 @@
 /* The caller's access to an array: its length, and its items between an acquire and a release. */
+#include "codelets/core/races.h"
 #include "lib/runtime/errand.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/submit.h"
@@ -163,6 +164,7 @@ static sw_status take_hold(const char *function, sw_array *array, sw_access acce
         sw_ledger_lock();
         sw_ledger_sleep(is_granted, hold);
         sw_ledger_unlock();
+        SW_PASS_THROUGH(hold->use.contents);
         *taken = hold;
     } else {
         free(errand);
@@ -190,7 +192,8 @@ static void drop_hold(sw_hold *hold)
     if (hold->errand)
         sw_errand_end_after(hold->errand, sw_node_place(hold->node), hold->stream);
     else
-        starpu_data_release_on_node(handle, (int)hold->node);
+        SW_PASS_THROUGH(hold->use.contents);
+    starpu_data_release_on_node(handle, (int)hold->node);
     sw_busy_end();
     free(hold);
 }

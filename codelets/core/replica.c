@@ -9,7 +9,6 @@
 enum {
     HOST_ALIGNMENT = 256,
     HUGE_PAGE = 2 << 20,
-    FRUITLESS_EVICTIONS = 2,
     STAGGER = 4096 + HOST_ALIGNMENT,
     STAGGERS = 16
 };
@@ -76,21 +75,12 @@ static bool is_stuck(unsigned node)
         double first;
         double latest;
         unsigned changes;
-        unsigned count;
     } seen[STARPU_MAXNODES];
     struct refusals *run = &seen[node];
     const double now = microseconds();
-    if (now > run->latest + patience || run->changes != changes[node])
+    if (now > run->latest + patience || run->changes != changes[node] || is_any_job_running())
         *run = (struct refusals){.first = now, .changes = changes[node]};
     run->latest = now;
-    // The host may be full of arrays on their way to a GPU, which must first evict through the host. That
-    // can recur for every array, so its driver waits only until StarPU has found nothing to evict.
-    const int id = starpu_worker_get_id();
-    if (++run->count > FRUITLESS_EVICTIONS && starpu_node_get_kind(node) == STARPU_CPU_RAM && id >= 0 &&
-        starpu_worker_get_type(id) == STARPU_CUDA_WORKER)
-        return true;
-    if (is_any_job_running())
-        run->first = now;
     return now > run->first + patience && now > quiet_from;
 }
 

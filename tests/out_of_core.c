@@ -95,7 +95,10 @@ TEST_WITH(a_graph_four_times_the_host_memory_finishes, TEST_FRESH, COUNT_OF(poli
     FAILS(sw_array_create(runner, SW_U8, 1, LIMIT + 1, &array), SW_ERROR_MEMORY,
           "largest memory here allows");
     array = new_array(SW_U8, 1, LIMIT);
-    OK(sw_fill(queue, array, &(uint8_t){1}));
+    OK(sw_fill(queue_with(SW_POLICY_THREADS), array, &(uint8_t){1}));
+    if (policies[_i] == SW_POLICY_CUDA)
+        FAILS(sw_fill(queue, new_array(SW_U8, 1, LIMIT / 2 + 1), &(uint8_t){1}), SW_ERROR_MEMORY,
+              "fit on no device");
     FAILS(sw_copy(queue, new_array(SW_U8, 1, LIMIT), array), SW_ERROR_MEMORY, "fit on no device");
     test_close_runner();
     ck_assert_msg(rmdir(folder) == 0, "files were left in the disk folder");
@@ -131,14 +134,13 @@ TEST_WITH(a_chain_of_new_results_four_times_the_memory_finishes, TEST_FRESH, 2)
 }
 END_TEST
 
-/* Here several workers schedule tasks at once, whose outputs need room. */
+/* Here several workers schedule tasks at once, whose outputs need room. StarPU makes it from inside
+ * the scheduler only when there is no GPU. */
 COMMAND_TEST(a_simulation_on_many_workers_finishes_from_disk)
 {
     setenv("SW_DISK_FOLDER", disk_folder(), 1);
-    int gpus = 0;
-    OK(sw_device_count(&gpus));
-    setenv("SW_HOST_MEMORY", gpus ? "3M" : "2M", 1); // GPU kernels ask for more scratch memory
-    setenv("SW_GPU_MEMORY", "3M", 1);
+    setenv("SW_HOST_MEMORY", "2M", 1);
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
     verified_report(starweave("heat --columns 4 --rows 4 --steps 3 --no-replay --team-size 1 --json"));
 }
 END_TEST

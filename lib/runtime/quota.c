@@ -144,6 +144,11 @@ sw_status sw_quota_open_disk(void)
     for (unsigned node = 0; node < starpu_memory_nodes_get_numa_count(); node++)
         host += sw_node_memory(node);
     limits.budget = sw_max(host, limits.disk);
+    // A GPU task's arrays cross the host all at once, and so do those that they evict. StarPU has been seen
+    // to stall when the first nearly fill it.
+    for (sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++)
+        if (worker->side == SW_SIDE_CUDA)
+            worker->memory = sw_min(worker->memory, sw_node_memory(STARPU_MAIN_RAM) / 2);
     if (starpu_disk_register(&starpu_disk_unistd_ops, limits.own_folder, -1) < 0)
         return SW_FAIL(SW_ERROR_IO, "sw_runner_create: cannot write in disk folder \"%s\"", limits.folder);
     return SW_OK;

@@ -11,8 +11,8 @@ namespace
 
 constexpr unsigned threads = 256;
 constexpr unsigned vector_bytes = sizeof(uint4);
-constexpr unsigned vectors_per_thread = 8;
-constexpr unsigned line_bytes = 128;
+constexpr unsigned vectors_per_thread = 4;
+constexpr unsigned alignment = threads; /* in bytes; the first block writes those before it, one each */
 constexpr unsigned warp = 32;
 
 /* The four bytes that start `phase` bytes into an item, after which `phase` moves on. */
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(threads)
     const sw_fill_span span = sw_fill_span_of(step, view);
     const char *item = sw_fill_item(step);
     const uint64_t thread = uint64_t{blockIdx.x % blocks_each} * threads + threadIdx.x;
-    const uint64_t head = sw_min(span.bytes, -uintptr_t(span.start) % line_bytes);
+    const uint64_t head = sw_min(span.bytes, -uintptr_t(span.start) % alignment);
     const uint64_t vectors = (span.bytes - head) / vector_bytes;
     const uint64_t tail = head + vectors * vector_bytes;
 

@@ -12,7 +12,7 @@ namespace sw_indexed
 constexpr unsigned threads = 128;
 
 /* Words that a thread has in flight. Narrow ones need more, to keep the memory busy. */
-template <class Word> constexpr unsigned unroll = sizeof(Word) <= 4 ? 8 : 4;
+template <class Word> constexpr unsigned unroll = sizeof(Word) <= 4 ? 12 : sizeof(Word) == 8 ? 6 : 2;
 template <class Word> constexpr unsigned tile = threads *unroll<Word>;
 
 /* The judge of a scatter without repeats, and of everything else. */
@@ -126,19 +126,20 @@ __device__ void load_dense(Word (&held)[unroll<Word>], const Word *dense, uint32
             held[u] = dense[u * threads];
 }
 
-template <sw_direction direction, class Word>
+/* A word that is listed as NULL stays, and a `whole` tile has none. */
+template <sw_direction direction, bool whole, class Word>
 __device__ void move_held(Word (&held)[unroll<Word>], Word *dense, Word *(&listed)[unroll<Word>])
 {
 #pragma unroll
     for (unsigned u = 0; u < unroll<Word>; u++) {
-        if (direction == SW_GATHERING && listed[u]) {
+        if (direction == SW_GATHERING && (whole || listed[u])) {
             __builtin_assume(__isGlobal(listed[u]));
             held[u] = *listed[u];
         }
     }
 #pragma unroll
     for (unsigned u = 0; u < unroll<Word>; u++) {
-        if (listed[u]) {
+        if (whole || listed[u]) {
             __builtin_assume(__isGlobal(listed[u]));
             *(direction == SW_GATHERING ? &dense[u * threads] : listed[u]) = held[u];
         }
@@ -165,8 +166,34 @@ __global__ void __launch_bounds__(threads)
     if (direction == SW_FILLING)
         for (Word &word : held)
             word = *static_cast<const Word *>(sw_values(step));
-    move_held<direction>(held, dense, listed);
+    move_held<direction, false>(held, dense, listed);
     positions.report_fault();
+}
+
+/* A tile of `present` words, which starts `start_part` words into the item at `places[0]`. */
+template <class Word> struct placed_tile {
+    Word *const *places;
+    uint32_t start_part;
+    uint32_t present;
+};
+
+template <sw_direction direction, bool whole, class Word>
+__device__ void move_placed(const sw_step *step, const layout<Word> &shape, const placed_tile<Word> &words,
+                            Word (&held)[unroll<Word>], Word *dense)
+{
+    Word *listed[unroll<Word>];
+#pragma unroll
+    for (unsigned u = 0; u < unroll<Word>; u++) {
+        const uint32_t local = u * threads + threadIdx.x;
+        const uint32_t offset = words.start_part + local;
+        const uint32_t item = whole ? __umulhi(offset, shape.reciprocal) : shape.items_in(offset);
+        const uint32_t part = offset - item * shape.words;
+        Word *place = whole || local < words.present ? words.places[item] : nullptr;
+        listed[u] = whole || place ? place + part : nullptr;
+        if (direction == SW_FILLING && (whole || place))
+            held[u] = static_cast<const Word *>(sw_values(step))[part];
+    }
+    move_held<direction, whole>(held, dense, listed);
 }
 
 /* For longer items. Each is looked up once, and its words find it in shared memory. */
@@ -188,27 +215,22 @@ __global__ void __launch_bounds__(threads)
 
     finder<direction, Word, Judge> positions = {step, shape, wins, start_item,
                                                 shape.items_in(start_part + present - 1) + 1};
+    bool whole = present == tile<Word> && shape.reciprocal;
     if (threadIdx.x < positions.present) {
         Word *found[unroll<Word> / 2];
         positions.template find<paired>(found);
 #pragma unroll
-        for (unsigned u = 0; u < unroll<Word> / 2; u++)
+        for (unsigned u = 0; u < unroll<Word> / 2; u++) {
             places[u * threads + threadIdx.x] = found[u];
+            whole &= found[u] || u * threads + threadIdx.x >= positions.present;
+        }
     }
-    __syncthreads();
-
-    Word *listed[unroll<Word>];
-#pragma unroll
-    for (unsigned u = 0; u < unroll<Word>; u++) {
-        const uint32_t local = u * threads + threadIdx.x;
-        const uint32_t item = shape.items_in(start_part + local);
-        const uint32_t part = start_part + local - item * shape.words;
-        Word *place = local < present ? places[item] : nullptr;
-        listed[u] = place ? place + part : nullptr;
-        if (direction == SW_FILLING && place)
-            held[u] = static_cast<const Word *>(sw_values(step))[part];
+    // Narrow words are bound by instructions, of which a whole tile needs half.
+    if (__syncthreads_and(whole)) {
+        move_placed<direction, true>(step, shape, {places, start_part, present}, held, dense);
+        return;
     }
-    move_held<direction>(held, dense, listed);
+    move_placed<direction, false>(step, shape, {places, start_part, present}, held, dense);
     positions.report_fault();
 }
 
@@ -224,7 +246,7 @@ static void launch_words(const sw_step *step, sw_launch *launch, Judge wins)
         words,
         words > tile<Word> ? 0 : static_cast<uint32_t>(sw_divide_up(uint64_t{1} << 32, words)),
         UINT64_MAX / words};
-    // A block takes one tile: a grid has room for two terabytes of the narrowest items.
+    // A block takes one tile: a grid has room for three terabytes of the narrowest items.
     sw_launch_kernel(launch,
                      words == 1 ? move_items<direction, paired, Word, Judge>
                                 : move_words<direction, paired, Word, Judge>,

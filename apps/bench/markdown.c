@@ -45,8 +45,8 @@ static void write_row(FILE *file, const json_t *row, int machine)
             fprintf(file, "| %s %s ", bench_value_phrase(row).text, bench_text(row, "unit"));
         else
             fputs("| | | ", file);
-        fprintf(file, "| %s | %s | %.2f | %s | %s%s%s |\n", bench_text(baseline, "name"),
-                bench_value_phrase(baseline).text, bench_number(baseline, "ratio"),
+        fprintf(file, "| %s | %s | %s | %s | %s%s%s |\n", bench_text(baseline, "name"),
+                bench_value_phrase(baseline).text, bench_ratio_phrase(baseline).text,
                 bench_target_phrase(baseline).text, stress, grade, stress);
     }
 }

@@ -1,5 +1,6 @@
 #include "apps/bench/report.h"
 
+#include <math.h>
 #include <string.h>
 
 #define POINT_COLUMNS "%-4s %-32s %9s "
@@ -30,6 +31,17 @@ bench_phrase bench_target_phrase(const json_t *baseline)
     bench_phrase phrase = {""};
     if (most > 0 || least > 0)
         snprintf(phrase.text, sizeof phrase.text, "%s %.2f", most > 0 ? "<=" : ">=", most > 0 ? most : least);
+    return phrase;
+}
+
+bench_phrase bench_ratio_phrase(const json_t *baseline)
+{
+    static const double rounding = 0.005;
+    const double ratio = bench_number(baseline, "ratio");
+    const double target = bench_number(baseline, "at_most") + bench_number(baseline, "at_least");
+    bench_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.*f", target > 0 && fabs(ratio - target) < rounding ? 3 : 2,
+             ratio);
     return phrase;
 }
 
@@ -83,8 +95,8 @@ sw_status bench_report_row(app_context *context, json_t *row)
             app_say(context, "%9s %-5s", bench_value_phrase(row).text, bench_text(row, "unit"));
         else
             app_say(context, POINT_COLUMNS "%15s", "", "", "", "");
-        app_say(context, "  %-20s %9s %6.2f", bench_text(baseline, "name"), bench_value_phrase(baseline).text,
-                bench_number(baseline, "ratio"));
+        app_say(context, "  %-20s %9s %6s", bench_text(baseline, "name"), bench_value_phrase(baseline).text,
+                bench_ratio_phrase(baseline).text);
         if (*bench_grade(row, baseline))
             app_say(context, " %7s  %s", bench_target_phrase(baseline).text, bench_grade(row, baseline));
         app_say(context, "\n");

@@ -38,6 +38,8 @@ typedef struct bench_phrase {
 bench_phrase bench_value_phrase(const json_t *object);
 /* Such as ">= 0.90", or "" for a baseline that is not graded. */
 bench_phrase bench_target_phrase(const json_t *baseline);
+/* With a third decimal if two would equal the target. */
+bench_phrase bench_ratio_phrase(const json_t *baseline);
 /* "met", "missed", "WRONG RESULT" or "". */
 const char *bench_grade(const json_t *row, const json_t *baseline);
 bench_phrase bench_size_phrase(const json_t *row);

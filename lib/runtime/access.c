@@ -189,11 +189,11 @@ static void drop_hold(sw_hold *hold)
     if (hold->errand)
         sw_errand_begin(hold->errand, array->runner->housekeeping, array, hold->use.access, hold->node);
     sw_order_unlock();
+    SW_PASS_THROUGH(hold->use.contents);
     if (hold->errand)
         sw_errand_end_after(hold->errand, sw_node_place(hold->node), hold->stream);
     else
-        SW_PASS_THROUGH(hold->use.contents);
-    starpu_data_release_on_node(handle, (int)hold->node);
+        starpu_data_release_on_node(handle, (int)hold->node);
     sw_busy_end();
     free(hold);
 }

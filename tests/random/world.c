@@ -31,12 +31,18 @@ void world_register(const char *name, move_function *move)
     moves[at].move = move;
 }
 
+static uint64_t setting(const char *variable, uint64_t otherwise)
+{
+    const char *value = getenv(variable);
+    return value ? strtoull(value, NULL, 10) : otherwise;
+}
+
 void world_reset(void)
 {
     array_count = 0;
     *story = '\0';
     // Most worlds are small, for speed. The large ones reach the paths that share work among threads.
-    largest_bytes = random_below(4) ? 64 << 10 : 2 << 20;
+    largest_bytes = random_below(setting("SW_TEST_LARGE_EVERY", 4)) ? 64 << 10 : 2 << 20;
 }
 
 size_t random_length(size_t item_size)
@@ -262,12 +268,6 @@ size_t world_arrays(model **all)
 {
     *all = arrays;
     return array_count;
-}
-
-static uint64_t setting(const char *variable, uint64_t otherwise)
-{
-    const char *value = getenv(variable);
-    return value ? strtoull(value, NULL, 10) : otherwise;
 }
 
 void world_run_seeds(void (*run)(uint64_t seed), uint64_t first, uint64_t count)

@@ -1,10 +1,10 @@
+#include "codelets/core/cache_line.h"
 #include "codelets/core/stream.h"
 #include "codelets/fill/fill.h"
 
 #include <string.h>
 
 enum {
-    LINE = 64,
     PIECE = 8192
 };
 
@@ -27,7 +27,7 @@ static void fill_chunk(void *context, size_t begin, size_t end)
     for (size_t at = begin; at < end;) {
         const size_t phase = at % job->item_size;
         // Pieces end on cache lines, so that streaming stores write whole ones.
-        const size_t to_line_end = PIECE - (uintptr_t)(job->start + at) % LINE;
+        const size_t to_line_end = PIECE - (uintptr_t)(job->start + at) % SW_LINE;
         const size_t bytes = sw_min(sw_min(to_line_end, end - at), job->pattern_bytes - phase);
         if (job->streams)
             sw_stream_copy(job->start + at, job->pattern + phase, bytes);
@@ -69,7 +69,7 @@ void sw_fill_cpu(const sw_step *step, sw_team *team)
     if (total == 0)
         return;
 
-    _Alignas(LINE) char room[2 * PIECE];
+    _Alignas(SW_LINE) char room[2 * PIECE];
     fill job = make_pattern(sw_fill_item(step), views->item_size, total, room);
     job.streams = sw_stream_pays(team, total);
     for (uint32_t v = 0; v < step->view_count; v++) {

@@ -1,6 +1,7 @@
 /* Threads take tiles in ascending order. A thread marks its tile's kept positions, packs the items into a
  * buffer that stays in its cache, and publishes their number. The earlier tiles' numbers then say where the
  * buffer goes. So memory is read once and written once. */
+#include "codelets/core/cache_line.h"
 #include "codelets/filter/compress.h"
 #include "codelets/filter/filter.h"
 #include "codelets/filter/outlet.h"
@@ -14,7 +15,6 @@ enum {
     LARGEST_TILE_BYTES = 256 * 1024,
     /* A thread marks, packs and drains this much in turn, so that the memory never waits for it. */
     BLOCK_BYTES = 1024,
-    LINE = 64,
     PAGE = 4096,
     PAGES_AHEAD = 4,
     LONGEST_TILE = 64 * 1024,
@@ -94,8 +94,8 @@ static void fetch_ahead(const char *items, size_t size, size_t first, size_t cou
 {
     const uintptr_t group = PAGES_AHEAD * PAGE;
     const uintptr_t start = (uintptr_t)items + first * size;
-    const uintptr_t end = size <= LINE ? start + count * size : start;
-    for (uintptr_t at = sw_align_up(start, PAGES_AHEAD * LINE); at < end; at += PAGES_AHEAD * LINE) {
+    const uintptr_t end = size <= SW_LINE ? start + count * size : start;
+    for (uintptr_t at = sw_align_up(start, PAGES_AHEAD * SW_LINE); at < end; at += PAGES_AHEAD * SW_LINE) {
         const uintptr_t target = at - at % group + group + at % group / PAGES_AHEAD;
 #pragma GCC unroll 4
         for (uintptr_t page = 0; page < PAGES_AHEAD; page++)

@@ -1,5 +1,6 @@
 #include "codelets/filter/mask.h"
 
+#include "codelets/core/cache_line.h"
 #include "codelets/core/isa.h"
 
 #ifdef __x86_64__
@@ -7,7 +8,6 @@
 #endif
 
 enum {
-    LINE = 64,
     PREDICATE_BATCH = 1024
 };
 
@@ -120,7 +120,7 @@ SW_TARGET_AVX2 ALWAYS_INLINE __m256i beyond_avx2(const char *at, sw_key_test tes
 SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test test, size_t size)
 {
     const __m256i low = beyond_avx2(line, test, size);
-    const __m256i high = beyond_avx2(line + LINE / 2, test, size);
+    const __m256i high = beyond_avx2(line + SW_LINE / 2, test, size);
     switch (size) {
     case 1:
         return ~((uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32);
@@ -144,9 +144,9 @@ SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test te
         size_t kept = 0;                                                                                     \
         for (; count >= SW_MASK_BITS; count -= SW_MASK_BITS, first += SW_MASK_BITS) {                        \
             uint64_t word = test.outside ? UINT64_MAX : 0;                                                   \
-            _Pragma("GCC unroll 8") for (size_t line = 0; line < size; line++, keys += LINE)                 \
+            _Pragma("GCC unroll 8") for (size_t line = 0; line < size; line++, keys += SW_LINE)              \
             {                                                                                                \
-                word ^= line_##isa(keys, test, size) << (line * LINE / size);                                \
+                word ^= line_##isa(keys, test, size) << (line * SW_LINE / size);                             \
             }                                                                                                \
             *mask++ = word;                                                                                  \
             kept += (size_t)__builtin_popcountll(word);                                                      \
@@ -181,7 +181,7 @@ void sw_marker_by_keys(sw_marker *marker, sw_keys keys)
 /* The user's compiler has built a loop that writes a byte for each position, and those serve as flags. */
 static size_t mark_by_predicate(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
 {
-    _Alignas(LINE) uint8_t flags[PREDICATE_BATCH];
+    _Alignas(SW_LINE) uint8_t flags[PREDICATE_BATCH];
     sw_marker by_flags;
     sw_marker_by_keys(&by_flags, (sw_keys){(const char *)flags, 1, 1, {.outside = true}});
     size_t kept = 0;

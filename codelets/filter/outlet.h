@@ -3,13 +3,10 @@
 #ifndef SW_CODELETS_FILTER_OUTLET_H
 #define SW_CODELETS_FILTER_OUTLET_H
 
+#include "codelets/core/cache_line.h"
 #include "codelets/core/stream.h"
 
 #include <string.h>
-
-enum {
-    SW_OUTLET_LINE = 64
-};
 
 typedef struct sw_outlet {
     bool streams;
@@ -25,8 +22,7 @@ typedef struct sw_outlet {
 /* Sends about `bytes` more. */
 static inline void sw_outlet_drain(sw_outlet *outlet, size_t bytes)
 {
-    const size_t now =
-        sw_min(bytes + SW_OUTLET_LINE - 1, outlet->bytes - outlet->sent) & -(size_t)SW_OUTLET_LINE;
+    const size_t now = sw_min(bytes + SW_LINE - 1, outlet->bytes - outlet->sent) & -(size_t)SW_LINE;
     if (now > 0)
         sw_stream_copy(outlet->dst + outlet->sent, outlet->draining + outlet->sent, now);
     outlet->sent += now;
@@ -52,7 +48,7 @@ static inline void sw_outlet_send(sw_outlet *outlet, char *dst, size_t bytes)
     // The partial lines at both ends take ordinary stores, which would hold up all later ones on a miss.
     __builtin_prefetch(dst, 1);
     __builtin_prefetch(dst + bytes - 1, 1);
-    const size_t head = sw_min(bytes, -(uintptr_t)dst % SW_OUTLET_LINE);
+    const size_t head = sw_min(bytes, -(uintptr_t)dst % SW_LINE);
     *outlet = (sw_outlet){true, outlet->draining, outlet->filling, dst, bytes, head, head};
 }
 

@@ -2,6 +2,7 @@
 #ifndef SW_CODELETS_INDEXED_ITEM_H
 #define SW_CODELETS_INDEXED_ITEM_H
 
+#include "codelets/core/cache_line.h"
 #include "codelets/core/stream.h"
 
 #include <string.h>
@@ -9,7 +10,6 @@
 #define SW_ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum {
-    SW_LINE = 64,
     /* The most lines of an item that a prefetch asks for. The processor follows a longer one by itself. */
     SW_PREFETCH_LINES = 6
 };

@@ -1,11 +1,11 @@
 #include "codelets/radix/digits.h"
 
+#include "codelets/core/cache_line.h"
 #include "codelets/indexed/item.h"
 
 #include <string.h>
 
 enum {
-    LINE = 64,
     KEYS_PER_LOOK = 256
 };
 
@@ -89,7 +89,7 @@ void sw_place_digits(sw_digit_table counts)
 SW_ALWAYS_INLINE void store_ahead(size_t size, char *dst, const char *src)
 {
     memcpy(dst, src, size);
-    __builtin_prefetch((const void *)((uintptr_t)dst + LINE), 1);
+    __builtin_prefetch((const void *)((uintptr_t)dst + SW_LINE), 1);
 }
 
 SW_ALWAYS_INLINE void move_sized(size_t size, size_t payload_size, sw_ranking ranking, sw_records dst,

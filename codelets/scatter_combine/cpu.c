@@ -1,5 +1,6 @@
 /* One thread taking the positions in order is always right. A team shares out the positions if none repeats,
  * gives each thread a copy of a small field if any order will do, and otherwise shares out the field. */
+#include "codelets/core/cache_line.h"
 #include "codelets/radix/digits.h"
 #include "codelets/scatter_combine/loops.h"
 
@@ -7,7 +8,6 @@
 #include <string.h>
 
 enum {
-    LINE = 64,
     SHORTEST_SHARED = 32 * 1024,
     MOST_SCRATCH = 32 << 20,
     /* What a thread sorts by owner at a time, within its cache. */
@@ -137,7 +137,7 @@ static sw_member_function *way_to_share(const team_deposit *job, int threads)
     if (job->all.combiner->any_order && bytes <= job->room && field->limit * (size_t)threads <= job->count)
         return deposit_in_copies;
     const bool pays = (threads >= FEWEST_OWNERS || bytes >= UNCACHED_BYTES) &&
-                      bytes >= (size_t)threads * 2 * LINE && field->limit >= SW_DIGIT_VALUES;
+                      bytes >= (size_t)threads * 2 * SW_LINE && field->limit >= SW_DIGIT_VALUES;
     return pays && batch_length(job) > 0 ? deposit_by_owners : NULL;
 }
 
@@ -152,7 +152,7 @@ static void report_lowest(const sw_step *step, const sw_deposit *deposit)
 void sw_scatter_combine_cpu(const sw_step *step, sw_team *team)
 {
     const size_t count = step->count;
-    const size_t room = sw_scatter_combine_cpu_scratch(step) / (size_t)team->size / LINE * LINE;
+    const size_t room = sw_scatter_combine_cpu_scratch(step) / (size_t)team->size / SW_LINE * SW_LINE;
     for (uint32_t field = 0; field < sw_field_count(step); field++) {
         team_deposit job = {
             .all = {sw_field_of(step, field), sw_index_list_of(step), sw_field_combiner(step, field)},

@@ -1,4 +1,5 @@
 /* Handing a task to StarPU, and taking it back when it has run. */
+#include "codelets/core/cache_line.h"
 #include "codelets/core/observer.h"
 #include "codelets/group/group.h"
 #include "lib/runtime/engine.h"
@@ -10,10 +11,9 @@
 static void fetch_ahead(const sw_task *task)
 {
     enum {
-        LINE_BYTES = 64,
         USUAL_BYTES = 1280
     };
-    for (size_t at = 0; at < USUAL_BYTES; at += LINE_BYTES)
+    for (size_t at = 0; at < USUAL_BYTES; at += SW_LINE)
         __builtin_prefetch((const void *)((uintptr_t)task + at), 1);
 }
 

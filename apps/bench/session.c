@@ -63,7 +63,7 @@ sw_status bench_open(bench_session *session)
     return bench_check(bench_cpu.open(session->threads));
 }
 
-void bench_free_buffers(bench_session *session)
+static void free_buffers(bench_session *session)
 {
     for (int side = 0; side < BENCH_SIDES; side++) {
         for (int slot = 0; slot < SLOT_COUNT; slot++) {
@@ -79,7 +79,7 @@ void bench_close(bench_session *session)
 {
     // An array that could not be destroyed may still use its buffer.
     if (session->array_count == 0)
-        bench_free_buffers(session);
+        free_buffers(session);
     for (int side = 0; side < BENCH_SIDES; side++)
         if (session->sides[side])
             session->sides[side]->close();

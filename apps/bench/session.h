@@ -119,8 +119,6 @@ sw_status bench_data(bench_session *session, bench_place side, bench_slot slot, 
 sw_status bench_indexes(bench_session *session, bench_place side, bench_slot slot, bench_recipe recipe,
                         void **data);
 
-void bench_free_buffers(bench_session *session);
-
 /* Skips the row unless the host has room for this many more bytes. */
 sw_status bench_need_host_memory(bench_session *session, size_t bytes);
 

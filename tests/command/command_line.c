@@ -16,11 +16,7 @@ COMMAND_TEST(help_lists_the_apps_and_version_is_the_librarys)
 }
 END_TEST
 
-static const struct {
-    const char *words;
-    int status;
-    const char *message;
-} mistakes[] = {
+static const mistake mistakes[] = {
     {" ", 2, "Usage"},
     {"reply", 2, "unknown app \"reply\""},
     {"info --colour", 2, "option --colour"},

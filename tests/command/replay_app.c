@@ -25,11 +25,13 @@ END_TEST
 
 COMMAND_TEST(the_patterns_of_real_applications_verify)
 {
-    const char *folder = getenv("SW_PATTERNS") ? getenv("SW_PATTERNS") : "../shared/spatter";
+    const char *folder = getenv("SW_PATTERNS");
+    if (!folder)
+        SKIP("SW_PATTERNS names no folder of Spatter patterns");
     char amg[4096];
     snprintf(amg, sizeof amg, "%s/amg.json", folder);
     if (access(amg, R_OK) != 0)
-        SKIP("no Spatter patterns in SW_PATTERNS or ../shared/spatter");
+        SKIP("no Spatter patterns in SW_PATTERNS");
     const json_t *report = verified_report(
         starweave("replay --json --memory 32M %s %s/lulesh.json %s/lulesh_gpu.json %s/nekbone.json", amg,
                   folder, folder, folder));

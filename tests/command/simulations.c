@@ -104,11 +104,7 @@ COMMAND_TEST(the_picture_shows_hot_discs_on_a_cold_plate)
 }
 END_TEST
 
-static const struct {
-    const char *words;
-    int status;
-    const char *message;
-} mistakes[] = {
+static const mistake mistakes[] = {
     {"heat --width 0", 2, "--width is 0, but must be at least 1"},
     {"heat --steps 0", 2, "--steps is 0"},
     {"heat --height 1", 1, "400 x 1 cells are too few for --columns 2 and --rows 2"},

@@ -17,6 +17,13 @@ typedef struct outcome {
     json_t *report; /* the output as JSON, or NULL */
 } outcome;
 
+/* A command line that is refused, with its exit status and a part of its message. */
+typedef struct mistake {
+    const char *words;
+    int status;
+    const char *message;
+} mistake;
+
 /* Runs the command, with `words` split at spaces. */
 __attribute__((format(printf, 1, 2))) outcome starweave(const char *words, ...);
 

@@ -49,8 +49,6 @@ struct bench_row {
     bool slow;           /* runs only when asked for */
 };
 
-extern const size_t bench_large_size[];
-
 extern const bench_row bench_app_rows[];
 extern const bench_row bench_throughput_rows[];
 extern const bench_row bench_small_rows[];

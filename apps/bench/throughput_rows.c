@@ -1,13 +1,13 @@
 /* The throughput rows and their targets. A target of 0 shows a ratio without grading it. */
 #include "apps/bench/throughput.h"
 
-const size_t bench_large_size[] = {(size_t)1 << 30, 0};
+static const size_t large_size[] = {(size_t)1 << 30, 0};
 
 // clang-format off
 #define ROW(name, places, operation_, scalar_, size, ...) \
     {name, places, bench_throughput, \
      &(const bench_case){.operation = &(operation_), .scalar = (scalar_), .item_size = (size), __VA_ARGS__}, \
-     bench_large_size, false}
+     large_size, false}
 #define CPU(...) .goals[PLACE_CPU] = {__VA_ARGS__}
 #define GPU(...) .goals[PLACE_GPU] = {__VA_ARGS__}
 #define EACH(...) CPU(__VA_ARGS__), GPU(__VA_ARGS__)

@@ -347,3 +347,39 @@ TEST(calls_out_of_turn_are_refused)
     OK(sw_queue_destroy(other));
     OK(sw_event_destroy(event));
 }
+
+TEST_WITH(an_index_type_that_growth_has_made_too_narrow_is_refused, TEST_ONCE, 1)
+{
+    sw_array *flags = new_array(SW_U8, 1, 4);
+    sw_graph *graph = begin(queue);
+    OK(sw_filter_indexes(queue, new_array(SW_I32, 1, 4), sw_flagged(flags)));
+    OK(sw_graph_end(graph));
+    // It has never been written, so this takes no memory.
+    if (sw_array_reserve(flags, ((size_t)1 << 31) + 1) == SW_ERROR_MEMORY)
+        SKIP("no memory here is that large");
+    FAILS(sw_graph_launch(queue, graph), SW_ERROR_TYPE, "i32, which cannot hold 2147483649 positions");
+}
+
+static int submit_a_fill(const sw_task_context *context)
+{
+    return sw_fill(queue, context->user_data, "c");
+}
+
+TEST(a_recorded_callback_waits_for_earlier_work_only)
+{
+    sw_array *signal = ARRAY(SW_U8, char, '-');
+    sw_array *witness = ARRAY(SW_U8, char, '-');
+    sw_array *held = new_array(SW_U8, 1, 1);
+    sw_graph *graph = begin(queue);
+    OK(sw_submit_callback(queue, submit_a_fill, signal, &(sw_use){.array = witness, .access = SW_READ_WRITE},
+                          1));
+    OK(sw_fill(queue, held, "x"));
+    OK(sw_graph_end(graph));
+    void *data = NULL;
+    OK(sw_array_acquire(held, SW_WRITE, &data, NULL));
+    OK(sw_graph_launch(queue, graph));
+    const sw_status ran = sw_array_length(witness, &(size_t){0});
+    OK(sw_array_release(held));
+    OK(ran);
+    HOLDS(signal, "c", 1);
+}

@@ -180,3 +180,15 @@ TEST(destroying_the_runner_finishes_its_work)
     queue = NULL;
     ck_assert_int_eq(*memory, 100);
 }
+
+TEST(a_synchronous_queue_accepts_work_that_it_cannot_wait_for)
+{
+    sw_queue *stepwise = NULL;
+    OK(sw_queue_create(runner, &(sw_queue_options){.synchronous = true}, &stepwise));
+    sw_array *array = new_array(SW_U8, 1, 1);
+    acquired(array, SW_WRITE);
+    const sw_status status = sw_fill(stepwise, array, "x");
+    OK(sw_array_release(array));
+    OK(status);
+    HOLDS(array, "x", 1);
+}

@@ -103,6 +103,47 @@ TEST_WITH(sixteen_threads_share_arrays_for_long, TEST_LONG, 1)
     submit_from_threads(1000);
 }
 
+enum {
+    RING = 1009,
+    TURNS = 50
+};
+
+typedef struct turner {
+    pthread_t thread;
+    sw_array *ring;
+    sw_array *next;
+    sw_status status;
+} turner;
+
+static void *turn_ring(void *argument)
+{
+    turner *self = argument;
+    for (int turn = 0; turn < TURNS && self->status == SW_OK; turn++)
+        self->status = sw_gather(queue, self->ring, self->ring, self->next);
+    return NULL;
+}
+
+TEST(threads_lose_no_update_to_an_aliased_array)
+{
+    int32_t items[RING];
+    for (int32_t i = 0; i < RING; i++)
+        items[i] = (i + 1) % RING;
+    sw_array *ring = array_of(SW_I32, 1, RING, items);
+    sw_array *next = array_of(SW_I32, 1, RING, items);
+    turner threads[THREADS];
+    for (int t = 0; t < THREADS; t++) {
+        threads[t] = (turner){.ring = ring, .next = next};
+        ck_assert_int_eq(pthread_create(&threads[t].thread, NULL, turn_ring, &threads[t]), 0);
+    }
+    for (int t = 0; t < THREADS; t++)
+        pthread_join(threads[t].thread, NULL);
+    for (int t = 0; t < THREADS; t++)
+        OK(threads[t].status);
+    for (int32_t i = 0; i < RING; i++)
+        items[i] = (i + 1 + THREADS * TURNS) % RING;
+    HOLDS(ring, items, RING);
+}
+
 /* Submission is throttled, so the heap holds a bounded number of tasks, and nothing once they have run. */
 static void submit_without_waiting(int32_t count)
 {

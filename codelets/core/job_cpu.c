@@ -33,6 +33,8 @@ static void run_steps(sw_job *job, char *scratch)
 
 void sw_job_run_cpu(void *buffers[], void *argument)
 {
+    // StarPU forgets the current task when a user's function submits another.
+    struct starpu_task *task = starpu_task_get_current();
     sw_job *job = argument;
     char *scratch = sw_job_enter(job, buffers);
     const sw_observer *observer = sw_current_observer;
@@ -50,7 +52,7 @@ void sw_job_run_cpu(void *buffers[], void *argument)
         observer->job_issued(job);
 
     // A CPU's results are known already, and StarPU would take two locks to call the epilogue.
-    struct starpu_task *task = starpu_task_get_current();
+
     task->epilogue_callback_func(task->epilogue_callback_arg);
     task->epilogue_callback_func = NULL;
 }

@@ -55,6 +55,7 @@ typedef enum sw_view_flag {
     SW_VIEW_ONE_BASED = 16,  /* indexes count from 1 */
     SW_VIEW_ASCENDS = 32,    /* an output that is strictly ascending by construction */
     SW_VIEW_KEEPS_MARK = 64, /* an error mark on it neither stops the step nor is cleared */
+    SW_VIEW_POSITIONS = 128, /* an output of the loop's positions; SW_VIEW_ASCENDS implies it */
 } sw_view_flag;
 
 typedef struct sw_view {

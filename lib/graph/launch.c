@@ -101,5 +101,5 @@ sw_status sw_graph_launch(sw_queue *queue, sw_graph *graph)
     sw_order_lock();
     const sw_status status = launch(queue, graph);
     sw_order_unlock();
-    return status == SW_OK && queue->synchronous ? sw_queue_wait(queue) : status;
+    return status == SW_OK ? sw_queue_after_submission(queue) : status;
 }

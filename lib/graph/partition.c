@@ -98,11 +98,14 @@ static void find_branches(sweep *state)
     const size_t count = state->graph->node_count;
     for (size_t a = 0; a < state->graph->array_count; a++)
         state->arrays[a] = (users){.writer = none, .first_reader = none};
-    for (size_t node = 0; node < count; node++) {
-        state->vertices[node] = (vertex){.node = node, .branch = node};
+    for (size_t node = 0, earliest = 0; node < count; node++) {
+        state->vertices[node] = (vertex){.node = node, .branch = node, .stage = earliest};
         visit_predecessors(state, node, raise_stage);
         visit_predecessors(state, node, join_branches);
         note_uses(state, node);
+        // It will wait for all that is submitted before it, so later nodes must not be.
+        if (state->graph->nodes[node]->op.after_queue)
+            earliest = state->vertices[node].stage + 1;
     }
     for (size_t node = 0; node < count; node++) {
         vertex *root = &state->vertices[root_of(state->vertices, node)];

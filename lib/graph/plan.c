@@ -31,6 +31,23 @@ static sw_status grow_temporaries(const sw_op *op)
     return SW_OK;
 }
 
+/* An index type that was wide enough at the recording may not be once arrays have grown. */
+static sw_status check_positions(const char *function, const sw_task *task)
+{
+    const sw_step *step = task->job.steps->step;
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const sw_view *view = &sw_views(step)[v];
+        const uint64_t most =
+            sw_rule_is_dynamic(view->rule) ? step->count : sw_min(step->count, view->capacity);
+        if ((view->flags & (SW_VIEW_ASCENDS | SW_VIEW_POSITIONS)) && sw_index_limit(view, most) < most)
+            return SW_FAIL(SW_ERROR_TYPE, "%s: %s: %s has scalar type %s, which cannot hold %zu positions",
+                           function, sw_label_phrase(&task->names->label).text,
+                           sw_operand_phrase(task->names->operands[v]).text, sw_scalar_name(view->scalar),
+                           (size_t)most);
+    }
+    return SW_OK;
+}
+
 /* The node's work, or -1 if it must be a task by itself. */
 static double joinable_work(const sw_graph *graph, const sw_node *node, const sw_task *task)
 {
@@ -91,6 +108,7 @@ static sw_status plan_with(const char *function, sw_graph *graph, const tables *
         all->tasks[i] = sw_task_create_recorded(&node->op, &node->placement, i);
         allocated = all->tasks[i] != NULL;
         if (allocated) {
+            SW_TRY(check_positions(function, all->tasks[i]));
             SW_TRY(sw_task_check_fit(all->tasks[i]));
             all->work[i] = joinable_work(graph, node, all->tasks[i]);
         }

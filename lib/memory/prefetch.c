@@ -56,5 +56,5 @@ sw_status sw_prefetch(sw_queue *queue, sw_array *array, int place)
     sw_order_lock();
     const sw_status status = submit(__func__, queue, array, node);
     sw_order_unlock();
-    return status == SW_OK && queue->synchronous ? sw_queue_wait(queue) : status;
+    return status == SW_OK ? sw_queue_after_submission(queue) : status;
 }

@@ -73,5 +73,9 @@ void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_
 
 sw_status sw_call_end(const sw_call *call, sw_status status)
 {
-    return status == SW_OK && call->synchronous ? sw_queue_wait(call->queue) : status;
+    if (status != SW_OK || !call->synchronous)
+        return status;
+    // These two say that the wait was refused, and the message is on its way all the same.
+    const sw_status waited = sw_queue_wait(call->queue);
+    return waited == SW_ERROR_DEADLOCK || waited == SW_ERROR_STATE ? SW_OK : waited;
 }

@@ -82,6 +82,7 @@ sw_status sw_sort_indexes(sw_queue *queue, sw_array *dst, sw_array *keys, sw_sor
     sw_op op;
     const sw_operand by = begin(&op, __func__, queue, keys, order);
     const sw_operand to = sw_op_array(&op, "the destination", dst, SW_WRITE, SW_RULE_SET, 1);
+    sw_op_flag(&op, to, SW_VIEW_POSITIONS);
     expect_positions(&op, sw_op_view(&op, to), sw_op_view(&op, by));
     return submit(&op, by, SW_SORT_POSITIONS, order);
 }

@@ -16,6 +16,7 @@ typedef struct waiter {
 
 static pthread_mutex_t order = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static _Thread_local unsigned order_depth;
 static sw_link entries = {&entries, &entries};
 static sw_link waiters = {&waiters, &waiters};
 static struct starpu_task_list opened; /* empty tasks that others depend on, and that may now go */
@@ -26,12 +27,14 @@ sw_link sw_ledger_holds = {&sw_ledger_holds, &sw_ledger_holds};
 
 void sw_order_lock(void)
 {
-    pthread_mutex_lock(&order);
+    if (order_depth++ == 0)
+        pthread_mutex_lock(&order);
 }
 
 void sw_order_unlock(void)
 {
-    pthread_mutex_unlock(&order);
+    if (--order_depth == 0)
+        pthread_mutex_unlock(&order);
 }
 
 void sw_ledger_lock(void)

@@ -2,7 +2,8 @@
  *
  * Two process-wide locks guard them. The order lock is held while anything is submitted, so that what is
  * planned for an array matches the order that StarPU sees. The ledger lock guards what finishing tasks
- * change, and is held only briefly. Take them in that order, and wait for work under neither. */
+ * change, and is held only briefly. Take them in that order, and wait for work under neither. The order lock
+ * nests. */
 #ifndef SW_RUNTIME_OBJECTS_H
 #define SW_RUNTIME_OBJECTS_H
 
@@ -166,6 +167,9 @@ sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access a
 /* Checks a policy and a device against this machine. `number` holds the inherited choices on entry. */
 sw_status sw_placement_choose(const char *function, sw_policy policy, const char *device,
                               int number[SW_SIDE_COUNT], sw_placement *placement);
+
+/* What a submission returns: for a synchronous queue the result of a wait, unless that wait is refused. */
+sw_status sw_queue_after_submission(sw_queue *queue);
 
 /* The queue's placement, narrowed by what the operation can do. */
 sw_placement sw_op_placement(const sw_op *op);

@@ -76,6 +76,13 @@ sw_status sw_queue_wait(sw_queue *queue)
     return wait_for(__func__, queue, &refused);
 }
 
+sw_status sw_queue_after_submission(sw_queue *queue)
+{
+    bool refused = false;
+    const sw_status status = queue->synchronous ? wait_for("sw_queue_wait", queue, &refused) : SW_OK;
+    return refused ? SW_OK : status;
+}
+
 sw_status sw_queue_destroy(sw_queue *queue)
 {
     if (!queue)

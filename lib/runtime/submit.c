@@ -196,9 +196,10 @@ static void submit_described(sw_op *op)
     const uint32_t alias = find_alias(op);
     if (op->status == SW_OK)
         op->status = submit_locked(op, alias == op->operand_count);
-    sw_order_unlock();
+    // No other thread's write may come between a snapshot and its use.
     if (op->status == SW_OK && alias < op->operand_count)
         submit_through_snapshot(op, alias);
+    sw_order_unlock();
 }
 
 sw_status sw_op_submit(sw_op *op)
@@ -210,5 +211,5 @@ sw_status sw_op_submit(sw_op *op)
     submit_described(op);
     if (op->operands != op->inline_operands)
         free(op->operands);
-    return op->status == SW_OK && op->queue->synchronous ? sw_queue_wait(op->queue) : op->status;
+    return op->status == SW_OK ? sw_queue_after_submission(op->queue) : op->status;
 }

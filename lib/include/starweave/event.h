@@ -21,7 +21,7 @@ SW_API sw_status sw_event_destroy(sw_event *event);
 SW_API sw_status sw_event_record(sw_queue *queue, sw_event *event);
 
 /** Holds back later operations of `queue` until the event's current recording completes. The caller does
- * not wait. Errors do not pass through an event. */
+ * not wait. Errors do not pass through an event, and a prefetch does not wait for one. */
 SW_API sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event);
 
 /** Waits on the host. Refused in the same cases as sw_queue_wait(). */

@@ -18,7 +18,8 @@ typedef struct sw_queue_options {
     sw_policy policy;
     /** Higher runs first among ready operations, under schedulers that use priorities. */
     int priority;
-    /** Each submission waits for its operation and returns its error. `SW_SYNCHRONOUS=1` sets it for all. */
+    /** Each submission waits for its operation and returns its error, except where sw_queue_wait() would be
+     * refused. `SW_SYNCHRONOUS=1` sets it for all. */
     bool synchronous;
     /** As in sw_runner_options. Default: the runner's choice. */
     const char *device;

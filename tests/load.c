@@ -24,7 +24,7 @@ static sw_status submit_round(const submitter *self, int32_t round)
     sw_queue *own = NULL;
     sw_array *entry = NULL;
     sw_graph *graph = NULL;
-    SW_TRY(sw_queue_create(runner, NULL, &own));
+    SW_TRY(sw_queue_create(runner, &(sw_queue_options){.policy = SW_POLICY_AUTO}, &own));
     SW_TRY(sw_array_create(runner, SW_I32, 2, 1, &entry));
     sw_queue *on = round % 3 == 0 ? self->shared_queue : own;
     if (round % 3 == 1)

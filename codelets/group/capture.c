@@ -209,7 +209,7 @@ static cudaError_t instantiate(sw_instance *instance, cudaGraph_t graph)
 {
     if (instance->graph) {
         cudaGraphExecUpdateResultInfo result;
-        if (cudaGraphExecUpdate(instance->graph, graph, &result) == cudaSuccess)
+        if (!instance->reshaped && cudaGraphExecUpdate(instance->graph, graph, &result) == cudaSuccess)
             return cudaSuccess;
         (void)cudaGetLastError();
         cudaGraphExecDestroy(instance->graph);
@@ -238,6 +238,7 @@ cudaError_t sw_instance_capture(sw_instance *instance, sw_job *job, char *scratc
     if (graph)
         cudaGraphDestroy(graph);
     cudaStreamDestroy(state.stream);
+    instance->reshaped = false;
     (void)cudaGetLastError();
     return state.error;
 }

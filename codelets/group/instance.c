@@ -100,11 +100,11 @@ static bool plan_table(sw_instance *instance, sw_job *job, char *scratch)
         step->outcome = (sw_outcome *)scratch + i;
         step->dependants = dependant_lists(instance, group) + instance->first_dependant[i];
         const uint8_t facts = plan_step(step, &group->members[i], job->slots);
-        suits &= instance->facts[i] == facts;
+        instance->reshaped |= instance->facts[i] != facts;
         instance->facts[i] = facts;
         memcpy(instance->pinned + group->members[i].offset, step, step->size);
     }
-    return suits;
+    return suits && !instance->reshaped;
 }
 
 void sw_group_launch(sw_job *job, char *scratch)

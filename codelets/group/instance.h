@@ -13,6 +13,7 @@ typedef struct sw_instance {
     uint32_t first_dependant[SW_GROUP_MOST_STEPS];
     cudaGraphExec_t graph;
     bool captured;
+    bool reshaped; /* other facts call for other kernels, so the graph cannot just be updated */
     sw_clearing clearings[SW_GROUP_MOST_STEPS]; /* one per step */
     /* What the captured kernels were given or chosen for. If any of it changes, they are captured again. */
     char *scratch;

@@ -2,7 +2,6 @@
 
 #include "codelets/core/observer.h"
 #include "codelets/core/races.h"
-#include "codelets/group/group.h"
 
 #include <math.h>
 
@@ -88,12 +87,10 @@ char *sw_job_enter(sw_job *job, void *buffers[])
 
 static void collect_from_gpu(sw_job *job)
 {
-#ifdef SW_WITH_CUDA
-    if (job->group)
-        sw_group_collect(job);
-#endif
     const sw_outcome refused = {.failure = job->cuda_error};
-    if (!job->group)
+    if (job->group)
+        job->group_methods->collect(job);
+    else
         job->steps->outcome = job->cuda_error ? refused : *job->pinned_outcome;
     // The launch planned a group's steps before their outcomes were known, so they are planned again.
     load_slots(job);

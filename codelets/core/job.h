@@ -31,6 +31,16 @@ typedef struct sw_job_array {
     bool exposed;   /* foreign tasks may have written it, so nothing learnt of its contents holds */
 } sw_job_array;
 
+struct sw_job;
+
+/* How a job of several steps runs on a GPU. */
+typedef struct sw_group_methods {
+    /* Launches it on the calling CUDA worker. */
+    void (*launch)(struct sw_job *job, char *scratch);
+    /* Once it has ended: gives each step its outcome. */
+    void (*collect)(struct sw_job *job);
+} sw_group_methods;
+
 typedef struct sw_job {
     sw_job_step *steps;
     sw_slot *slots;
@@ -45,6 +55,7 @@ typedef struct sw_job {
     double bias[SW_SIDE_COUNT]; /* microseconds to add to its cost */
     sw_model *model;
     struct sw_group *group; /* if it has several steps */
+    const sw_group_methods *group_methods;
     /* Optional. A group may run several times in one job. Once `has_round` has said that no run is left, none
      * is added. `begin_round` sets the steps' values. */
     bool (*has_round)(struct sw_job *job);

@@ -2,7 +2,6 @@
 #include "codelets/core/job.h"
 
 #include "codelets/core/observer.h"
-#include "codelets/group/group.h"
 
 #include <cuda_runtime_api.h>
 
@@ -60,13 +59,13 @@ static void launch_alone(sw_job *job, char *scratch)
 /* Each round is planned from the results of the one before, so only the last is left to run by itself. */
 static void launch_rounds(sw_job *job, char *scratch)
 {
-    sw_group_launch(job, scratch);
+    job->group_methods->launch(job, scratch);
     for (; job->has_round(job); job->rounds++) {
         const cudaError_t error = cudaStreamSynchronize(starpu_cuda_get_local_stream());
         job->cuda_error = job->cuda_error ? job->cuda_error : (int)error;
         sw_job_turn_round(job);
         job->begin_round(job);
-        sw_group_launch(job, scratch);
+        job->group_methods->launch(job, scratch);
     }
 }
 

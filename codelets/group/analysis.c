@@ -156,6 +156,9 @@ sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
         sw_group_destroy(group);
         return NULL;
     }
+#ifdef SW_WITH_CUDA
+    job->group_methods = &sw_instance_methods;
+#endif
     // A CPU runs one step at a time, so they can share memory; a GPU runs independent ones together.
     const bool on_gpu = job->placement.allowed[SW_SIDE_CUDA];
     *total = on_gpu ? sw_align_up(group->table_bytes, SCRATCH_ALIGNMENT) : 0;

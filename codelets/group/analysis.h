@@ -42,6 +42,9 @@ struct sw_group {
     struct sw_instance *instances[STARPU_NMAXWORKERS];
 };
 
+/* These keep one CUDA graph for each worker. */
+extern const sw_group_methods sw_instance_methods;
+
 /* Frees one worker's CUDA graph. */
 void sw_instance_destroy(struct sw_instance *instance);
 

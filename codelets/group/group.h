@@ -14,8 +14,9 @@ extern sw_codelet sw_group_codelet;
 /* What a GPU keeps of a group between launches. */
 typedef struct sw_group sw_group;
 
-/* Analyses a job whose steps' slots are final, and sets their scratch offsets from `scratch`, which has each
- * one's need. Returns the bytes of scratch memory that the job takes in `total`, or NULL without memory. */
+/* Analyses a job whose steps' slots are final, and sets its methods, and their scratch offsets from
+ * `scratch`, which has each one's need. Returns the bytes of scratch memory that the job takes in `total`, or
+ * NULL without memory. */
 sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total);
 void sw_group_destroy(sw_group *group);
 
@@ -24,11 +25,5 @@ double sw_group_latency(const sw_group *group);
 
 /* Microseconds that a GPU will spend on capturing the group before it can run it. */
 double sw_group_setup_time(const sw_group *group);
-
-/* Launches the job on the calling CUDA worker. */
-void sw_group_launch(sw_job *job, char *scratch);
-
-/* Once it has ended: gives each step its outcome. */
-void sw_group_collect(sw_job *job);
 
 #endif

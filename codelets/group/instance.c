@@ -107,7 +107,7 @@ static bool plan_table(sw_instance *instance, sw_job *job, char *scratch)
     return suits && !instance->reshaped;
 }
 
-void sw_group_launch(sw_job *job, char *scratch)
+static void launch(sw_job *job, char *scratch)
 {
     for (uint32_t s = 0; s < job->slot_count; s++)
         if (job->arrays[s].access & SW_VIEW_WRITE)
@@ -129,7 +129,7 @@ void sw_group_launch(sw_job *job, char *scratch)
     job->cuda_error = error;
 }
 
-void sw_group_collect(sw_job *job)
+static void collect(sw_job *job)
 {
     const sw_group *group = job->group;
     const sw_instance *instance = group->instances[job->worker];
@@ -138,3 +138,5 @@ void sw_group_collect(sw_job *job)
         job->steps[i].outcome =
             job->cuda_error ? refused : ((const sw_outcome *)(instance->pinned + group->table_bytes))[i];
 }
+
+const sw_group_methods sw_instance_methods = {.launch = launch, .collect = collect};

@@ -72,9 +72,6 @@ struct sw_graph {
     struct sw_rounds *open; /* see rounds.c; ledger lock */
 };
 
-/* Stores a described operation that needs no snapshot. */
-sw_status sw_graph_record(sw_graph *graph, const sw_op *op);
-
 /* The place of one of the graph's arrays in `arrays`. */
 size_t sw_graph_array_index(const sw_graph *graph, const sw_array *array);
 

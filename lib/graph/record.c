@@ -15,44 +15,6 @@ static bool grow(void *list, size_t count, size_t item_size)
     return items != NULL;
 }
 
-sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph)
-{
-    SW_REQUIRE(graph);
-    *graph = NULL;
-    SW_REQUIRE(queue);
-    sw_graph *created = malloc(sizeof *created);
-    if (!created)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
-    *created = (sw_graph){.runner = queue->runner, .recording = queue, .placement = queue->placement};
-    sw_order_lock();
-    if (!queue->recording) {
-        queue->recording = *graph = created;
-        sw_list_append(&queue->runner->graphs, &created->in_runner);
-    }
-    sw_order_unlock();
-    if (*graph)
-        return SW_OK;
-    free(created);
-    return SW_FAIL(SW_ERROR_STATE, "%s: the queue is recording another graph", __func__);
-}
-
-sw_status sw_graph_parameter(sw_graph *graph, const void *values, size_t size)
-{
-    SW_REQUIRE(graph);
-    SW_REQUIRE(values);
-    sw_status status = SW_OK;
-    sw_order_lock();
-    if (!graph->recording)
-        status = SW_FAIL(SW_ERROR_STATE, "%s: the recording has ended; name parameters before their use",
-                         __func__);
-    else if (!grow(&graph->parameters, graph->parameter_count, sizeof *graph->parameters))
-        status = SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
-    else
-        graph->parameters[graph->parameter_count++] = (sw_region){values, size};
-    sw_order_unlock();
-    return status;
-}
-
 static bool is_parameter(const sw_graph *graph, const sw_op_value_piece *piece)
 {
     for (size_t i = 0; i < graph->parameter_count; i++) {
@@ -142,7 +104,7 @@ static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
     entry->resized |= !sw_rule_keeps_length(view->rule);
 }
 
-sw_status sw_graph_record(sw_graph *graph, const sw_op *op)
+static sw_status record(sw_graph *graph, const sw_op *op)
 {
     sw_node *node = copy_node(graph, op);
     bool stored = node && grow(&graph->nodes, graph->node_count, sizeof(sw_node *));
@@ -156,6 +118,45 @@ sw_status sw_graph_record(sw_graph *graph, const sw_op *op)
     for (uint32_t v = 0; v < op->operand_count; v++)
         note_use(graph, node, v);
     return SW_OK;
+}
+
+sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph)
+{
+    SW_REQUIRE(graph);
+    *graph = NULL;
+    SW_REQUIRE(queue);
+    sw_graph *created = malloc(sizeof *created);
+    if (!created)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    *created = (sw_graph){.runner = queue->runner, .recording = queue, .placement = queue->placement};
+    sw_order_lock();
+    if (!queue->recording) {
+        queue->record = record;
+        queue->recording = *graph = created;
+        sw_list_append(&queue->runner->graphs, &created->in_runner);
+    }
+    sw_order_unlock();
+    if (*graph)
+        return SW_OK;
+    free(created);
+    return SW_FAIL(SW_ERROR_STATE, "%s: the queue is recording another graph", __func__);
+}
+
+sw_status sw_graph_parameter(sw_graph *graph, const void *values, size_t size)
+{
+    SW_REQUIRE(graph);
+    SW_REQUIRE(values);
+    sw_status status = SW_OK;
+    sw_order_lock();
+    if (!graph->recording)
+        status = SW_FAIL(SW_ERROR_STATE, "%s: the recording has ended; name parameters before their use",
+                         __func__);
+    else if (!grow(&graph->parameters, graph->parameter_count, sizeof *graph->parameters))
+        status = SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    else
+        graph->parameters[graph->parameter_count++] = (sw_region){values, size};
+    sw_order_unlock();
+    return status;
 }
 
 static void stop_recording(sw_graph *graph)

@@ -1,9 +1,9 @@
-/* The small parts of the private interface. runner.c has those that need a runner's own steps. */
+/* The small parts of the private interface. */
 #include "lib/private/private.h"
 
+#include "lib/runner/gpus.h"
+#include "lib/runner/layout.h"
 #include "lib/runtime/engine.h"
-#include "lib/runtime/gpus.h"
-#include "lib/runtime/layout.h"
 #include "lib/runtime/objects.h"
 
 void sw_private_set_error(const char *format, ...)
@@ -26,6 +26,17 @@ sw_status sw_private_list_cores(int *processors, int *count)
 int sw_private_list_gpus(int *gpus)
 {
     return starpu_getenv_number("STARPU_NCUDA") == 0 ? 0 : sw_gpus_list(gpus);
+}
+
+sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,
+                                   sw_runner **runner)
+{
+    return sw_runner_create_on(options, share, runner);
+}
+
+sw_status sw_private_may_wait(const char *function, const sw_runner *runner)
+{
+    return sw_runner_may_wait(function, runner);
 }
 
 int sw_private_spare_processor(void)

@@ -3,9 +3,8 @@
 #ifndef SW_PRIVATE_H
 #define SW_PRIVATE_H
 
-#include "lib/runtime/list.h"
+#include "lib/runner/runner.h"
 #include "lib/runtime/op.h"
-#include "lib/runtime/share.h"
 
 #include <starweave/reduce.h>
 
@@ -32,17 +31,10 @@ SW_API sw_status sw_private_runner_create(const sw_runner_options *options, cons
 /* That core's processor, or -1. */
 SW_API int sw_private_spare_processor(void);
 
-/* Something that must be gone before its runner is. A runner warns all its tenants, then evicts each. */
-typedef struct sw_tenant {
-    sw_link in_runner;
-    sw_status (*warn)(struct sw_tenant *tenant);  /* fails only without memory, and then the runner stays */
-    sw_status (*evict)(struct sw_tenant *tenant); /* always removes it */
-} sw_tenant;
-
 SW_API void sw_private_add_tenant(sw_runner *runner, sw_tenant *tenant);
 SW_API void sw_private_remove_tenant(sw_tenant *tenant);
 
-/* Refuses where a wait for all of the runner's work would be refused. */
+/* sw_runner_may_wait(). */
 SW_API sw_status sw_private_may_wait(const char *function, const sw_runner *runner);
 
 /* ---- Loans: operations that use an array's host memory, and occupy no worker ---- */

@@ -104,6 +104,15 @@ sw_status sw_array_check_size(const char *function, size_t item_size, size_t cap
     return SW_OK;
 }
 
+sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node)
+{
+    const size_t bytes = array->capacity * array->contents.item_size;
+    if (bytes <= sw_node_memory(node) || sw_array_is_resident(array, (int)node))
+        return SW_OK;
+    return SW_FAIL(SW_ERROR_MEMORY, "%s: the array takes %zu bytes, but the %s allows %zu", function, bytes,
+                   sw_node_place(node) == SW_PLACE_HOST ? "host" : "GPU", sw_node_memory(node));
+}
+
 static sw_status check_shape(const char *function, const sw_array_source *source, sw_scalar scalar,
                              size_t width, size_t length)
 {

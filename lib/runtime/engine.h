@@ -2,10 +2,15 @@
 #ifndef SW_RUNTIME_ENGINE_H
 #define SW_RUNTIME_ENGINE_H
 
-#include "lib/runtime/scheduler.h"
-#include "lib/runtime/share.h"
+#include <starpu.h>
+#include <stdbool.h>
 
-#include <starweave/runner.h>
+/* The tasks that a scheduler mishandles, which are dealt out to their workers in turn instead. */
+typedef enum sw_bypass {
+    SW_BYPASS_NONE,
+    SW_BYPASS_GPU_ONLY,
+    SW_BYPASS_RESTRICTED /* any that some worker cannot run */
+} sw_bypass;
 
 typedef struct sw_engine {
     const struct starpu_sched_policy *scheduler;
@@ -21,14 +26,7 @@ typedef struct sw_engine {
     const char *no_gpu_reason; /* if that is 0 */
 } sw_engine;
 
-/* Constant while any runner lives. */
+/* The first runner sets it, and it is constant while any lives. */
 extern sw_engine sw_the_engine;
-
-/* Starts the engine for the first runner, and checks a later one's options against it. Only a first
- * runner may have a share. */
-sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *share);
-
-/* The last release writes the SW_TRACE file. A failure of that is returned only if it `reports`. */
-sw_status sw_engine_release(bool reports);
 
 #endif

@@ -43,6 +43,8 @@ struct sw_queue {
     bool synchronous;
     char name[SW_NAME_SIZE];
     struct sw_graph *_Atomic recording; /* changes under the order lock */
+    /* Order lock. While it is recording, this takes each described operation that needs no snapshot. */
+    sw_status (*record)(struct sw_graph *graph, const sw_op *op);
 
     /* Ledger lock. */
     sw_link entries;     /* what has not ended, oldest first */

@@ -113,10 +113,11 @@ static void override_gpu(sw_overrides *overrides, int number, size_t free_bytes)
     sw_override_number(overrides, name, sw_min(asked, usable_part(free_bytes) / mebibyte));
 }
 
-void sw_quota_override(sw_overrides *overrides, const sw_gpus *gpus)
+void sw_quota_override(sw_overrides *overrides, int gpu_count, const int *gpu_numbers,
+                       const size_t *gpu_free_bytes)
 {
-    for (int i = 0; i < gpus->count; i++)
-        override_gpu(overrides, gpus->numbers[i], gpus->free_bytes[i]);
+    for (int i = 0; i < gpu_count; i++)
+        override_gpu(overrides, gpu_numbers[i], gpu_free_bytes[i]);
     sw_override(overrides, "STARPU_LIMIT_CUDA_MEM", NULL);
     // Without a disk nothing can be evicted from the host, and the budget alone keeps its limit.
     if (limits.host && *limits.own_folder) {

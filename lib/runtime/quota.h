@@ -2,7 +2,6 @@
 #ifndef SW_RUNTIME_QUOTA_H
 #define SW_RUNTIME_QUOTA_H
 
-#include "lib/runtime/gpus.h"
 #include "lib/runtime/overrides.h"
 
 #include <starweave/runner.h>
@@ -11,7 +10,8 @@
 sw_status sw_quota_read(const sw_runner_options *options);
 
 /* Tells StarPU of them as it starts. */
-void sw_quota_override(sw_overrides *overrides, const sw_gpus *gpus);
+void sw_quota_override(sw_overrides *overrides, int gpu_count, const int *gpu_numbers,
+                       const size_t *gpu_free_bytes);
 
 /* Gives the running StarPU its disk, if there is one. */
 sw_status sw_quota_open_disk(void);

@@ -3,7 +3,6 @@
 
 #include "codelets/copy/copy.h"
 #include "codelets/fill/fill.h"
-#include "lib/graph/graph.h"
 
 static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
 {
@@ -120,7 +119,7 @@ sw_status sw_submit_zeros(sw_queue *queue, sw_array *array)
 static sw_status submit_locked(const sw_op *op, bool for_real)
 {
     if (op->queue->recording)
-        return for_real ? sw_graph_record(op->queue->recording, op) : SW_OK;
+        return for_real ? op->queue->record(op->queue->recording, op) : SW_OK;
     sw_task *task = NULL;
     SW_TRY(prepare(op, &task));
     const sw_job *job = &task->job;

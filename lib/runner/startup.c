@@ -1,4 +1,4 @@
-#include "lib/runtime/startup.h"
+#include "lib/runner/startup.h"
 
 #include "lib/calibration/calibration.h"
 #include "lib/runtime/error.h"
@@ -40,7 +40,7 @@ static sw_status start(struct starpu_conf *conf, const sw_layout *layout, const 
     sw_override(&overrides, "STARPU_WORKERS_CUDAID", NULL);
     sw_override(&overrides, "STARPU_SCHED", NULL);
     sw_override_default(&overrides, "STARPU_SILENT", "1");
-    sw_quota_override(&overrides, gpus);
+    sw_quota_override(&overrides, gpus->count, gpus->numbers, gpus->free_bytes);
     const int error = overrides.failed ? -ENOMEM : starpu_init(conf);
     sw_overrides_undo(&overrides);
     if (error)

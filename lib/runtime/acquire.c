@@ -1,7 +1,8 @@
-/* The caller's access to an array: its length, and its items between an acquire and a release. */
+/* The caller's access to an array's items, between an acquire and a release. */
 #include "codelets/core/races.h"
 #include "lib/runtime/errand.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/length.h"
 #include "lib/runtime/submit.h"
 
 static const sw_site host = {.node = STARPU_MAIN_RAM};
@@ -9,66 +10,7 @@ static const sw_site host = {.node = STARPU_MAIN_RAM};
 typedef struct use {
     const sw_array *array;
     uint8_t access;
-    uint64_t writes;
 } use;
-
-static bool writers_have_ended(const void *context)
-{
-    const use *wanted = context;
-    return wanted->array->writes_ended >= wanted->writes;
-}
-
-static bool writers_are_blocked(const void *context)
-{
-    return ((const use *)context)->array->write_blocked;
-}
-
-/* Order lock. Once no writer is pending, the true length lets later submissions be checked early again. */
-static void replan(sw_array *array)
-{
-    sw_ledger_lock();
-    if (array->writes_ended == array->writes_submitted && array->write_holds == 0) {
-        array->planned_length = array->contents.length;
-        array->length_is_planned = true;
-    }
-    sw_ledger_unlock();
-}
-
-static sw_status wait_for_writers(const char *function, const sw_array *array)
-{
-    const use wanted = {.array = array, .writes = array->writes_submitted};
-    return sw_ledger_wait(function, writers_have_ended, writers_are_blocked, &wanted);
-}
-
-sw_status sw_array_length(sw_array *array, size_t *length)
-{
-    SW_REQUIRE(array);
-    SW_REQUIRE(length);
-    sw_ledger_lock();
-    sw_status status = wait_for_writers(__func__, array);
-    if (status == SW_OK) {
-        *length = array->contents.length;
-        if (array->failure)
-            status = sw_failure_report(array->failure);
-    }
-    sw_ledger_unlock();
-    sw_order_lock();
-    replan(array);
-    sw_order_unlock();
-    return status;
-}
-
-sw_status sw_array_needed_capacity(sw_array *array, size_t *capacity)
-{
-    SW_REQUIRE(array);
-    SW_REQUIRE(capacity);
-    sw_ledger_lock();
-    const sw_status status = wait_for_writers(__func__, array);
-    if (status == SW_OK)
-        *capacity = sw_max(array->needed_capacity, array->contents.length);
-    sw_ledger_unlock();
-    return status;
-}
 
 static bool conflicts_with_blocked(const void *context)
 {
@@ -96,15 +38,6 @@ static bool is_granted(const void *hold)
     return ((const sw_hold *)hold)->granted;
 }
 
-sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node)
-{
-    const size_t bytes = array->capacity * array->contents.item_size;
-    if (bytes <= sw_node_memory(node) || sw_array_is_resident(array, (int)node))
-        return SW_OK;
-    return SW_FAIL(SW_ERROR_MEMORY, "%s: the array takes %zu bytes, but the %s allows %zu", function, bytes,
-                   sw_node_place(node) == SW_PLACE_HOST ? "host" : "GPU", sw_node_memory(node));
-}
-
 /* Order lock. */
 static sw_status request(const char *function, sw_hold *hold, bool may_wait)
 {
@@ -117,7 +50,7 @@ static sw_status request(const char *function, sw_hold *hold, bool may_wait)
     sw_ledger_lock();
     sw_status status = !may_wait && has_conflict(array, access)
                            ? SW_FAIL(SW_ERROR_BUSY, "%s: conflicting work on the array is pending", function)
-                           : sw_ledger_may_wait(function, conflicts_with_blocked, &(use){array, access, 0});
+                           : sw_ledger_may_wait(function, conflicts_with_blocked, &(use){array, access});
     sw_ledger_unlock();
     if (status == SW_OK && !array->written && access != SW_WRITE)
         status = sw_submit_zeros(array->runner->housekeeping, array);
@@ -185,7 +118,7 @@ static void drop_hold(sw_hold *hold)
     sw_list_remove(&hold->in_holds);
     sw_ledger_remove(&hold->entry);
     sw_ledger_unlock();
-    replan(array);
+    sw_array_replan(array);
     if (hold->errand)
         sw_errand_begin(hold->errand, array->runner->housekeeping, array, hold->use.access, hold->node);
     sw_order_unlock();
@@ -320,7 +253,7 @@ sw_status sw_array_clear_error(sw_array *array)
 {
     SW_REQUIRE(array);
     sw_ledger_lock();
-    const sw_status status = wait_for_writers(__func__, array);
+    const sw_status status = sw_array_wait_for_writers(__func__, array);
     const bool marked = array->failure != NULL;
     sw_ledger_unlock();
     if (status != SW_OK || !marked)

@@ -1,9 +1,9 @@
 /* Sharing out the process's cores among the caller, the teams and the GPUs' drivers, with hwloc. */
-#ifndef SW_RUNTIME_LAYOUT_H
-#define SW_RUNTIME_LAYOUT_H
+#ifndef SW_RUNNER_LAYOUT_H
+#define SW_RUNNER_LAYOUT_H
 
 #include "codelets/core/team.h"
-#include "lib/runtime/share.h"
+#include "lib/runner/share.h"
 
 #include <sched.h>
 #include <starpu.h>

@@ -1,4 +1,4 @@
-#include "lib/runtime/gpus.h"
+#include "lib/runner/gpus.h"
 
 #include "lib/memory/backend.h"
 #include "lib/runtime/overrides.h"

@@ -1,4 +1,4 @@
-#include "lib/runtime/scheduler.h"
+#include "lib/runner/scheduler.h"
 
 #include "lib/runtime/error.h"
 

@@ -1,6 +1,8 @@
+#include "lib/runner/runner.h"
+
 #include "codelets/core/isa.h"
 #include "lib/graph/graph.h"
-#include "lib/private/private.h"
+#include "lib/runner/lifetime.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/ledger.h"
@@ -38,8 +40,7 @@ static sw_status open_runner(const sw_runner_options *options, const sw_share *s
     return status;
 }
 
-sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,
-                                   sw_runner **runner)
+sw_status sw_runner_create_on(const sw_runner_options *options, const sw_share *share, sw_runner **runner)
 {
     static const char function[] = "sw_runner_create";
     *runner = NULL;
@@ -65,7 +66,7 @@ sw_status sw_private_runner_create(const sw_runner_options *options, const sw_sh
 sw_status sw_runner_create(const sw_runner_options *options, sw_runner **runner)
 {
     SW_REQUIRE(runner);
-    return sw_private_runner_create(options, NULL, runner);
+    return sw_runner_create_on(options, NULL, runner);
 }
 
 static bool is_idle(const void *runner)
@@ -78,7 +79,7 @@ static bool is_blocked(const void *runner)
     return ((const sw_runner *)runner)->blocked;
 }
 
-sw_status sw_private_may_wait(const char *function, const sw_runner *runner)
+sw_status sw_runner_may_wait(const char *function, const sw_runner *runner)
 {
     sw_ledger_lock();
     const sw_status status = sw_ledger_may_wait(function, is_blocked, runner);
@@ -93,7 +94,7 @@ static sw_status check_may_destroy(const sw_runner *runner)
     sw_ledger_unlock();
     if (held)
         return SW_FAIL(SW_ERROR_STATE, "sw_runner_destroy: one of its arrays is still acquired");
-    return sw_private_may_wait("sw_runner_destroy", runner);
+    return sw_runner_may_wait("sw_runner_destroy", runner);
 }
 
 /* Tenants go before the wait, since their pending work may end only when they do. */

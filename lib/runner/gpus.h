@@ -1,8 +1,8 @@
 /* Choosing the GPUs that StarPU is to drive. It aborts on one that it cannot open. */
-#ifndef SW_RUNTIME_GPUS_H
-#define SW_RUNTIME_GPUS_H
+#ifndef SW_RUNNER_GPUS_H
+#define SW_RUNNER_GPUS_H
 
-#include "lib/runtime/share.h"
+#include "lib/runner/share.h"
 
 #include <starpu.h>
 

@@ -1,4 +1,4 @@
-#include "lib/runtime/layout.h"
+#include "lib/runner/layout.h"
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/overrides.h"

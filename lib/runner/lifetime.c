@@ -1,0 +1,175 @@
+#include "lib/runner/lifetime.h"
+
+#include "codelets/core/buffer.h"
+#include "codelets/core/isa.h"
+#include "codelets/core/workers.h"
+#include "lib/profile/lifetime.h"
+#include "lib/runner/scheduler.h"
+#include "lib/runner/startup.h"
+#include "lib/runtime/engine.h"
+#include "lib/runtime/error.h"
+#include "lib/runtime/idle.h"
+#include "lib/runtime/quota.h"
+#include "lib/runtime/scratch.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int runners;
+static sw_layout layout;
+static sw_gpus gpus;
+
+static sw_status choose_vector_level(void)
+{
+    const char *name = getenv("SW_ISA");
+    sw_isa_level = sw_isa_supported();
+    if (!name || !*name)
+        return SW_OK;
+    for (sw_isa level = 0; level < SW_ISA_COUNT; level++) {
+        if (strcmp(name, sw_isa_name(level)) != 0)
+            continue;
+        if (level > sw_isa_level)
+            return SW_FAIL(SW_ERROR_UNAVAILABLE,
+                           "sw_runner_create: SW_ISA is %s, but this processor stops at %s", name,
+                           sw_isa_name(sw_isa_level));
+        sw_isa_level = level;
+        return SW_OK;
+    }
+    return SW_FAIL(SW_ERROR_ARGUMENT, "sw_runner_create: SW_ISA is \"%s\", not portable, avx2 or avx512",
+                   name);
+}
+
+static sw_status start_starpu(const sw_runner_options *options, const sw_share *share)
+{
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    SW_TRY(sw_scheduler_find(options->scheduler, &conf.sched_policy));
+
+    SW_TRY(sw_quota_read(options));
+    sw_gpus_choose(&gpus, conf.ncuda, share);
+
+    // STARPU_NCPU and STARPU_RESERVE_NCPU count cores, which here are not workers.
+    const sw_layout_request request = {.team_size = options->team_size,
+                                       .reserved_cores = options->reserved_cores ? options->reserved_cores
+                                                                                 : conf.reserve_ncpus,
+                                       .most_team_cores = conf.ncpus < 0    ? 0
+                                                          : conf.ncpus == 0 ? 1
+                                                                            : conf.ncpus,
+                                       .gpus = gpus.count,
+                                       .share = share};
+    SW_TRY(sw_layout_plan(&layout, &request));
+    return sw_startup_starpu(&conf, &layout, &gpus);
+}
+
+static sw_status check_conflicts(const sw_runner_options *options)
+{
+    const sw_engine *engine = &sw_the_engine;
+    const char *owner = engine->attached ? "the application's StarPU" : "a live runner";
+    if (options->scheduler && strcmp(options->scheduler, engine->scheduler->policy_name) != 0) {
+        struct starpu_sched_policy *known = NULL;
+        SW_TRY(sw_scheduler_find(options->scheduler, &known));
+        return SW_FAIL(SW_ERROR_CONFLICT, "sw_runner_create: scheduler %s was asked for, but %s has set %s",
+                       options->scheduler, owner, engine->scheduler->policy_name);
+    }
+    if (options->team_size && options->team_size != engine->team_size)
+        return SW_FAIL(SW_ERROR_CONFLICT, "sw_runner_create: team_size %d was asked for, but %s has set %d",
+                       options->team_size, owner, engine->team_size);
+    if (options->reserved_cores && options->reserved_cores != engine->reserved_cores)
+        return SW_FAIL(SW_ERROR_CONFLICT,
+                       "sw_runner_create: reserved_cores %d was asked for, but %s has set %d",
+                       options->reserved_cores, owner, engine->reserved_cores);
+    return sw_quota_check_conflicts(options, owner);
+}
+
+static void stop(void)
+{
+    sw_idle_stop();
+    sw_scratch_teardown();
+    sw_workers_teardown();
+    if (!sw_the_engine.attached) {
+        starpu_task_wait_for_all();
+        sw_buffer_wait_for_none();
+    }
+    starpu_shutdown();
+    sw_quota_clear();
+}
+
+static void describe(const sw_runner_options *options, bool attached)
+{
+    static const struct starpu_sched_policy nameless = {.policy_name = "custom"};
+    const struct starpu_sched_policy *scheduler = starpu_sched_get_sched_policy();
+    if (!scheduler || !scheduler->policy_name)
+        scheduler = &nameless;
+    const char *synchronous = getenv("SW_SYNCHRONOUS");
+    int gpu_count = 0;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        gpu_count += starpu_node_get_kind(node) == STARPU_CUDA_RAM;
+    sw_the_engine =
+        (sw_engine){.scheduler = scheduler,
+                    .bypass = sw_scheduler_bypass(scheduler),
+                    .attached = attached,
+                    .synchronous = synchronous && strcmp(synchronous, "1") == 0,
+                    .team_size = attached ? 1 : options->team_size,
+                    .reserved_cores = attached ? 0 : options->reserved_cores,
+                    .core_count = attached ? (int)starpu_worker_get_count() : layout.core_count,
+                    .spare_processor = attached ? -1 : layout.spare_processor,
+                    .team_count = (int)starpu_cpu_worker_get_count(),
+                    .gpu_count = gpu_count,
+                    .no_gpu_reason = attached ? "the application's StarPU drives none" : gpus.reason};
+}
+
+static sw_status start(const sw_runner_options *options, const sw_share *share)
+{
+    SW_TRY(choose_vector_level());
+    const bool attached = starpu_is_initialized();
+    sw_status status = attached ? SW_OK : start_starpu(options, share);
+    if (attached && starpu_init(NULL) != 0) // this only takes a reference
+        status = SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: cannot join the running StarPU");
+    if (status != SW_OK) {
+        sw_quota_clear();
+        return status;
+    }
+
+    describe(options, attached);
+    sw_buffer_setup();
+    if (!sw_workers_setup(attached ? NULL : layout.teams))
+        status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: CUDA cannot allocate pinned memory");
+    if (status == SW_OK)
+        status = sw_quota_open_disk();
+    if (status == SW_OK)
+        status = attached ? check_conflicts(options) : sw_idle_start();
+    if (status == SW_OK)
+        status = sw_observation_start();
+    if (status != SW_OK)
+        stop();
+    else if (!attached)
+        starpu_do_schedule(); // graph_test holds every task back until this is called
+    return status;
+}
+
+sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *share)
+{
+    pthread_mutex_lock(&lock);
+    sw_status status = SW_OK;
+    if (share && starpu_is_initialized())
+        status =
+            SW_FAIL(SW_ERROR_CONFLICT, "sw_mpi_runner_create: StarPU is running already, on the cores and "
+                                       "GPUs that it was given; make further runners with sw_runner_create");
+    else
+        status = runners ? check_conflicts(options) : start(options, share);
+    runners += status == SW_OK;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+sw_status sw_engine_release(bool reports)
+{
+    sw_status status = SW_OK;
+    pthread_mutex_lock(&lock);
+    if (--runners == 0) {
+        status = sw_observation_stop(reports);
+        stop();
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}

@@ -1,0 +1,66 @@
+#include "lib/runtime/length.h"
+
+#include "lib/runtime/ledger.h"
+
+/* An array's first so many writes. */
+typedef struct writers {
+    const sw_array *array;
+    uint64_t writes;
+} writers;
+
+static bool writers_have_ended(const void *context)
+{
+    const writers *wanted = context;
+    return wanted->array->writes_ended >= wanted->writes;
+}
+
+static bool writers_are_blocked(const void *context)
+{
+    return ((const writers *)context)->array->write_blocked;
+}
+
+void sw_array_replan(sw_array *array)
+{
+    sw_ledger_lock();
+    if (array->writes_ended == array->writes_submitted && array->write_holds == 0) {
+        array->planned_length = array->contents.length;
+        array->length_is_planned = true;
+    }
+    sw_ledger_unlock();
+}
+
+sw_status sw_array_wait_for_writers(const char *function, const sw_array *array)
+{
+    const writers wanted = {.array = array, .writes = array->writes_submitted};
+    return sw_ledger_wait(function, writers_have_ended, writers_are_blocked, &wanted);
+}
+
+sw_status sw_array_length(sw_array *array, size_t *length)
+{
+    SW_REQUIRE(array);
+    SW_REQUIRE(length);
+    sw_ledger_lock();
+    sw_status status = sw_array_wait_for_writers(__func__, array);
+    if (status == SW_OK) {
+        *length = array->contents.length;
+        if (array->failure)
+            status = sw_failure_report(array->failure);
+    }
+    sw_ledger_unlock();
+    sw_order_lock();
+    sw_array_replan(array);
+    sw_order_unlock();
+    return status;
+}
+
+sw_status sw_array_needed_capacity(sw_array *array, size_t *capacity)
+{
+    SW_REQUIRE(array);
+    SW_REQUIRE(capacity);
+    sw_ledger_lock();
+    const sw_status status = sw_array_wait_for_writers(__func__, array);
+    if (status == SW_OK)
+        *capacity = sw_max(array->needed_capacity, array->contents.length);
+    sw_ledger_unlock();
+    return status;
+}

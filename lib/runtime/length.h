@@ -1,0 +1,13 @@
+/* An array's true length, which is known once its writers have ended. */
+#ifndef SW_RUNTIME_LENGTH_H
+#define SW_RUNTIME_LENGTH_H
+
+#include "lib/runtime/objects.h"
+
+/* Ledger lock. Waits for the writes submitted so far, unless they could never end. */
+sw_status sw_array_wait_for_writers(const char *function, const sw_array *array);
+
+/* Order lock. Once no writer is pending, the true length lets later submissions be checked early again. */
+void sw_array_replan(sw_array *array);
+
+#endif

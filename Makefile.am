@@ -26,6 +26,7 @@ LDADD = libstarweave.la
 noinst_LTLIBRARIES =
 bin_PROGRAMS =
 check_PROGRAMS =
+check_LTLIBRARIES =
 BUILT_SOURCES =
 # Headers that the library holds as text, for the kernels that it compiles at run time.
 embedded_sources =

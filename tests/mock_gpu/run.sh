@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs the parts of the suite that need no real CUDA kernel on one mock GPU, and some on two.
+set -uo pipefail
+
+mock=$SW_BUILD/tests/mock_gpu/.libs/libcuda.so.1
+if [ ! -f "$mock" ]; then
+    echo "this build has no CUDA"
+    exit 77
+fi
+
+# StarPU's measurements of the mock stay out of the user's own.
+run_on() {
+    local gpus=$1 suite
+    shift
+    for suite; do
+        SW_MOCK_GPUS=$gpus CK_RUN_SUITE=$suite STARPU_PERF_MODEL_DIR=$PWD/models LD_PRELOAD=$mock \
+            ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 "$SW_BUILD/tests/suite" ||
+            echo "$suite failed on $gpus"
+    done
+}
+
+{
+    run_on 1 event failures graph host_access load out_of_core out_of_memory random_graphs replayed_graphs runner \
+        schedulers starpu trace transfers
+    run_on 2 out_of_core random_graphs replayed_graphs runner
+} 2>&1 | awk '/^[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$/ { p += $1; f += $3; s += $5; next }
+    / failed on [0-9]$/ { ended_badly++ }
+    { print }
+    END { if (f < ended_badly) f = ended_badly; print p + 0 " passed, " f + 0 " failed, " s + 0 " skipped"; exit f > 0 }'

@@ -105,6 +105,60 @@ TEST_WITH(a_graph_four_times_the_host_memory_finishes, TEST_FRESH, COUNT_OF(poli
 }
 END_TEST
 
+enum {
+    SMALL_ITEMS = ITEMS / 8,
+    SMALL_ARRAYS = 40
+};
+
+/* Copies a piece of one array over another's items, or makes all of that anew. */
+static void churn(sw_queue *on, sw_array **arrays, int32_t **expected, sw_array *indexes)
+{
+    const size_t to = random_below(SMALL_ARRAYS);
+    const size_t from = (to + 1 + random_below(SMALL_ARRAYS - 1)) % SMALL_ARRAYS;
+    const size_t kind = random_below(16);
+    if (kind == 0) {
+        OK(sw_array_destroy(arrays[to]));
+        arrays[to] = new_array(SW_I32, 1, SMALL_ITEMS);
+    }
+    if (kind < 3) {
+        OK(sw_copy(on, arrays[to], arrays[from]));
+        memcpy(expected[to], expected[from], SMALL_ITEMS * sizeof(int32_t));
+        return;
+    }
+    sw_array *piece = new_array(SW_I32, 1, 1);
+    const size_t at = random_below(SMALL_ITEMS);
+    OK(sw_gather(on, piece, arrays[from], indexes));
+    OK(sw_copy_range(on, arrays[to], at, piece));
+    OK(sw_array_destroy(piece));
+    expected[to][at] = expected[from][77];
+    if (kind == 3 && random_below(4) == 0)
+        OK(sw_prefetch(on, arrays[from], random_below(2) ? 0 : SW_HOST));
+    if (kind == 4 && random_below(8) == 0)
+        HOLDS(arrays[from], expected[from], SMALL_ITEMS);
+}
+
+/* Arrays come back from a full GPU to a full host while others go the opposite way. */
+TEST_WITH(gpu_and_host_make_room_at_the_same_time, TEST_FRESH | TEST_NEEDS_GPU, 1)
+{
+    open_runner(&(sw_runner_options){.gpu_memory = MIB, .host_memory = MIB, .disk_folder = disk_folder()});
+    sw_queue **queues = NULL;
+    const size_t queue_count = all_queues(&queues);
+    sw_array *arrays[SMALL_ARRAYS];
+    int32_t *expected[SMALL_ARRAYS];
+    for (int32_t i = 0; i < SMALL_ARRAYS; i++) {
+        expected[i] = counting(i * SMALL_ITEMS, SMALL_ITEMS);
+        arrays[i] = array_of(SW_I32, 1, SMALL_ITEMS, expected[i]);
+    }
+    sw_array *indexes = ARRAY(SW_I32, int32_t, 77);
+    for (int step = 0; step < 3000; step++)
+        churn(queues[random_below(queue_count)], arrays, expected, indexes);
+    for (size_t i = 0; i < SMALL_ARRAYS; i++)
+        HOLDS(arrays[i], expected[i], SMALL_ITEMS);
+    for (size_t i = 0; i < queue_count; i++)
+        OK(sw_queue_wait(queues[i]));
+}
+END_TEST
+
 /* Recorded, the copies would make one group, were it not too large. */
 TEST_WITH(a_chain_of_new_results_four_times_the_memory_finishes, TEST_FRESH, 2)
 {

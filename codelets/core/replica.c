@@ -84,13 +84,34 @@ static bool is_stuck(unsigned node)
     return now > run->first + patience && now > quiet_from;
 }
 
+static bool is_gpu_driver(void)
+{
+    const int id = starpu_worker_get_id();
+    return id >= 0 && starpu_worker_get_type(id) == STARPU_CUDA_WORKER;
+}
+
+/* After a refusal StarPU closes the node to allocations until it has evicted, and meanwhile that thread
+ * serves other transfers. A GPU's driver that has closed the host may so begin to evict from its GPU, which
+ * waits for the host to open. This way of evicting leaves the host open. */
+static void evict_from_open_host(size_t bytes)
+{
+    void *room = NULL;
+    if (starpu_malloc_flags(&room, bytes, STARPU_MALLOC_COUNT) == 0)
+        starpu_free_flags(room, bytes, STARPU_MALLOC_COUNT);
+}
+
 /* A limit is exceeded where the alternative is a hang. Without a disk, nothing can leave the host. */
 static bool charge(unsigned node, size_t bytes)
 {
     if (starpu_memory_allocate(node, bytes, 0) == 0)
         return true;
-    const bool can_evict = starpu_node_get_kind(node) != STARPU_CPU_RAM || has_disk();
-    return (!can_evict || is_stuck(node)) && starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW) == 0;
+    const bool on_host = starpu_node_get_kind(node) == STARPU_CPU_RAM;
+    const bool may_refuse = !on_host || (has_disk() && !is_gpu_driver());
+    if (may_refuse && !is_stuck(node))
+        return false;
+    if (!may_refuse && node == STARPU_MAIN_RAM && has_disk())
+        evict_from_open_host(bytes);
+    return starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW) == 0;
 }
 
 /* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes

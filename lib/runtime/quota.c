@@ -145,8 +145,7 @@ sw_status sw_quota_open_disk(void)
     for (unsigned node = 0; node < starpu_memory_nodes_get_numa_count(); node++)
         host += sw_node_memory(node);
     limits.budget = sw_max(host, limits.disk);
-    // A GPU task's arrays cross the host all at once, and so do those that they evict. StarPU has been seen
-    // to stall when the first nearly fill it.
+    // The arrays of two GPU tasks may be crossing the host at once, and none of those can be evicted.
     for (sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++)
         if (worker->side == SW_SIDE_CUDA)
             worker->memory = sw_min(worker->memory, sw_node_memory(STARPU_MAIN_RAM) / 2);

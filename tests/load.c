@@ -211,3 +211,17 @@ TEST_WITH(the_workers_restart_a_thousand_times, TEST_FRESH | TEST_LONG, 1)
 {
     start_and_stop(1000);
 }
+
+/* The workers go to rest after 2 ms, so some of this work comes just as they do. */
+TEST_WITH(work_that_comes_as_the_workers_go_to_rest_is_done, TEST_ONCE, 1)
+{
+    sw_queue **queues = NULL;
+    const size_t queue_count = all_queues(&queues);
+    sw_array *array = new_array(SW_I32, 1, 1);
+    for (int32_t round = 0; round < 300; round++) {
+        OK(sw_fill(queues[random_below(queue_count)], array, &round));
+        HOLDS(array, &round, 1);
+        nanosleep(&(struct timespec){.tv_nsec = 1700000 + (long)random_below(700000)}, NULL);
+    }
+}
+END_TEST

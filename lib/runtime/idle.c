@@ -8,7 +8,7 @@
 #include <time.h>
 
 /* Waking the workers and their teams takes a few hundred microseconds, a small share of this. */
-static const long patience_nanoseconds = 3000000;
+static const long patience_nanoseconds = 2000000;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -17,18 +17,22 @@ static bool watching;
 static atomic_bool paused;
 static _Alignas(64) atomic_ulong begun;
 static _Alignas(64) atomic_ulong ended;
+static atomic_llong latest_end;
 
-/* While a team exists, libgomp counts its threads against the application's own parallel regions. */
-static void dismiss_team(void *unused)
+static long long nanoseconds(void)
 {
-    (void)unused;
-    sw_team_dismiss();
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
+
+typedef struct dismissal {
+    unsigned long idle_at;
+    atomic_uint teams_left;
+} dismissal;
 
 static void pause_if_still_idle(unsigned long idle_at)
 {
-    pthread_mutex_unlock(&lock);
-    starpu_execute_on_each_worker(dismiss_team, NULL, STARPU_CPU);
     pthread_mutex_lock(&lock);
     // sw_busy_begin() counts first and reads `paused` second, so one of the two sees the other.
     paused = true;
@@ -36,6 +40,17 @@ static void pause_if_still_idle(unsigned long idle_at)
         starpu_pause();
     else
         paused = false;
+    pthread_mutex_unlock(&lock);
+}
+
+/* While a team exists, libgomp counts its threads against the application's own parallel regions. The last
+ * leader pauses the workers itself, since the watcher may wait a whole time slice for a core. */
+static void dismiss_team(void *argument)
+{
+    dismissal *all = argument;
+    sw_team_dismiss();
+    if (--all->teams_left == 0)
+        pause_if_still_idle(all->idle_at);
 }
 
 static void *watch(void *unused)
@@ -47,12 +62,16 @@ static void *watch(void *unused)
             pthread_cond_wait(&changed, &lock);
             continue;
         }
+        // The wait counts from the end of the work, not from when this thread notices it.
         const unsigned long idle_at = ended;
+        const long long idle_for = begun == idle_at ? nanoseconds() - latest_end : 0;
         pthread_mutex_unlock(&lock);
-        nanosleep(&(struct timespec){.tv_nsec = patience_nanoseconds}, NULL);
+        if (idle_for < patience_nanoseconds)
+            nanosleep(&(struct timespec){.tv_nsec = (long)(patience_nanoseconds - idle_for)}, NULL);
+        else
+            starpu_execute_on_each_worker(dismiss_team, &(dismissal){idle_at, starpu_cpu_worker_get_count()},
+                                          STARPU_CPU);
         pthread_mutex_lock(&lock);
-        if (watching && begun == idle_at)
-            pause_if_still_idle(idle_at);
     }
     pthread_mutex_unlock(&lock);
     return NULL;
@@ -71,6 +90,7 @@ static void wake(void)
 
 sw_status sw_idle_start(void)
 {
+    latest_end = nanoseconds();
     watching = true;
     const int error = pthread_create(&watcher, NULL, watch, NULL);
     if (!error)
@@ -99,5 +119,6 @@ void sw_busy_begin(void)
 
 void sw_busy_end(void)
 {
+    atomic_store_explicit(&latest_end, nanoseconds(), memory_order_relaxed);
     ended++;
 }

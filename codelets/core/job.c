@@ -30,7 +30,7 @@ double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side
     return (double)step->count * (bytes > 0 ? bytes : sizeof(double));
 }
 
-static void load_slots(sw_job *job)
+void sw_job_load_slots(sw_job *job)
 {
     for (uint32_t s = 0; s < job->slot_count; s++) {
         const sw_contents *contents = job->arrays[s].contents;
@@ -46,7 +46,7 @@ void sw_job_estimate(sw_job *job)
     if (job->step_count != 1)
         return;
     const sw_job_step *only = job->steps;
-    load_slots(job);
+    sw_job_load_slots(job);
     sw_step_begin(only->step, job->slots);
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         job->work[side] = only->step->halt ? 0 : sw_step_work(only->codelet, only->step, side);
@@ -74,7 +74,7 @@ char *sw_job_enter(sw_job *job, void *buffers[])
     job->transfers_before = sw_transfer_count;
     if (job->begin_round)
         job->begin_round(job);
-    load_slots(job);
+    sw_job_load_slots(job);
     sw_workers[job->worker].running++;
     for (uint32_t s = 0; s < job->slot_count; s++) {
         SW_PASS_THROUGH(job->arrays[s].contents);
@@ -93,7 +93,7 @@ static void collect_from_gpu(sw_job *job)
     else
         job->steps->outcome = job->cuda_error ? refused : *job->pinned_outcome;
     // The launch planned a group's steps before their outcomes were known, so they are planned again.
-    load_slots(job);
+    sw_job_load_slots(job);
     for (sw_job_step *done = job->steps; done < job->steps + job->step_count; done++) {
         sw_step_begin(done->step, job->slots);
         sw_step_end(done->step, &done->outcome, job->slots);

@@ -86,6 +86,9 @@ bool sw_job_suits(const sw_job *job, const sw_worker *worker);
 /* The work of a step whose count and lengths are set. */
 double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side);
 
+/* Fills the slots from the arrays as they are now. */
+void sw_job_load_slots(sw_job *job);
+
 /* Brings `work` up to date, once the job's inputs are complete. */
 void sw_job_estimate(sw_job *job);
 

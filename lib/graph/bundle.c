@@ -19,6 +19,46 @@ void sw_bundle_release(sw_bundle *bundle)
     free(bundle);
 }
 
+/* On a CPU each step has its own fixed cost, and its own choice between the leader and the team. */
+static void add_time(const sw_job *job, const sw_model *model, const double bytes[], double time[])
+{
+    const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
+    time[SW_SIDE_CPU] += sw_model_predict(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
+    time[SW_SIDE_CUDA] += sw_gpu_streaming_time(bytes[SW_SIDE_CUDA]);
+}
+
+static void set_work(sw_bundle *bundle, const double time[])
+{
+    bundle->work[SW_SIDE_CPU] = time[SW_SIDE_CPU];
+    bundle->work[SW_SIDE_CUDA] = time[SW_SIDE_CUDA] + sw_group_latency(bundle->pattern.job.group);
+}
+
+/* A filter is taken to keep as many items as its destination holds from before. */
+static sw_outcome guess_outcome(const sw_step *step)
+{
+    sw_outcome guess = {.kept = step->count};
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
+        if (view->rule == SW_RULE_KEPT)
+            guess.kept = sw_min(guess.kept, view->length);
+    return guess;
+}
+
+void sw_bundle_estimate(sw_bundle *bundle, sw_job *job)
+{
+    double time[SW_SIDE_COUNT] = {0};
+    sw_job_load_slots(job);
+    for (const sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
+        sw_step_begin(next->step, job->slots);
+        double bytes[SW_SIDE_COUNT] = {0};
+        for (sw_side side = 0; side < SW_SIDE_COUNT && !next->step->halt; side++)
+            bytes[side] = sw_step_work(next->codelet, next->step, side);
+        add_time(job, next->model, bytes, time);
+        const sw_outcome guess = guess_outcome(next->step);
+        sw_step_end(next->step, &guess, job->slots);
+    }
+    set_work(bundle, time);
+}
+
 static void add_member(sw_bundle *bundle, sw_task *member, const sw_op *op)
 {
     sw_job *job = &bundle->pattern.job;
@@ -31,11 +71,6 @@ static void add_member(sw_bundle *bundle, sw_task *member, const sw_op *op)
         views[v].slot = sw_job_slot_of(job, op->operands[v].array);
         job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
     }
-    // On a CPU each step has its own fixed cost, and its own choice between the leader and the team.
-    const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
-    job->work[SW_SIDE_CPU] +=
-        sw_model_predict(member->job.model, SW_SIDE_CPU, threads, member->job.work[SW_SIDE_CPU]);
-    job->work[SW_SIDE_CUDA] += sw_gpu_streaming_time(member->job.work[SW_SIDE_CUDA]);
     for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++) {
         if (!piece->origin)
             continue;
@@ -95,18 +130,20 @@ sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes
             free(members[i]);
         return NULL;
     }
+    sw_job *job = &bundle->pattern.job;
     size_t scratch[SW_GROUP_MOST_STEPS];
+    double time[SW_SIDE_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
         scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_CUDA]);
+        add_time(job, members[i]->job.model, members[i]->job.work, time);
         add_member(bundle, members[i], &nodes[i]->op);
     }
-    sw_job *job = &bundle->pattern.job;
     spare_fetches(job);
     job->group = sw_group_create(job, scratch, &bundle->pattern.scratch[SW_SIDE_CPU]);
     if (!job->group) {
         sw_bundle_release(bundle);
         return NULL;
     }
-    job->work[SW_SIDE_CUDA] += sw_group_latency(job->group);
+    set_work(bundle, time);
     return bundle;
 }

@@ -32,6 +32,8 @@ typedef struct sw_bundle {
     sw_task pattern;   /* each launch starts as a copy of it */
     sw_task **members; /* own the steps */
     sw_model model;
+    _Atomic double work[SW_SIDE_COUNT]; /* of one round; at first, with every array full */
+    atomic_uint placed;                 /* launches that had a choice of side */
     sw_patch *patches;
     size_t patch_count;
     size_t patch_bytes;
@@ -86,6 +88,9 @@ bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order
 /* Takes the members, which are the tasks of `nodes`, even if it fails for want of memory. */
 sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count);
 void sw_bundle_release(sw_bundle *bundle);
+
+/* Estimates `work` again from the arrays' live lengths, for a launch whose inputs are complete. */
+void sw_bundle_estimate(sw_bundle *bundle, sw_job *job);
 
 /* Makes a launch's task, with the parameters as they are now. NULL without memory. */
 sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *placement);

@@ -10,7 +10,9 @@
 
 enum {
     MOST_ROUNDS = 256,
-    MOST_PARAMETER_BYTES = 64 * 1024
+    MOST_PARAMETER_BYTES = 64 * 1024,
+    /* An estimate takes nearly as long as a round of tiny steps, and lengths change slowly. */
+    TASKS_PER_ESTIMATE = 64
 };
 
 /* Microseconds. Other work may be waiting for the worker. */
@@ -25,6 +27,7 @@ typedef struct sw_rounds {
     sw_graph *graph;
     atomic_size_t added;
     size_t room;
+    size_t most; /* the room that it was made with */
     size_t started;
 
     char parameters[];
@@ -53,20 +56,38 @@ static double round_time(const sw_bundle *bundle, const sw_placement *placement)
     double time = 0;
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         if (placement->allowed[side])
-            time =
-                fmax(time, sw_model_predict(&bundle->model, side, threads, bundle->pattern.job.work[side]));
+            time = fmax(time, sw_model_predict(&bundle->model, side, threads, bundle->work[side]));
     return time;
+}
+
+/* The first launch's filters have not yet shown how much they keep. */
+static bool is_due_an_estimate(sw_bundle *bundle)
+{
+    const unsigned before = bundle->placed++;
+    return before == 0 || before % TASKS_PER_ESTIMATE == 1;
 }
 
 /* A task is placed for the rounds that it has now. Many more might have been worth a transfer. */
 static void when_ready(sw_task *task)
 {
     sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
+    if (task->entry.demand == SW_DEMAND_EITHER && is_due_an_estimate(rounds->bundle))
+        sw_bundle_estimate(rounds->bundle, &task->job);
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
+        task->job.work[side] = rounds->bundle->work[side];
     const double time = round_time(rounds->bundle, &task->job.placement);
     sw_ledger_lock();
     task->job.extra_rounds = rounds->added - 1;
     if (task->entry.demand == SW_DEMAND_EITHER)
         rounds->room = sw_min(rounds->room, rounds->added + (size_t)(shortest_task / time));
+    sw_ledger_unlock();
+}
+
+static void when_well_placed(sw_task *task)
+{
+    sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
+    sw_ledger_lock();
+    rounds->room = rounds->most;
     sw_ledger_unlock();
 }
 
@@ -118,12 +139,13 @@ sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *
     sw_rounds *rounds = malloc(sizeof *rounds + room * bundle->patch_bytes);
     if (!rounds)
         return NULL;
-    *rounds = (sw_rounds){.task = bundle->pattern, .bundle = bundle, .room = room};
+    *rounds = (sw_rounds){.task = bundle->pattern, .bundle = bundle, .room = room, .most = room};
     bundle->references++;
     rounds->task.job.placement = *placement;
     rounds->task.job.has_round = has_round;
     rounds->task.job.begin_round = begin_round;
     rounds->task.when_ready = when_ready;
+    rounds->task.when_well_placed = when_well_placed;
     rounds->task.dispose = dispose;
     save_parameters(rounds);
     if (room > 1) {

@@ -149,13 +149,13 @@ static bool is_at_home(const sw_job *job, struct starpu_task *task)
     return true;
 }
 
-void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
+bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
 {
     const double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
     // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
     if (run[SW_SIDE_CPU] < fmin(transfer_fixed, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
         task->where = STARPU_CPU;
-        return;
+        return true;
     }
     unsigned nodes[SW_SIDE_COUNT] = {0};
     double charged[SW_SIDE_COUNT];
@@ -184,4 +184,5 @@ void sw_affinity_weigh(sw_job *job, struct starpu_task *task)
     job->bias[other] =
         fmax(0, totals[other].detour - totals[chosen].shared - counted * (charged[other] - charged[chosen]));
     note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes);
+    return run[chosen] <= run[other];
 }

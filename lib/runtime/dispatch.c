@@ -24,8 +24,9 @@ static void on_ready(void *argument)
     if (task->when_ready)
         task->when_ready(task);
     sw_job_estimate(&task->job);
-    if (task->entry.demand == SW_DEMAND_EITHER)
-        sw_affinity_weigh(&task->job, starpu_task_get_current());
+    if (task->entry.demand == SW_DEMAND_EITHER && sw_affinity_weigh(&task->job, starpu_task_get_current()) &&
+        task->when_well_placed)
+        task->when_well_placed(task);
 }
 
 /* The dmda schedulers add a directed task's transfer time to its worker's backlog, and never take it off, so

@@ -20,8 +20,9 @@ typedef struct sw_task {
     sw_failure *failure;
     sw_position failed_at; /* the tasks of one launch share a sequence number; others leave it 0 */
     bool after_queue;
-    void (*when_ready)(struct sw_task *task); /* optional; before it is placed */
-    void (*dispose)(struct sw_task *task);    /* if free() is not enough */
+    void (*when_ready)(struct sw_task *task);       /* optional; before it is placed */
+    void (*when_well_placed)(struct sw_task *task); /* optional; if the costs favour its faster side */
+    void (*dispose)(struct sw_task *task);          /* if free() is not enough */
 } sw_task;
 
 static inline const sw_task *sw_task_of(const sw_job *job)

@@ -117,8 +117,9 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     sw_buffer *dst = destination;
     SW_PASS_THROUGH(src->contents);
     const size_t bytes = live_bytes(src);
+    // StarPU has made an event for the stream, and destroys it only for a transfer that was left pending.
     if (bytes == 0)
-        return 0;
+        return stream ? -EAGAIN : 0;
     const enum starpu_node_kind from_kind = starpu_node_get_kind(from);
     const enum starpu_node_kind to_kind = starpu_node_get_kind(to);
     if (from_kind == STARPU_CPU_RAM && to_kind == STARPU_CUDA_RAM)

@@ -9,21 +9,34 @@
 /* Microseconds. */
 static const double launch_latency = 8;
 
-static void run(const sw_codelet *codelet, const sw_step *step)
+enum {
+    SCRATCH_ALIGNMENT = 256
+};
+
+/* The task's own scratch memory was sized for the CUDA kernel. */
+static void run(const sw_codelet *codelet, sw_step *step)
 {
     static const sw_cores one = {.count = 1};
+    void *scratch = NULL;
+    if (codelet->scratch &&
+        posix_memalign(&scratch, SCRATCH_ALIGNMENT, codelet->scratch(step, SW_SIDE_CPU)) != 0)
+        abort();
+    step->scratch = scratch;
     codelet->cpu(step, &(sw_team){.size = 1, .threads_used = 1, .cores = &one});
+    free(scratch);
 }
 
 static void launch_step(const sw_step *step, sw_launch *launch)
 {
+    (void)step;
     const sw_job *job = starpu_task_get_current()->cl_arg;
     mock_occupy(launch->stream, mock_now(), launch_latency);
-    run(job->steps->codelet, step);
+    run(job->steps->codelet, job->steps->step);
 }
 
 static void launch_group(sw_job *job, char *scratch)
 {
+    (void)scratch;
     mock_occupy(starpu_cuda_get_local_stream(), mock_now(), launch_latency + job->group->latency);
     job->group->was_captured = true;
     for (uint32_t s = 0; s < job->slot_count; s++)
@@ -32,7 +45,6 @@ static void launch_group(sw_job *job, char *scratch)
     for (sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
         next->outcome = (sw_outcome){0};
         next->step->outcome = &next->outcome;
-        next->step->scratch = scratch + next->scratch_offset;
         sw_step_begin(next->step, job->slots);
         if (!next->step->halt)
             run(next->codelet, next->step);
@@ -51,10 +63,11 @@ __attribute__((visibility("default"))) int starpu_task_submit(struct starpu_task
     const struct starpu_perfmodel *model = task->cl ? task->cl->model : NULL;
     if (model && model->symbol && strcmp(model->symbol, "starweave") == 0) {
         sw_job *job = task->cl_arg;
+        sw_codelet *codelet = job->steps->codelet;
         if (job->group)
             job->group_methods = &methods;
-        else if (job->steps->codelet->cuda && strcmp(task->cl->name, "function") != 0)
-            job->steps->codelet->cuda = launch_step; // a user's own CUDA function is called as it is
+        else if (codelet->cuda && codelet->cuda != launch_step && strcmp(task->cl->name, "function") != 0)
+            codelet->cuda = launch_step; // a user's own CUDA function is called as it is
     }
     static int (*_Atomic submit)(struct starpu_task *);
     if (!submit)

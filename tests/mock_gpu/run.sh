@@ -7,6 +7,10 @@ if [ ! -f "$mock" ]; then
     echo "this build has no CUDA"
     exit 77
 fi
+if [[ ${SW_SANITIZERS:-} == *thread* ]]; then
+    echo "ThreadSanitizer cannot see the locks that StarPU takes around a GPU's transfers"
+    exit 77
+fi
 
 # StarPU's measurements of the mock stay out of the user's own.
 run_on() {

@@ -2,6 +2,8 @@
 #include "tests/mock_gpu/mock.h"
 
 #include <math.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -14,6 +16,16 @@ struct CUevent_st {
 };
 
 static _Atomic double all_done;
+static atomic_long live_events;
+
+/* CUDA would keep leaked events unseen, until a long run ran out of memory. */
+__attribute__((destructor)) static void check_events(void)
+{
+    if (live_events == 0)
+        return;
+    fprintf(stderr, "the mock GPU has %ld events that were never destroyed\n", (long)live_events);
+    abort();
+}
 
 double mock_now(void)
 {
@@ -74,6 +86,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)
 {
     (void)flags;
     *event = calloc(1, sizeof **event);
+    live_events += *event != NULL;
     return *event ? cudaSuccess : mock_fail(cudaErrorMemoryAllocation);
 }
 
@@ -84,6 +97,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
 
 cudaError_t cudaEventDestroy(cudaEvent_t event)
 {
+    live_events -= event != NULL;
     free(event);
     return cudaSuccess;
 }

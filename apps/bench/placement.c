@@ -116,21 +116,28 @@ static sw_status time_place(trial *run, bench_place place, double *seconds)
 }
 
 /* The CPU's run is cut short when a part of it takes longer than all of the GPU's. */
-static sw_status time_best_forced(trial *run, bench_comparison *best)
+static sw_status time_forced(trial *run, double *cpu, double *gpu)
 {
     static const double worth_sparing = 0.02;
-    double gpu = 0;
-    double cpu = 0;
-    SW_TRY(time_place(run, PLACE_GPU, &gpu));
+    SW_TRY(time_place(run, PLACE_GPU, gpu));
+    *cpu = 0;
     run->place = PLACE_CPU;
-    if (run->details.pace != PACE_ONCE && gpu > worth_sparing && !run->session->full)
-        for (run->uses = USES_PER_GRAPH; run->uses < MANY_USES / 2 && cpu <= gpu; run->uses *= 3)
-            SW_TRY(run_round(run, &cpu));
-    if (cpu <= gpu)
-        SW_TRY(time_place(run, PLACE_CPU, &cpu));
-    best->baseline = cpu <= gpu ? "forced to the CPU" : "forced to the GPU";
-    best->value = fmin(cpu, gpu) / milli;
-    return SW_OK;
+    if (run->details.pace != PACE_ONCE && *gpu > worth_sparing && !run->session->full)
+        for (run->uses = USES_PER_GRAPH; run->uses < MANY_USES / 2 && *cpu <= *gpu; run->uses *= 3)
+            SW_TRY(run_round(run, cpu));
+    return *cpu <= *gpu ? time_place(run, PLACE_CPU, cpu) : SW_OK;
+}
+
+static sw_status time_all(void *context, double seconds[PLACE_COUNT])
+{
+    SW_TRY(time_forced(context, &seconds[PLACE_CPU], &seconds[PLACE_GPU]));
+    return time_place(context, PLACE_AUTO, &seconds[PLACE_AUTO]);
+}
+
+static sw_status time_cold(trial *run, double seconds[PLACE_COUNT])
+{
+    SW_TRY(run_round(run, &seconds[PLACE_AUTO]));
+    return time_forced(run, &seconds[PLACE_CPU], &seconds[PLACE_GPU]);
 }
 
 static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
@@ -141,15 +148,14 @@ static sw_status measure(bench_session *session, const bench_point *point, bench
                  .verified = true,
                  .place = PLACE_AUTO};
     run.uses = run.details.pace == PACE_ONCE ? 1 : MANY_USES;
-    double seconds = 0;
-    if (session->cold)
-        SW_TRY(run_round(&run, &seconds));
-    SW_TRY(time_best_forced(&run, result->comparisons));
-    if (!session->cold)
-        SW_TRY(time_place(&run, PLACE_AUTO, &seconds));
+    double seconds[PLACE_COUNT] = {0};
+    SW_TRY(session->cold ? time_cold(&run, seconds) : bench_passes(time_all, &run, seconds));
+    result->comparisons->baseline =
+        seconds[PLACE_CPU] <= seconds[PLACE_GPU] ? "forced to the CPU" : "forced to the GPU";
+    result->comparisons->value = fmin(seconds[PLACE_CPU], seconds[PLACE_GPU]) / milli;
     result->comparisons->target = run.details.pace == PACE_WAITED ? 2.0 : session->cold ? 1.5 : 1.15;
     result->unit = "ms";
-    result->value = seconds / milli;
+    result->value = seconds[PLACE_AUTO] / milli;
     result->is_cost = true;
     result->verified = run.verified;
     return SW_OK;

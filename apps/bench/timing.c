@@ -5,19 +5,27 @@
 
 enum {
     REPEATS = 10,
-    SHORT_ROUNDS = 21
+    SHORT_ROUNDS = 21,
+    MOST_PASSES = 9
 };
 
 /* Submission and waking cost under a thousandth of a round this long, however few operations it has. */
 static const double round_seconds = 0.05;
 static const double short_seconds = 0.02;
 static const double lone_seconds = 0.5;
+static const double passes_seconds = 0.75;
 
 static int compare_doubles(const void *one, const void *other)
 {
     const double a = *(const double *)one;
     const double b = *(const double *)other;
     return (a > b) - (a < b);
+}
+
+static double median_of(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, compare_doubles);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
 }
 
 sw_status bench_median(const bench_session *session, bench_round *round, void *context, double *seconds)
@@ -30,8 +38,22 @@ sw_status bench_median(const bench_session *session, bench_round *round, void *c
         if (!session->full && count == 1 && app_now() - start > lone_seconds)
             break;
     } while (count < session->rounds || (count < SHORT_ROUNDS && app_now() - start < short_seconds));
-    qsort(times, count, sizeof *times, compare_doubles);
-    *seconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
+    *seconds = median_of(times, count);
+    return SW_OK;
+}
+
+sw_status bench_passes(bench_pass *pass, void *context, double seconds[PLACE_COUNT])
+{
+    double times[PLACE_COUNT][MOST_PASSES];
+    const double start = app_now();
+    size_t count = 0;
+    do {
+        SW_TRY(pass(context, seconds));
+        for (bench_place place = 0; place < PLACE_COUNT; place++)
+            times[place][count] = seconds[place];
+    } while (++count < MOST_PASSES && app_now() - start < passes_seconds);
+    for (bench_place place = 0; place < PLACE_COUNT; place++)
+        seconds[place] = median_of(times[place], count);
     return SW_OK;
 }
 

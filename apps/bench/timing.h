@@ -14,6 +14,12 @@ typedef sw_status bench_round(void *context, double *seconds);
  * that takes over half a second stands alone. */
 sw_status bench_median(const bench_session *session, bench_round *round, void *context, double *seconds);
 
+/* Times each placement once. */
+typedef sw_status bench_pass(void *context, double seconds[PLACE_COUNT]);
+
+/* Each placement's median over as many passes as are quick, so that the machine's drift reaches all alike. */
+sw_status bench_passes(bench_pass *pass, void *context, double seconds[PLACE_COUNT]);
+
 typedef struct bench_trial {
     sw_status (*submit)(const void *context);
     sw_status (*wait)(const void *context);

@@ -60,18 +60,28 @@ static sw_status against_hand_written(bench_session *session, const bench_point 
     return SW_OK;
 }
 
+/* Auto goes first, so that in a long run, which has one pass, the forced ones have not taught its models. */
+static sw_status enter_each_place(void *context, double times[PLACE_COUNT])
+{
+    contest *c = context;
+    SW_TRY(enter(c, c->run.workload->function, PLACE_AUTO, &times[PLACE_AUTO]));
+    SW_TRY(enter(c, c->run.workload->function, PLACE_CPU, &times[PLACE_CPU]));
+    return enter(c, c->run.workload->function, PLACE_GPU, &times[PLACE_GPU]);
+}
+
 static sw_status against_forced(bench_session *session, const bench_point *point, bench_result *result)
 {
     static const double target = 1.15;
     contest c = {.run = {.session = session, .workload = point->row->details}, .agree = true};
-    *result = (bench_result){.unit = "us", .is_cost = true, .comparisons = {{"forced cpu"}, {"forced gpu"}}};
-    bench_comparison *forced = result->comparisons;
-    // Auto goes first, so that the forced runs have not taught its cost models.
-    SW_TRY(enter(&c, c.run.workload->function, PLACE_AUTO, &result->value));
-    SW_TRY(enter(&c, c.run.workload->function, PLACE_CPU, &forced[PLACE_CPU].value));
-    SW_TRY(enter(&c, c.run.workload->function, PLACE_GPU, &forced[PLACE_GPU].value));
-    forced[forced[PLACE_CPU].value < forced[PLACE_GPU].value ? PLACE_CPU : PLACE_GPU].target = target;
-    result->verified = c.agree;
+    double times[PLACE_COUNT] = {0};
+    SW_TRY(bench_passes(enter_each_place, &c, times));
+    *result =
+        (bench_result){.unit = "us",
+                       .value = times[PLACE_AUTO],
+                       .is_cost = true,
+                       .verified = c.agree,
+                       .comparisons = {{"forced cpu", times[PLACE_CPU]}, {"forced gpu", times[PLACE_GPU]}}};
+    result->comparisons[times[PLACE_CPU] < times[PLACE_GPU] ? PLACE_CPU : PLACE_GPU].target = target;
     return SW_OK;
 }
 

@@ -4,10 +4,12 @@
 #include "apps/bench/timing.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     ITEMS_PER_CORE = 32768,
-    PROBE_REGIONS = 50
+    PROBE_REGIONS = 50,
+    PAIRS = 7
 };
 
 static const double phase_seconds = 0.1;
@@ -36,29 +38,55 @@ static sw_status run_phase(void *context, double *seconds)
     return SW_OK;
 }
 
+/* Seconds per region. */
+typedef struct pair {
+    double with, without;
+} pair;
+
+static int compare_ratios(const void *one, const void *other)
+{
+    const pair *a = one;
+    const pair *b = other;
+    return (a->with * b->without > b->with * a->without) - (a->with * b->without < b->with * a->without);
+}
+
+static sw_status time_pair(bench_session *session, trial *run, pair *times, bool *verified)
+{
+    const size_t bytes = run->loop.count * sizeof(double);
+    const bench_span output = {run->loop.dst, run->loop.count, sizeof(double), false};
+    SW_TRY(bench_stop_runner(session));
+    run->queue = NULL;
+    run->regions = PROBE_REGIONS;
+    SW_TRY(bench_median(session, run_phase, run, &times->without));
+    run->regions = (int)ceil(phase_seconds / times->without);
+    SW_TRY(bench_median(session, run_phase, run, &times->without));
+    const uint64_t expected = bench_cpu.checksum(&output);
+
+    SW_TRY(bench_output(session, PLACE_CPU, SLOT_DST, bytes, &run->loop.dst));
+    SW_TRY(bench_queue(session, PLACE_CPU, &run->queue));
+    SW_TRY(bench_array(session, NULL, SW_F64, 1, run->loop.count, &run->array));
+    SW_TRY(bench_median(session, run_phase, run, &times->with));
+    *verified &= bench_cpu.checksum(&output) == expected;
+    return SW_OK;
+}
+
+/* A shared machine's speed drifts by more than the target's margin, so this gives the median of pairs. */
 static sw_status compare_phases(bench_session *session, bench_result *result)
 {
     const size_t count = (size_t)ITEMS_PER_CORE * session->runner.core_count;
-    const size_t bytes = count * sizeof(double);
-    trial run = {.loop = {.count = count, .value.f64 = 1}, .regions = PROBE_REGIONS};
-    SW_TRY(bench_data(session, PLACE_CPU, SLOT_SRC, INPUT_FRACTIONS, bytes, &run.loop.src));
-    SW_TRY(bench_output(session, PLACE_CPU, SLOT_DST, bytes, &run.loop.dst));
-    const bench_span output = {run.loop.dst, count, sizeof(double), false};
-    double without = 0;
-    SW_TRY(bench_median(session, run_phase, &run, &without));
-    run.regions = (int)ceil(phase_seconds / without);
-    SW_TRY(bench_median(session, run_phase, &run, &without));
-    const uint64_t expected = bench_cpu.checksum(&output);
-
-    double with = 0;
-    SW_TRY(bench_output(session, PLACE_CPU, SLOT_DST, bytes, &run.loop.dst));
-    SW_TRY(bench_queue(session, PLACE_CPU, &run.queue));
-    SW_TRY(bench_array(session, NULL, SW_F64, 1, count, &run.array));
-    SW_TRY(bench_median(session, run_phase, &run, &with));
+    trial run = {.loop = {.count = count, .value.f64 = 1}};
+    SW_TRY(bench_data(session, PLACE_CPU, SLOT_SRC, INPUT_FRACTIONS, count * sizeof(double), &run.loop.src));
+    SW_TRY(bench_output(session, PLACE_CPU, SLOT_DST, count * sizeof(double), &run.loop.dst));
+    pair pairs[PAIRS];
+    bool verified = true;
+    for (size_t i = 0; i < PAIRS; i++)
+        SW_TRY(time_pair(session, &run, &pairs[i], &verified));
+    qsort(pairs, PAIRS, sizeof *pairs, compare_ratios);
+    const pair median = pairs[PAIRS / 2];
     *result = (bench_result){.unit = "/ms",
-                             .value = milli / with,
-                             .verified = bench_cpu.checksum(&output) == expected,
-                             .comparisons = {{"without Starweave", milli / without, 0.95}}};
+                             .value = milli / median.with,
+                             .verified = verified,
+                             .comparisons = {{"without Starweave", milli / median.without, 0.95}}};
     return SW_OK;
 }
 

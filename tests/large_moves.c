@@ -1,5 +1,5 @@
-/* Gathers and scatters that are large enough for streaming stores and prefetching, with every way of moving
- * an item, through lists in which runs and scattered stretches take turns. */
+/* Copies, gathers and scatters that are large enough for streaming stores and prefetching, with every way of
+ * moving an item, through lists in which runs and scattered stretches take turns. */
 #include "tests/support/harness.h"
 
 enum {
@@ -107,4 +107,42 @@ TEST_EACH(the_lowest_bad_index_is_named, paired_item_sizes)
     sw_array *items = array_of(SW_U8, size, count, test_alloc(BYTES));
     OK(sw_gather(ALONE, new_array(SW_U8, size, count), items, array_of(SW_I32, 1, count, list)));
     FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "indexes[2001] is 2000000000");
+}
+
+/* The second scatter knows that the list ascends. */
+TEST_EACH(an_ascending_scatter_leaves_the_gaps, item_sizes)
+{
+    const size_t size = item_sizes[_i];
+    const size_t length = BYTES / 8 / size;
+    char *before = random_bytes(length * size);
+    const char *items = random_bytes(length * size);
+    char *expected = memcpy(test_alloc(length * size), before, length * size);
+    int32_t *list = test_alloc(length * sizeof *list);
+    size_t count = 0;
+    for (size_t at = 1; at < length; at += 1 + random_below(2)) {
+        memcpy(expected + at * size, items + count * size, size);
+        list[count++] = (int32_t)at;
+    }
+    sw_array *indexes = array_of(SW_I32, 1, count, list);
+    sw_array *source = array_of(SW_U8, size, count, items);
+    for (int round = 0; round < 2; round++) {
+        sw_array *target = array_of(SW_U8, size, length, before);
+        OK(sw_scatter(queue, target, source, indexes));
+        HOLDS(target, expected, length);
+    }
+    OK(sw_scatter(queue, array_of(SW_U8, size, (size_t)list[count - 1], before), source, indexes));
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "indexes[");
+}
+
+/* With the pieces before it, each starts at another distance from a line, a vector and a word. */
+TEST(appended_pieces_start_and_end_anywhere)
+{
+    static const size_t pieces[] = {1, 1, 2, 4, 8, 16, 95, 1, 129, 4099, 12, 70002, 2, 5 << 20, 3, 5 << 20};
+    const char *bytes = random_bytes(BYTES);
+    sw_array *whole = new_array(SW_U8, 1, BYTES);
+    OK(sw_set_length(queue, whole, 0));
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(pieces); length += pieces[i++])
+        OK(sw_append(queue, whole, array_of(SW_U8, 1, pieces[i], bytes + length)));
+    HOLDS(whole, bytes, length);
 }

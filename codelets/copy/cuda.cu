@@ -5,48 +5,71 @@ namespace
 {
 
 constexpr unsigned threads = 256;
-constexpr unsigned unroll = 4;
-constexpr unsigned tile = threads * unroll;
-/* Below this a kernel starts sooner than the runtime's copy. */
+constexpr unsigned line = 128;
+/* Words narrower than four bytes are slower than the runtime's copy, but below this they start sooner. */
 constexpr uint64_t runtime_copy_bytes = 4 << 20;
 
-template <class Word> __global__ void __launch_bounds__(threads) copy_words(SW_STEP_PARAMETER ref)
+struct span {
+    char *dst;
+    const char *src;
+    uint64_t bytes;
+};
+
+__host__ __device__ span span_of(const sw_step *step)
 {
-    const sw_step *step = sw_device_step(ref);
-    if (!step)
-        return;
     const sw_view *views = sw_views(step);
-    Word *dst = reinterpret_cast<Word *>(sw_view_start(&views[0]));
-    const Word *src = reinterpret_cast<const Word *>(sw_view_start(&views[1]));
-    const uint64_t words = step->count * (views[0].item_size / sizeof(Word));
-    for (uint64_t first = uint64_t{blockIdx.x} * tile + threadIdx.x; first < words;
-         first += uint64_t{gridDim.x} * tile) {
-        Word held[unroll];
-#pragma unroll
-        for (unsigned u = 0; u < unroll; u++)
-            if (first + u * threads < words)
-                held[u] = src[first + u * threads];
-#pragma unroll
-        for (unsigned u = 0; u < unroll; u++)
-            if (first + u * threads < words)
-                dst[first + u * threads] = held[u];
+    return {sw_view_start(&views[0]), sw_view_start(&views[1]), step->count * views[0].item_size};
+}
+
+/* A warp stores whole lines of the destination, wherever that starts. `Word` divides the distance to the
+ * source. A thread moves so little that reading its step would slow it, so the host does that if it can. */
+template <class Word>
+__global__ void __launch_bounds__(threads) copy_lines(SW_STEP_PARAMETER ref, span planned)
+{
+    constexpr unsigned words = sizeof(uint4) / sizeof(Word);
+    if (ref.resident) {
+        const sw_step *step = sw_device_step(ref);
+        if (!step)
+            return;
+        planned = span_of(step);
     }
+    const auto [dst, src, bytes] = planned;
+    __builtin_assume(__isGlobal(dst));
+    __builtin_assume(__isGlobal(src));
+    const uint64_t head = sw_min(bytes, -uintptr_t(dst) % line);
+    const uint64_t tail = bytes - (bytes - head) % sizeof(uint4);
+    for (uint64_t at = head + (uint64_t{blockIdx.x} * threads + threadIdx.x) * sizeof(uint4); at < tail;
+         at += uint64_t{gridDim.x} * threads * sizeof(uint4)) {
+        Word held[words];
+#pragma unroll
+        for (unsigned w = 0; w < words; w++)
+            held[w] = reinterpret_cast<const Word *>(src + at)[w];
+        uint4 joined;
+        memcpy(&joined, held, sizeof joined);
+        *reinterpret_cast<uint4 *>(dst + at) = joined;
+    }
+    if (blockIdx.x > 0)
+        return;
+    if (threadIdx.x < head)
+        dst[threadIdx.x] = src[threadIdx.x];
+    if (tail + threadIdx.x < bytes)
+        dst[tail + threadIdx.x] = src[tail + threadIdx.x];
 }
 
 } // namespace
 
 void sw_copy_cuda(const sw_step *step, sw_launch *launch)
 {
-    const sw_view *views = sw_views(step);
-    const uint64_t bytes = step->count * views[0].item_size;
-    if (launch->exact && bytes >= runtime_copy_bytes) {
-        cudaMemcpyAsync(sw_view_start(&views[0]), sw_view_start(&views[1]), bytes, cudaMemcpyDefault,
-                        launch->stream);
+    const span planned = span_of(step);
+    // A captured append starts at another item each time.
+    const uintptr_t bits =
+        (uintptr_t(planned.dst) - uintptr_t(planned.src)) | (launch->exact ? 0 : sw_views(step)->item_size);
+    if (launch->exact && planned.bytes >= runtime_copy_bytes && bits % sizeof(uint32_t) != 0) {
+        cudaMemcpyAsync(planned.dst, planned.src, planned.bytes, cudaMemcpyDefault, launch->stream);
         return;
     }
-    const uintptr_t bits = uintptr_t(views[0].data) | uintptr_t(views[1].data) | views[0].item_size;
     sw_with_word(bits, [&](auto word) {
-        sw_launch_kernel(launch, copy_words<decltype(word)>, sw_divide_up(bytes / sizeof word, tile), threads,
-                         0);
+        sw_launch_kernel(launch, copy_lines<decltype(word)>,
+                         sw_divide_up(planned.bytes, threads * sizeof(uint4)), threads, 0, planned);
     });
 }

@@ -6,6 +6,8 @@
 #include "codelets/core/launch.cuh"
 #include "codelets/indexed/indexed.h"
 
+#include <type_traits>
+
 namespace sw_indexed
 {
 
@@ -247,10 +249,10 @@ static void launch_words(const sw_step *step, sw_launch *launch, Judge wins)
         words > tile<Word> ? 0 : static_cast<uint32_t>(sw_divide_up(uint64_t{1} << 32, words)),
         UINT64_MAX / words};
     // A block takes one tile: a grid has room for three terabytes of the narrowest items.
-    sw_launch_kernel(launch,
-                     words == 1 ? move_items<direction, paired, Word, Judge>
-                                : move_words<direction, paired, Word, Judge>,
-                     sw_divide_up(step->count * words, tile<Word>), threads, 0, shape, wins);
+    auto kernel = move_items<direction, paired, Word, Judge>;
+    if constexpr (!std::is_same_v<Word, uint3>) // which is always a whole item
+        kernel = words == 1 ? kernel : move_words<direction, paired, Word, Judge>;
+    sw_launch_kernel(launch, kernel, sw_divide_up(step->count * words, tile<Word>), threads, 0, shape, wins);
 }
 
 template <sw_direction direction, class Judge = everyone_wins>

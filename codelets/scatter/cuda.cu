@@ -116,6 +116,17 @@ __global__ void __launch_bounds__(threads)
         step->outcome->examined = true;
 }
 
+/* In ascending order, a thread for each item of three words still moves whole lines, in fewer instructions.
+ */
+bool is_ascending_triples(const sw_step *step)
+{
+    const sw_view *views = sw_views(step);
+    return (views->facts & SW_FACT_ASCENDING) && sw_moved_item_size(step) == sizeof(uint3) &&
+           (uintptr_t(views[1].data) | uintptr_t(views[sw_first_target(SW_SCATTERING)].data)) %
+                   alignof(uint3) ==
+               0;
+}
+
 } // namespace
 
 size_t sw_scatter_cuda_scratch(const sw_step *step)
@@ -125,6 +136,10 @@ size_t sw_scatter_cuda_scratch(const sw_step *step)
 
 void sw_scatter_cuda(const sw_step *step, sw_launch *launch)
 {
+    if (is_ascending_triples(step)) {
+        sw_indexed::launch_words<SW_SCATTERING, false, uint3>(step, launch, sw_indexed::everyone_wins{});
+        return;
+    }
     if ((sw_views(step)->facts & SW_FACT_UNIQUE) || step->count == 0) {
         sw_indexed::launch_mover<SW_SCATTERING>(step, launch);
         return;

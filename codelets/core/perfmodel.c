@@ -3,7 +3,7 @@
 #include "codelets/core/job.h"
 
 /* StarPU's own time per task, in microseconds. */
-static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 4, [SW_SIDE_CUDA] = 6};
+static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 7, [SW_SIDE_CUDA] = 6};
 
 double sw_job_expected_time(const sw_job *job, sw_side side)
 {

@@ -8,12 +8,12 @@ enum {
 };
 
 /* First estimates, in microseconds. */
-static const double launch_time = 15;
-static const double kernel_time = 2.5;
+static const double launch_time = 10;
+static const double kernel_time = 1.5;
 static const double filter_time = 8;
 static const double time_per_parallel_step = 1;
-static const double capture_time = 100;
-static const double capture_time_per_step = 25;
+static const double capture_time = 80;
+static const double capture_time_per_step = 12;
 
 /* An array, as the steps so far have left it. */
 typedef struct history {

@@ -14,6 +14,9 @@ static const double pageable_rate = 7e3;
 /* How many launches a graph is taken to have ahead, until the caller is seen to use its arrays in between. */
 static const double expected_launches = 20;
 
+/* Run times are known no better than this, so a side must win by more to be worth any transfer. */
+static const double doubt = 0.1;
+
 /* After so many changes of side, an array's users evidently disagree, and no move can be expected to last. */
 enum {
     RESTLESS_CHANGES = 3
@@ -151,7 +154,7 @@ static bool is_at_home(const sw_job *job, struct starpu_task *task)
 
 bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
 {
-    const double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
+    double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
     // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
     if (run[SW_SIDE_CPU] < fmin(transfer_fixed, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
         task->where = STARPU_CPU;
@@ -174,6 +177,9 @@ bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
         }
     }
 
+    const sw_side far = totals[SW_SIDE_CPU].whole > totals[SW_SIDE_CUDA].whole ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const double margin = totals[far].whole > totals[other_side(far)].whole ? doubt * run[far] : 0;
+    run[far] += margin;
     const sw_side chosen =
         run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared <= run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared
             ? SW_SIDE_CPU
@@ -181,8 +187,8 @@ bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
     const sw_side other = other_side(chosen);
     // The other side is still right when the better one has a backlog longer than the detour. Only the
     // difference matters, and none of it goes on the better side, whose worker would seem busy for that long.
-    job->bias[other] =
-        fmax(0, totals[other].detour - totals[chosen].shared - counted * (charged[other] - charged[chosen]));
+    job->bias[other] = fmax(0, totals[other].detour + (other == far ? margin : 0) - totals[chosen].shared -
+                                   counted * (charged[other] - charged[chosen]));
     note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes);
     return run[chosen] <= run[other];
 }

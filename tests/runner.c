@@ -1,4 +1,5 @@
 /* Runner and queue options. */
+#include "tests/command/spawn.h"
 #include "tests/support/harness.h"
 
 static sw_runner_info info_of(const sw_runner *described)
@@ -73,6 +74,33 @@ TEST_WITH(reserved_cores_leave_a_team_of_at_least_one, TEST_FRESH, 1)
     OK(sw_runner_team_size(runner, 0, &size));
     ck_assert_int_eq(info_of(runner).team_count, 1);
     ck_assert_int_eq(size, 1);
+}
+
+/* No other test teaches this kernel's cost model. */
+SW_KERNEL(set_to_one, (SW_OUT(uint8_t, bytes)), { bytes[i] = 1; });
+
+static int threads_of_a_loop(size_t bytes, int threads)
+{
+    sw_profile_launch launch;
+    sw_array *array = new_array(SW_U8, 1, bytes);
+    OK(sw_profile_start(NULL));
+    OK(sw_for_each(SW_WITH(queue, .threads = threads), &set_to_one, array, SW_ARGS(array)));
+    OK(sw_queue_wait(queue));
+    OK(sw_profile_stop());
+    OK(sw_profile_get_launch(0, &launch));
+    HOLDS(array, memset(test_alloc(bytes), 1, bytes), bytes);
+    return launch.threads;
+}
+
+TEST_WITH(a_wide_team_leaves_the_caller_a_core_in_brief_work, TEST_FRESH, 2)
+{
+    setenv("HWLOC_SYNTHETIC", "core:8 pu:1", 1);
+    setenv("STARPU_NCUDA", "0", 1);
+    setenv("STARPU_PERF_MODEL_DIR", scratch_file("eight-cores", NULL), 1);
+    expect_working(&(sw_runner_options){.policy = SW_POLICY_THREADS, .reserved_cores = _i});
+    ck_assert_int_eq(threads_of_a_loop(1 << 20, 0), 7);
+    ck_assert_int_eq(threads_of_a_loop(1 << 20, 8), 8 - _i);
+    ck_assert_int_eq(threads_of_a_loop(128 << 20, 0), 8 - _i);
 }
 
 TEST_WITH(runners_have_their_own_policy_and_device, TEST_ONCE, 1)

@@ -25,5 +25,5 @@ void sw_copy_cpu(const sw_step *step, sw_team *team)
     const sw_view *views = sw_views(step);
     const size_t bytes = step->count * views[0].item_size;
     copy job = {sw_view_start(&views[0]), sw_view_start(&views[1]), sw_stream_pays(team, bytes)};
-    sw_team_spread(team, bytes, sw_team_grain(team, bytes, 2), copy_chunk, &job);
+    sw_team_spread(team, bytes, sw_team_bulk_grain(team, bytes, 2), copy_chunk, &job);
 }

@@ -8,10 +8,23 @@ static int fewest(int limit, int wish)
     return wish > 0 && wish < limit ? wish : limit;
 }
 
+/* A team's thread that shares a core with the submitting one holds up its whole team for a time slice, and
+ * then spins for another while that thread wants to wake. A brief job loses far more by that than by a core.
+ */
+static int usual_threads(const sw_job *job, const sw_cores *cores)
+{
+    static const double brief_microseconds = 2000;
+    if (!cores->lends_last)
+        return cores->count;
+    const double time = sw_model_predict(job->model, SW_SIDE_CPU, cores->count, job->work[SW_SIDE_CPU]);
+    return time < brief_microseconds ? cores->count - 1 : cores->count;
+}
+
 static void run_steps(sw_job *job, char *scratch)
 {
     const sw_cores *cores = &sw_workers[job->worker].cores;
-    const int threads = fewest(cores->count, job->placement.threads);
+    const int most = fewest(cores->count, job->placement.threads);
+    const int usual = fewest(most, usual_threads(job, cores));
     for (sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
         sw_step *step = next->step;
         next->outcome = (sw_outcome){0};
@@ -19,7 +32,7 @@ static void run_steps(sw_job *job, char *scratch)
         step->scratch = scratch ? scratch + next->scratch_offset : NULL;
         sw_step_begin(step, job->slots);
         if (!step->halt) {
-            sw_team team = {.size = fewest(threads, next->wish.threads),
+            sw_team team = {.size = next->wish.threads > 0 ? fewest(most, next->wish.threads) : usual,
                             .user_grain = next->wish.grain,
                             .threads_used = 1,
                             .cores = cores};

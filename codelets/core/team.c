@@ -9,6 +9,7 @@
 enum {
     CHUNK_BYTES = 512 * 1024,
     SMALLEST_CHUNK_BYTES = 32 * 1024,
+    SMALLEST_BULK_BYTES = 3 * SW_TEAM_MIN_BYTES,
     CHUNKS_PER_THREAD = 4,
     MOST_SHARES = 64,
     GRAIN_MULTIPLE = 64
@@ -155,6 +156,11 @@ size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes)
     const size_t even = count * bytes / ((size_t)team->size * CHUNKS_PER_THREAD);
     const size_t grain = sw_max(1, sw_max(SMALLEST_CHUNK_BYTES, sw_min(even, CHUNK_BYTES)) / bytes);
     return grain < GRAIN_MULTIPLE ? grain : grain / GRAIN_MULTIPLE * GRAIN_MULTIPLE;
+}
+
+size_t sw_team_bulk_grain(const sw_team *team, size_t count, size_t bytes)
+{
+    return count * bytes < SMALLEST_BULK_BYTES ? sw_max(count, 1) : sw_team_grain(team, count, bytes);
 }
 
 void sw_report_index(const sw_step *step, uint64_t position, uint64_t value, uint32_t target)

@@ -8,6 +8,7 @@
 typedef struct sw_cores {
     int count;
     const int *processors; /* the system's numbers; NULL leaves threads unbound */
+    bool lends_last;       /* brief jobs leave the last core to the application's threads */
 } sw_cores;
 
 typedef struct sw_team {
@@ -38,6 +39,9 @@ void sw_team_spread(sw_team *team, size_t count, size_t grain, sw_chunk_function
 /* A grain for a streaming loop that moves `bytes` per iteration: the whole count if that is small. Otherwise
  * it is a multiple of 64 iterations, unless items are very wide. */
 size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes);
+
+/* The same for `count` bytes that memcpy or memset will move, which one core does far faster than items. */
+size_t sw_team_bulk_grain(const sw_team *team, size_t count, size_t bytes);
 
 /* Calls `function` once on each of at most `threads` threads, in one OpenMP region.
  * OpenMP may give fewer threads than asked for; `size` says how many there are. */

@@ -75,6 +75,6 @@ void sw_fill_cpu(const sw_step *step, sw_team *team)
     for (uint32_t v = 0; v < step->view_count; v++) {
         const sw_fill_span span = sw_fill_span_of(step, &views[v]);
         job.start = span.start;
-        sw_team_spread(team, span.bytes, sw_team_grain(team, span.bytes, 1), fill_chunk, &job);
+        sw_team_spread(team, span.bytes, sw_team_bulk_grain(team, span.bytes, 1), fill_chunk, &job);
     }
 }

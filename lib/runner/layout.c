@@ -8,6 +8,11 @@
 #include <omp.h>
 #include <starweave/runner.h>
 
+/* A smaller team would lose too much of its speed with a core. */
+enum {
+    SMALLEST_LENDER = 7
+};
+
 /* With OMP_PROC_BIND set, OpenMP narrows the main thread to one place before main() starts. Its places
  * still show what the process was given. */
 static void find_allowed(hwloc_topology_t topology, hwloc_bitmap_t allowed)
@@ -86,10 +91,12 @@ static void share_out(sw_layout *layout, const sw_layout_request *request, const
     if (request->share && layout->is_real && count - drivers - reserved > 1)
         layout->spare_processor = (int)cores[reserved++]->os_index;
     const int left = count - drivers - reserved;
+    const int team_cores = request->most_team_cores ? clamp(request->most_team_cores, 1, left) : left;
     for (int gpu = 0; gpu < request->gpus; gpu++)
         layout->bindings[gpu] = cores[count - 1 - (drivers ? gpu % drivers : 0)]->logical_index;
-    form_teams(layout, request, cores + reserved,
-               request->most_team_cores ? clamp(request->most_team_cores, 1, left) : left);
+    form_teams(layout, request, cores + reserved, team_cores);
+    layout->teams[0].lends_last =
+        reserved == 0 && team_cores == left && layout->teams[0].count >= SMALLEST_LENDER;
 }
 
 sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request)

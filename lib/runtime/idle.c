@@ -7,13 +7,15 @@
 #include <starpu.h>
 #include <time.h>
 
-/* Waking the workers and their teams takes a few hundred microseconds, a small share of this. */
-static const long patience_nanoseconds = 2000000;
+/* Nanoseconds. Waking the workers and their teams takes nearly the first, and a small share of the second. */
+static const long least_patience = 500000;
+static const long most_patience = 2000000;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t watcher;
 static bool watching;
+static long patience;
 static atomic_bool paused;
 static _Alignas(64) atomic_ulong begun;
 static _Alignas(64) atomic_ulong ended;
@@ -64,10 +66,10 @@ static void *watch(void *unused)
         }
         // The wait counts from the end of the work, not from when this thread notices it.
         const unsigned long idle_at = ended;
-        const long long idle_for = begun == idle_at ? nanoseconds() - latest_end : 0;
+        const long long left = patience - (begun == idle_at ? nanoseconds() - latest_end : 0);
         pthread_mutex_unlock(&lock);
-        if (idle_for < patience_nanoseconds)
-            nanosleep(&(struct timespec){.tv_nsec = (long)(patience_nanoseconds - idle_for)}, NULL);
+        if (left > 0)
+            nanosleep(&(struct timespec){.tv_nsec = (long)left}, NULL);
         else
             starpu_execute_on_each_worker(dismiss_team, &(dismissal){idle_at, starpu_cpu_worker_get_count()},
                                           STARPU_CPU);
@@ -81,6 +83,8 @@ static void wake(void)
 {
     pthread_mutex_lock(&lock);
     if (paused) {
+        // The next gap in the work is likely to be like this one.
+        patience = nanoseconds() - latest_end < most_patience ? most_patience : least_patience;
         starpu_resume();
         paused = false;
         pthread_cond_signal(&changed);
@@ -91,6 +95,7 @@ static void wake(void)
 sw_status sw_idle_start(void)
 {
     latest_end = nanoseconds();
+    patience = least_patience;
     watching = true;
     const int error = pthread_create(&watcher, NULL, watch, NULL);
     if (!error)

@@ -14,6 +14,11 @@ enum {
     LAUNCHES = 100
 };
 
+enum {
+    OURS,
+    BASELINE
+};
+
 static const double micro = 1e-6;
 
 typedef enum small_form {
@@ -51,6 +56,11 @@ static pieces pieces_of(small_form form, int gather)
     if (form == FORM_HALOS)
         return (pieces){.dst = gather, .src = gather / FIELDS, .list = gather % FIELDS};
     return (pieces){.dst = gather % 2, .src = gather ? 1 - gather % 2 : 0, .chained = gather > 0};
+}
+
+static int repeats_of(const trial *run)
+{
+    return run->count > 1 ? LAUNCHES : QUEUED;
 }
 
 static sw_status prepare(trial *run)
@@ -130,8 +140,7 @@ static sw_status time_raw(trial *run, double *seconds)
     const sw_status status =
         bench_time(session, &(bench_trial){submit_raw, wait_for_raw, run, QUEUED}, seconds);
     raw_gather_close(run->raw);
-    SW_TRY(status);
-    return bench_stop_runner(session);
+    return status;
 }
 
 static sw_status wrap_once(trial *run, void *data, sw_scalar scalar, sw_array **array)
@@ -167,9 +176,8 @@ static sw_status submit_ours(const void *context)
     return run->form == FORM_WAITED ? wait_for_ours(run) : SW_OK;
 }
 
-static sw_status time_ours(trial *run, int repeats, double *seconds)
+static sw_status time_ours(trial *run, double *seconds)
 {
-    SW_TRY(prepare(run));
     SW_TRY(bench_check(bench_cpu.yield()));
     SW_TRY(bench_queue(run->session, run->place, &run->queue));
     if (run->count > 1)
@@ -177,41 +185,71 @@ static sw_status time_ours(trial *run, int repeats, double *seconds)
     SW_TRY(submit_gathers(run));
     if (run->graph)
         SW_TRY(sw_graph_end(run->graph));
-    SW_TRY(bench_time(run->session, &(bench_trial){submit_ours, wait_for_ours, run, repeats}, seconds));
-    return bench_tidy(run->session);
+    return bench_time(run->session, &(bench_trial){submit_ours, wait_for_ours, run, repeats_of(run)},
+                      seconds);
+}
+
+static sw_status time_directly(trial *run, double *seconds)
+{
+    return bench_time(run->session, &(bench_trial){start_directly, finish_directly, run, LAUNCHES}, seconds);
+}
+
+/* One row, all of whose trials must leave what the plain loops or launches do. */
+typedef struct contest {
+    trial blank;
+    uint64_t expected;
+    bool verified;
+} contest;
+
+static sw_status enter(const contest *c, sw_status (*time)(trial *, double *), double *seconds, uint64_t *sum)
+{
+    trial run = c->blank;
+    SW_TRY(prepare(&run));
+    SW_TRY(time(&run, seconds));
+    SW_TRY(bench_tidy(run.session));
+    *sum = sum_results(&run);
+    return SW_OK;
+}
+
+static sw_status time_both(void *context, double seconds[BENCH_MOST_RIVALS])
+{
+    contest *c = context;
+    uint64_t ours = 0;
+    uint64_t theirs = 0;
+    SW_TRY(enter(c, time_ours, &seconds[OURS], &ours));
+    SW_TRY(enter(c, c->blank.count > 1 ? time_directly : time_raw, &seconds[BASELINE], &theirs));
+    c->verified &= ours == c->expected && theirs == c->expected;
+    return SW_OK;
 }
 
 static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
 {
     const small_form form = *(const small_form *)point->row->details;
     const bool replayed = form >= FORM_CHAIN;
-    trial run = {.session = session,
-                 .place = point->place,
-                 .side = session->sides[point->place],
-                 .form = form,
-                 .count = replayed ? GATHERS : 1};
-    *result = (bench_result){.unit = "us", .is_cost = true, .repeats = replayed ? LAUNCHES : QUEUED};
-    SW_TRY(prepare(&run));
-    double direct = 0;
-    SW_TRY(bench_time(session, &(bench_trial){start_directly, finish_directly, &run, LAUNCHES}, &direct));
-    const uint64_t expected = sum_results(&run);
+    contest c = {.blank = {.session = session,
+                           .place = point->place,
+                           .side = session->sides[point->place],
+                           .form = form,
+                           .count = replayed ? GATHERS : 1},
+                 .verified = true};
+    double seconds[BENCH_MOST_RIVALS] = {0};
+    SW_TRY(enter(&c, time_directly, &seconds[BASELINE], &c.expected));
+    SW_TRY(bench_passes(time_both, &c, seconds));
 
-    double ours = 0;
-    SW_TRY(time_ours(&run, result->repeats, &ours));
-    result->value = ours / run.count / micro;
-    result->verified = sum_results(&run) == expected;
-    if (replayed) {
-        const bool on_gpu = point->place == PLACE_GPU;
-        result->comparisons[0] = (bench_comparison){on_gpu ? "stream launches" : "direct loops",
-                                                    direct / run.count / micro, on_gpu ? 0.35 : 1.5};
-        return SW_OK;
-    }
-    double raw = 0;
-    SW_TRY(prepare(&run));
-    SW_TRY(time_raw(&run, &raw));
-    result->verified &= sum_results(&run) == expected;
-    result->comparisons[0] = (bench_comparison){"raw StarPU task", raw / micro, 1.25};
-    return SW_OK;
+    bench_comparison baseline = {.baseline = "raw StarPU task", .target = 1.25};
+    if (replayed)
+        baseline = point->place == PLACE_GPU
+                       ? (bench_comparison){.baseline = "stream launches", .target = 0.35}
+                       : (bench_comparison){.baseline = "direct loops", .target = 1.5};
+    baseline.value = seconds[BASELINE] / c.blank.count / micro;
+    *result = (bench_result){.unit = "us",
+                             .value = seconds[OURS] / c.blank.count / micro,
+                             .is_cost = true,
+                             .repeats = repeats_of(&c.blank),
+                             .verified = c.verified,
+                             .comparisons = {baseline}};
+    // A raw task leaves the runner's workers awake for good.
+    return replayed ? SW_OK : bench_stop_runner(session);
 }
 
 const bench_row bench_small_rows[] = {

@@ -42,18 +42,18 @@ sw_status bench_median(const bench_session *session, bench_round *round, void *c
     return SW_OK;
 }
 
-sw_status bench_passes(bench_pass *pass, void *context, double seconds[PLACE_COUNT])
+sw_status bench_passes(bench_pass *pass, void *context, double seconds[BENCH_MOST_RIVALS])
 {
-    double times[PLACE_COUNT][MOST_PASSES];
+    double times[BENCH_MOST_RIVALS][MOST_PASSES];
     const double start = app_now();
     size_t count = 0;
     do {
         SW_TRY(pass(context, seconds));
-        for (bench_place place = 0; place < PLACE_COUNT; place++)
-            times[place][count] = seconds[place];
+        for (int rival = 0; rival < BENCH_MOST_RIVALS; rival++)
+            times[rival][count] = seconds[rival];
     } while (++count < MOST_PASSES && app_now() - start < passes_seconds);
-    for (bench_place place = 0; place < PLACE_COUNT; place++)
-        seconds[place] = median_of(times[place], count);
+    for (int rival = 0; rival < BENCH_MOST_RIVALS; rival++)
+        seconds[rival] = median_of(times[rival], count);
     return SW_OK;
 }
 

@@ -5,7 +5,8 @@
 #include "apps/bench/session.h"
 
 enum {
-    BENCH_MOST_ROUNDS = 99
+    BENCH_MOST_ROUNDS = 99,
+    BENCH_MOST_RIVALS = PLACE_COUNT
 };
 
 typedef sw_status bench_round(void *context, double *seconds);
@@ -14,11 +15,11 @@ typedef sw_status bench_round(void *context, double *seconds);
  * that takes over half a second stands alone. */
 sw_status bench_median(const bench_session *session, bench_round *round, void *context, double *seconds);
 
-/* Times each placement once. */
-typedef sw_status bench_pass(void *context, double seconds[PLACE_COUNT]);
+/* Times each rival once, such as each placement. */
+typedef sw_status bench_pass(void *context, double seconds[BENCH_MOST_RIVALS]);
 
-/* Each placement's median over as many passes as are quick, so that the machine's drift reaches all alike. */
-sw_status bench_passes(bench_pass *pass, void *context, double seconds[PLACE_COUNT]);
+/* Each rival's median over as many passes as are quick, so that the machine's drift reaches all alike. */
+sw_status bench_passes(bench_pass *pass, void *context, double seconds[BENCH_MOST_RIVALS]);
 
 typedef struct bench_trial {
     sw_status (*submit)(const void *context);

@@ -130,8 +130,12 @@ static sw_status time_forced(trial *run, double *cpu, double *gpu)
 
 static sw_status time_all(void *context, double seconds[PLACE_COUNT])
 {
-    SW_TRY(time_forced(context, &seconds[PLACE_CPU], &seconds[PLACE_GPU]));
-    return time_place(context, PLACE_AUTO, &seconds[PLACE_AUTO]);
+    trial *run = context;
+    SW_TRY(time_forced(run, &seconds[PLACE_CPU], &seconds[PLACE_GPU]));
+    // The forced run's team would spin on into the next one, and slow the GPU's worker.
+    if (run->size > BENCH_ONE_THREAD_BYTES)
+        bench_let_workers_rest();
+    return time_place(run, PLACE_AUTO, &seconds[PLACE_AUTO]);
 }
 
 static sw_status time_cold(trial *run, double seconds[PLACE_COUNT])

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_WORDS = BENCH_MOST_SIZES,
+    MOST_WORDS = 32,
     LIST_TEXT = 1024
 };
 

@@ -25,7 +25,6 @@ enum {
     BENCH_SIDES = PLACE_AUTO,
     BENCH_MOST_ARRAYS = 256,
     BENCH_MOST_QUEUES = 8,
-    BENCH_MOST_SIZES = 32,
     /* Every buffer has this many bytes more than were asked for, filled like the rest. */
     BENCH_SLACK = 64
 };
@@ -35,12 +34,6 @@ typedef struct bench_buffer {
     size_t bytes;
     bench_recipe holds;
 } bench_buffer;
-
-/* The rate of a side's plain copy or memset, which many rows compare with. */
-typedef struct bench_roof {
-    size_t size;
-    double rate;
-} bench_roof;
 
 /* What one pending operation costs, which two rows report. */
 typedef struct bench_pending {
@@ -65,7 +58,6 @@ typedef struct bench_session {
     double start_seconds;
     const bench_side *sides[BENCH_SIDES];
     bench_buffer buffers[BENCH_SIDES][SLOT_COUNT];
-    bench_roof roofs[BENCH_SIDES][JOB_MEMSET + 1][BENCH_MOST_SIZES];
     bench_pending pending[2]; /* among few, and among ten times as many */
     bool pending_verified;
     sw_array *arrays[BENCH_MOST_ARRAYS];

@@ -168,22 +168,17 @@ static sw_status time_peer(const trial *run, bench_job job, const bench_problem 
     return bench_time(run->session, &(bench_trial){start_peer, finish_peer, &call, 0}, seconds);
 }
 
-/* The side's plain copy or memset, on aligned memory. */
+/* The side's plain copy or memset, on aligned memory. Each row times its own, since a shared host's bandwidth
+ * changes by a third within a minute. */
 static sw_status measure_roof(const trial *run, bench_job job, bench_comparison *comparison)
 {
-    bench_roof *roof = run->session->roofs[run->place][job];
-    for (int i = 1; i < BENCH_MOST_SIZES && roof->size && roof->size != run->size; i++)
-        roof++;
-    if (roof->size != run->size) {
-        const bench_buffer *buffers = run->session->buffers[run->place];
-        const bench_problem bytes = {
-            .dst = buffers[SLOT_DST].data, .src = buffers[SLOT_SRC].data, .count = run->size, .item_size = 1};
-        double seconds = 0;
-        SW_TRY(time_peer(run, job, &bytes, &seconds));
-        *roof = (bench_roof){run->size, (job == JOB_COPY ? 2 : 1) * (double)run->size / seconds / giga};
-    }
+    const bench_buffer *buffers = run->session->buffers[run->place];
+    const bench_problem bytes = {
+        .dst = buffers[SLOT_DST].data, .src = buffers[SLOT_SRC].data, .count = run->size, .item_size = 1};
+    double seconds = 0;
+    SW_TRY(time_peer(run, job, &bytes, &seconds));
     comparison->baseline = run->side->peer(job).name;
-    comparison->value = roof->rate;
+    comparison->value = (job == JOB_COPY ? 2 : 1) * (double)run->size / seconds / giga;
     return SW_OK;
 }
 

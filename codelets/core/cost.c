@@ -58,7 +58,7 @@ double sw_model_predict(const sw_model *model, sw_side side, int threads, double
 
 /* One slow run, from page faults or a module load, must not drive work off a device for good, since the
  * model would never be corrected there again. So a slow time counts only as far as the one before confirms
- * it. */
+ * it, and the first that is confirmed, which still finds the caches cold, counts half. */
 void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds)
 {
     const int size = size_class(work);
@@ -69,7 +69,8 @@ void sw_model_learn(sw_model *model, sw_side side, int threads, double work, dou
         return;
     const float confirmed = before == 0 ? ratio : fminf(ratio, before);
     const float old = atomic_load_explicit(&model->correction[side][size], memory_order_relaxed);
-    const float weight = old == 0 ? 1 : confirmed < old ? 0.5F : 0.125F;
-    atomic_store_explicit(&model->correction[side][size], old + weight * (confirmed - old),
+    const float first = fminf(confirmed, (1 + confirmed) / 2);
+    const float weight = confirmed < old ? 0.5F : 0.125F;
+    atomic_store_explicit(&model->correction[side][size], old == 0 ? first : old + weight * (confirmed - old),
                           memory_order_relaxed);
 }

@@ -159,6 +159,8 @@ static sw_status measure_point(bench_session *session, const bench_point *point)
             return app_fail(status, "%s %s: %s", bench_place_name(point->place), point->row->name, cause);
         }
         SW_TRY(bench_tidy(session));
+        // The baseline's threads and binding would otherwise slow the next row's workers.
+        SW_TRY(bench_check(bench_cpu.yield()));
     }
     return bench_report_row(session->app, session->skipped ? bench_describe_skip(point, session->skipped)
                                                            : bench_describe_result(point, &result));

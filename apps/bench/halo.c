@@ -43,7 +43,6 @@ static sw_status launch(const bench_session *session, size_t size, child *ended)
 static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
 {
     SW_TRY(bench_stop_runner(session));
-    SW_TRY(bench_check(bench_cpu.yield()));
     child ended = {0};
     if (launch(session, point->size, &ended) != SW_OK)
         return bench_skip(session, "mpiexec cannot be started");

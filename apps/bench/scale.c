@@ -167,7 +167,6 @@ typedef struct counter {
 static sw_status open_counter(bench_session *session, bench_place place, counter *fills)
 {
     *fills = (counter){0};
-    SW_TRY(bench_check(bench_cpu.yield()));
     SW_TRY(bench_queue(session, place, &fills->queue));
     return bench_array(session, NULL, SW_U64, 1, 1, &fills->array);
 }

@@ -87,7 +87,6 @@ static sw_status run_with_caches_in(const char *folder, bench_session *session,
 sw_status bench_run_self(bench_session *session, const bench_self_request *request, bench_self_report *report)
 {
     SW_TRY(bench_stop_runner(session));
-    SW_TRY(bench_check(bench_cpu.yield()));
     if (!request->cold)
         return run(session, request, report);
 

@@ -58,9 +58,14 @@ static pieces pieces_of(small_form form, int gather)
     return (pieces){.dst = gather % 2, .src = gather ? 1 - gather % 2 : 0, .chained = gather > 0};
 }
 
+static bool is_replayed(small_form form)
+{
+    return form >= FORM_CHAIN;
+}
+
 static int repeats_of(const trial *run)
 {
-    return run->count > 1 ? LAUNCHES : QUEUED;
+    return is_replayed(run->form) ? LAUNCHES : QUEUED;
 }
 
 static sw_status prepare(trial *run)
@@ -180,7 +185,7 @@ static sw_status time_ours(trial *run, double *seconds)
 {
     SW_TRY(bench_check(bench_cpu.yield()));
     SW_TRY(bench_queue(run->session, run->place, &run->queue));
-    if (run->count > 1)
+    if (is_replayed(run->form))
         SW_TRY(bench_graph(run->session, run->queue, &run->graph));
     SW_TRY(submit_gathers(run));
     if (run->graph)
@@ -201,31 +206,37 @@ typedef struct contest {
     bool verified;
 } contest;
 
-static sw_status enter(const contest *c, sw_status (*time)(trial *, double *), double *seconds, uint64_t *sum)
+static sw_status find_expected(contest *c)
+{
+    trial run = c->blank;
+    SW_TRY(prepare(&run));
+    SW_TRY(start_directly(&run));
+    SW_TRY(finish_directly(&run));
+    c->expected = sum_results(&run);
+    return SW_OK;
+}
+
+static sw_status enter(contest *c, sw_status (*time)(trial *, double *), double *seconds)
 {
     trial run = c->blank;
     SW_TRY(prepare(&run));
     SW_TRY(time(&run, seconds));
     SW_TRY(bench_tidy(run.session));
-    *sum = sum_results(&run);
+    c->verified &= sum_results(&run) == c->expected;
     return SW_OK;
 }
 
 static sw_status time_both(void *context, double seconds[BENCH_MOST_RIVALS])
 {
     contest *c = context;
-    uint64_t ours = 0;
-    uint64_t theirs = 0;
-    SW_TRY(enter(c, time_ours, &seconds[OURS], &ours));
-    SW_TRY(enter(c, c->blank.count > 1 ? time_directly : time_raw, &seconds[BASELINE], &theirs));
-    c->verified &= ours == c->expected && theirs == c->expected;
-    return SW_OK;
+    SW_TRY(enter(c, time_ours, &seconds[OURS]));
+    return enter(c, is_replayed(c->blank.form) ? time_directly : time_raw, &seconds[BASELINE]);
 }
 
 static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
 {
     const small_form form = *(const small_form *)point->row->details;
-    const bool replayed = form >= FORM_CHAIN;
+    const bool replayed = is_replayed(form);
     contest c = {.blank = {.session = session,
                            .place = point->place,
                            .side = session->sides[point->place],
@@ -233,7 +244,7 @@ static sw_status measure(bench_session *session, const bench_point *point, bench
                            .count = replayed ? GATHERS : 1},
                  .verified = true};
     double seconds[BENCH_MOST_RIVALS] = {0};
-    SW_TRY(enter(&c, time_directly, &seconds[BASELINE], &c.expected));
+    SW_TRY(find_expected(&c));
     SW_TRY(bench_passes(time_both, &c, seconds));
 
     bench_comparison baseline = {.baseline = "raw StarPU task", .target = 1.25};

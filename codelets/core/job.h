@@ -56,6 +56,7 @@ typedef struct sw_job {
     sw_model *model;
     struct sw_group *group; /* if it has several steps */
     const sw_group_methods *group_methods;
+    struct sw_waves *waves; /* the group's, for a CPU */
     /* Optional. A group may run several times in one job. Once `has_round` has said that no run is left, none
      * is added. `begin_round` sets the steps' values. */
     bool (*has_round)(struct sw_job *job);

@@ -2,6 +2,22 @@
 #include "codelets/core/job.h"
 
 #include "codelets/core/observer.h"
+#include "codelets/core/waves.h"
+
+/* What a job's rounds have in common. */
+typedef struct run {
+    sw_job *job;
+    char *scratch;
+    const sw_cores *cores;
+    int most;  /* threads that a step may ask for */
+    int usual; /* and that it gets otherwise */
+    sw_waves *waves;
+} run;
+
+typedef struct wave {
+    const run *whole;
+    const sw_wave_entry *entries;
+} wave;
 
 static int fewest(int limit, int wish)
 {
@@ -20,27 +36,120 @@ static int usual_threads(const sw_job *job, const sw_cores *cores)
     return time < brief_microseconds ? cores->count - 1 : cores->count;
 }
 
-static void run_steps(sw_job *job, char *scratch)
+static run prepare(sw_job *job, char *scratch)
 {
     const sw_cores *cores = &sw_workers[job->worker].cores;
     const int most = fewest(cores->count, job->placement.threads);
     const int usual = fewest(most, usual_threads(job, cores));
-    for (sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
-        sw_step *step = next->step;
-        next->outcome = (sw_outcome){0};
-        step->outcome = &next->outcome;
-        step->scratch = scratch ? scratch + next->scratch_offset : NULL;
-        sw_step_begin(step, job->slots);
-        if (!step->halt) {
-            sw_team team = {.size = next->wish.threads > 0 ? fewest(most, next->wish.threads) : usual,
-                            .user_grain = next->wish.grain,
-                            .threads_used = 1,
-                            .cores = cores};
-            next->codelet->cpu(step, &team);
-            next->used = (sw_tuning){.threads = team.threads_used, .grain = team.grain_used};
-        }
-        sw_step_end(step, &next->outcome, job->slots);
-        job->failed |= sw_step_failed(step, &next->outcome);
+    return (run){job, scratch, cores, most, usual, usual > 1 ? job->waves : NULL};
+}
+
+static sw_team team_for(const run *whole, const sw_job_step *next)
+{
+    return (sw_team){.size = next->wish.threads > 0 ? fewest(whole->most, next->wish.threads) : whole->usual,
+                     .user_grain = next->wish.grain,
+                     .threads_used = 1,
+                     .cores = whole->cores};
+}
+
+static inline void begin_step(const run *whole, sw_job_step *next)
+{
+    next->outcome = (sw_outcome){0};
+    next->step->outcome = &next->outcome;
+    next->step->scratch = whole->scratch ? whole->scratch + next->scratch_offset : NULL;
+    sw_step_begin(next->step, whole->job->slots);
+}
+
+static inline void run_kernel(sw_job_step *next, sw_team *team)
+{
+    if (next->step->halt)
+        return;
+    next->codelet->cpu(next->step, team);
+    next->used = (sw_tuning){.threads = team->threads_used, .grain = team->grain_used};
+}
+
+static inline void end_step(sw_job *job, sw_job_step *done)
+{
+    sw_step_end(done->step, &done->outcome, job->slots);
+    job->failed |= sw_step_failed(done->step, &done->outcome);
+}
+
+static void run_in_turn(const run *whole, sw_job_step *first, uint32_t count)
+{
+    for (sw_job_step *next = first; next < first + count; next++) {
+        begin_step(whole, next);
+        sw_team team = team_for(whole, next);
+        run_kernel(next, &team);
+        end_step(whole->job, next);
+    }
+}
+
+static void run_timed(const run *whole)
+{
+    bool team_is_awake = false;
+    for (uint32_t i = 0; i < whole->job->step_count; i++) {
+        sw_job_step *next = &whole->job->steps[i];
+        sw_team team = team_for(whole, next);
+        team.is_timed = true;
+        begin_step(whole, next);
+        const double start = sw_team_clock();
+        run_kernel(next, &team);
+        const double time = sw_team_clock() - start;
+        end_step(whole->job, next);
+        sw_waves_note_step(whole->waves, i, time, time + team.time_saved);
+        team_is_awake |= team.threads_used > 1;
+    }
+    sw_waves_plan(whole->waves, whole->usual, team_is_awake);
+}
+
+static void run_alone(void *context, size_t begin, size_t end)
+{
+    const wave *steps = context;
+    for (size_t i = begin; i < end; i++) {
+        sw_job_step *next = &steps->whole->job->steps[steps->entries[i].step];
+        sw_team lone = team_for(steps->whole, next);
+        lone.size = 1;
+        run_kernel(next, &lone);
+    }
+}
+
+/* Only the leader touches the slots, since steps that read one array may each learn facts about it. */
+static void run_wave(const run *whole, const sw_wave_entry *entries)
+{
+    sw_job *job = whole->job;
+    for (uint32_t i = 0; i < entries->length; i++)
+        begin_step(whole, &job->steps[entries[i].step]);
+    sw_team team = {.size = whole->usual, .cores = whole->cores};
+    sw_team_for(&team, entries->length, 1, run_alone, &(wave){whole, entries});
+    for (uint32_t i = 0; i < entries->length; i++)
+        end_step(job, &job->steps[entries[i].step]);
+}
+
+static void run_in_waves(const run *whole)
+{
+    const double start = sw_team_clock();
+    const sw_wave_entry *order = sw_waves_order(whole->waves);
+    for (const sw_wave_entry *next = order; next < order + whole->job->step_count; next += next->length) {
+        if (next->length > 1)
+            run_wave(whole, next);
+        else
+            run_in_turn(whole, &whole->job->steps[next->step], 1);
+    }
+    sw_waves_note_round(whole->waves, sw_team_clock() - start);
+}
+
+static void run_round(const run *whole)
+{
+    switch (whole->waves ? sw_waves_next_round(whole->waves) : SW_ROUND_IN_TURN) {
+    case SW_ROUND_IN_TURN:
+        run_in_turn(whole, whole->job->steps, whole->job->step_count);
+        break;
+    case SW_ROUND_TIMED:
+        run_timed(whole);
+        break;
+    case SW_ROUND_IN_WAVES:
+        run_in_waves(whole);
+        break;
     }
 }
 
@@ -49,15 +158,15 @@ void sw_job_run_cpu(void *buffers[], void *argument)
     // StarPU forgets the current task when a user's function submits another.
     struct starpu_task *task = starpu_task_get_current();
     sw_job *job = argument;
-    char *scratch = sw_job_enter(job, buffers);
+    const run whole = prepare(job, sw_job_enter(job, buffers));
     const sw_observer *observer = sw_current_observer;
     if (observer)
         observer->job_begins(job);
 
-    run_steps(job, scratch);
+    run_round(&whole);
     for (; job->has_round && job->has_round(job); job->rounds++) {
         job->begin_round(job);
-        run_steps(job, scratch);
+        run_round(&whole);
     }
 
     job->end = starpu_timing_now();
@@ -65,7 +174,6 @@ void sw_job_run_cpu(void *buffers[], void *argument)
         observer->job_issued(job);
 
     // A CPU's results are known already, and StarPU would take two locks to call the epilogue.
-
     task->epilogue_callback_func(task->epilogue_callback_arg);
     task->epilogue_callback_func = NULL;
 }

@@ -58,6 +58,19 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
+double sw_team_clock(void)
+{
+    return 1e6 * omp_get_wtime();
+}
+
+/* The leader's share stands for each thread's. */
+static void time_share(sw_team *team, sw_member_function *function, void *context)
+{
+    const double start = sw_team_clock();
+    function(context, 0, omp_get_num_threads());
+    team->time_saved += (sw_team_clock() - start) * omp_get_num_threads();
+}
+
 SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
 {
     if (threads > team->size)
@@ -70,21 +83,29 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
     if (threads > live_threads)
         make_room_for_new_threads(team->cores);
     live_threads = threads;
+    const bool is_timed = team->is_timed;
+    const double start = is_timed ? sw_team_clock() : 0;
     SW_HAND_OVER(&team->size);
 #pragma omp parallel num_threads(threads)
     {
         SW_TAKE_OVER(&team->size);
         barrier_token = &team->grain_used;
         take_place(team->cores, omp_get_thread_num());
-        function(context, omp_get_thread_num(), omp_get_num_threads());
+        if (is_timed && !is_member)
+            time_share(team, function, context);
+        else
+            function(context, omp_get_thread_num(), omp_get_num_threads());
         SW_HAND_OVER(&team->threads_used);
     }
     SW_TAKE_OVER(&team->threads_used);
+    if (is_timed)
+        team->time_saved -= sw_team_clock() - start;
 }
 
-void sw_team_barrier(void)
+/* A lone thread may be inside the region of a wave, whose other threads will not come. */
+void sw_team_barrier(int size)
 {
-    if (!omp_in_parallel())
+    if (size == 1)
         return;
     SW_HAND_OVER(barrier_token);
 #pragma omp barrier

@@ -17,6 +17,8 @@ typedef struct sw_team {
     int threads_used;  /* for the profile */
     size_t grain_used; /* likewise */
     const sw_cores *cores;
+    bool is_timed;
+    double time_saved; /* if so, about how many microseconds more its regions would take one thread */
 } sw_team;
 
 /* Below this many bytes of traffic, waking the team costs more than it saves. */
@@ -50,8 +52,11 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
 /* Ends the threads of the team that the calling thread leads. Its next region starts new ones. */
 void sw_team_dismiss(void);
 
-/* Inside such a function: waits until all its threads have come here. */
-void sw_team_barrier(void);
+/* Inside such a function: waits until all its `size` threads have come here. */
+void sw_team_barrier(int size);
+
+/* In microseconds. */
+double sw_team_clock(void);
 
 /* Whether the calling thread belongs to a team, other than as its leader. */
 bool sw_team_is_member(void);

@@ -1,5 +1,7 @@
 #include "codelets/group/analysis.h"
 
+#include "codelets/core/waves.h"
+
 #include <math.h>
 
 enum {
@@ -41,6 +43,7 @@ static void drop_implied_edges(sw_group *group, uint32_t index)
         sw_step_set_add(&member->ancestors, before);
         add_all(&member->ancestors, &group->members[before].ancestors);
         member->latency = fmax(member->latency, group->members[before].latency);
+        member->depth = (uint32_t)sw_max(member->depth, group->members[before].depth + 1);
     }
     member->follows = direct;
 }
@@ -152,21 +155,31 @@ sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
         return NULL;
     group->members = calloc(job->step_count, sizeof *group->members);
     group->step_count = group->members ? job->step_count : 0;
-    if (!group->members || !analyse(group, job)) {
+    group->waves = job->waves = sw_waves_create(job->step_count);
+    if (!group->members || !group->waves || !analyse(group, job)) {
         sw_group_destroy(group);
         return NULL;
     }
 #ifdef SW_WITH_CUDA
     job->group_methods = &sw_instance_methods;
 #endif
-    // A CPU runs one step at a time, so they can share memory; a GPU runs independent ones together.
+    // A GPU runs independent steps together. Without one they share their memory, and stay out of waves.
     const bool on_gpu = job->placement.allowed[SW_SIDE_CUDA];
     *total = on_gpu ? sw_align_up(group->table_bytes, SCRATCH_ALIGNMENT) : 0;
     for (uint32_t i = 0; i < job->step_count; i++) {
         job->steps[i].scratch_offset = on_gpu ? *total : 0;
         *total = sw_max(*total, job->steps[i].scratch_offset + sw_align_up(scratch[i], SCRATCH_ALIGNMENT));
+        const bool may_join = (on_gpu || scratch[i] == 0) && job->steps[i].wish.threads <= 1 &&
+                              !job->steps[i].codelet->stands_alone;
+        sw_waves_describe(group->waves, i, group->members[i].depth, may_join);
     }
     return group;
+}
+
+/* A step's first bytes move within its latency. */
+double sw_group_streaming_time(double bytes)
+{
+    return fmax(0, sw_gpu_streaming_time(bytes) - time_per_parallel_step);
 }
 
 double sw_group_latency(const sw_group *group)
@@ -189,6 +202,7 @@ void sw_group_destroy(sw_group *group)
 #endif
     for (uint32_t i = 0; i < group->step_count; i++)
         free(group->members[i].sources);
+    sw_waves_destroy(group->waves);
     free(group->members);
     free(group);
 }

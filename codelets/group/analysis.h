@@ -23,6 +23,7 @@ typedef struct sw_member {
     sw_step_set follows;   /* the steps that must end first, less those that others imply */
     sw_step_set ancestors; /* with those */
     sw_step_set reads;     /* the steps whose failure reaches it */
+    uint32_t depth;        /* the length of the longest chain of its ancestors */
     uint32_t offset;
     double latency;      /* microseconds from the launch to its end, were there no bytes to move */
     bool filters;        /* only running it tells its outputs' lengths, and whether they fit */
@@ -38,6 +39,7 @@ struct sw_group {
     /* The table starts with the outcomes. */
     size_t outcome_bytes;
     size_t table_bytes;
+    struct sw_waves *waves;
     atomic_bool was_captured;
     struct sw_instance *instances[STARPU_NMAXWORKERS];
 };

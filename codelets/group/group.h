@@ -20,7 +20,10 @@ typedef struct sw_group sw_group;
 sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total);
 void sw_group_destroy(sw_group *group);
 
-/* Microseconds that a GPU takes for the group's launches, beyond the time for their bytes. */
+/* Microseconds that a GPU takes for the bytes of one step in a group. */
+double sw_group_streaming_time(double bytes);
+
+/* Microseconds that a GPU takes for the group's launches, beyond those times. */
 double sw_group_latency(const sw_group *group);
 
 /* Microseconds that a GPU will spend on capturing the group before it can run it. */

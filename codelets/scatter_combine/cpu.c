@@ -64,7 +64,7 @@ static void deposit_in_copies(void *context, int rank, int size)
     sw_set_scalars(own.field.items, scalars, combiner->size, combiner->neutral);
     deposit_or_note(job, &own, start_of_share(job->count, rank, size),
                     start_of_share(job->count, rank + 1, size));
-    sw_team_barrier();
+    sw_team_barrier(size);
     const size_t first = start_of_share(scalars, rank, size);
     const size_t offset = first * combiner->size;
     for (size_t copy = 0; copy < (size_t)size; copy++)
@@ -114,7 +114,7 @@ static void deposit_by_owners(void *context, int rank, int size)
         memset(ends + SW_DIGIT_VALUES, 0, sw_records_room(&format, batch));
         sw_move_by_digit(&format, sw_records_in(ends + SW_DIGIT_VALUES, &format, batch), ends, taken, count,
                          shift);
-        sw_team_barrier();
+        sw_team_barrier(size);
         for (size_t other = 0; other < (size_t)size && low < high; other++) {
             ends = (size_t *)(job->scratch + other * job->room);
             const sw_records sorted = sw_records_in(ends + SW_DIGIT_VALUES, &format, batch);
@@ -123,7 +123,7 @@ static void deposit_by_owners(void *context, int rank, int size)
             owned.field.packed = sorted.payloads;
             deposit_or_note(job, &owned, low > 0 ? ends[low - 1] : 0, ends[high - 1]);
         }
-        sw_team_barrier();
+        sw_team_barrier(size);
     }
 }
 

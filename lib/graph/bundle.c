@@ -24,7 +24,7 @@ static void add_time(const sw_job *job, const sw_model *model, const double byte
 {
     const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
     time[SW_SIDE_CPU] += sw_model_predict(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
-    time[SW_SIDE_CUDA] += sw_gpu_streaming_time(bytes[SW_SIDE_CUDA]);
+    time[SW_SIDE_CUDA] += sw_group_streaming_time(bytes[SW_SIDE_CUDA]);
 }
 
 static void set_work(sw_bundle *bundle, const double time[])

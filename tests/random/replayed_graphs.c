@@ -12,6 +12,8 @@ enum {
     DEFAULT_GRAPHS = 24,
     MOST_MOVES = 24,
     CHANGED_LAUNCHES = 3,
+    BALLAST_EVERY = 3,
+    BALLAST_DEPTH = 6,
     TEXT_SIZE = 1024
 };
 
@@ -34,6 +36,21 @@ static result result_of(sw_status status)
     return made;
 }
 
+SW_KERNEL(linger, (SW_INOUT(uint64_t, bits)), {
+    for (int round = 0; round < 50000; round++)
+        bits[i] = (bits[i] ^ bits[i] >> 29) * 0xBF58476D1CE4E5B9U + 1;
+});
+
+/* Two chains of slow steps, which make it pay for a team to run the moves beside them in waves. */
+static void record_ballast(sw_queue *on)
+{
+    for (int chain = 0; chain < 2; chain++) {
+        sw_array *bits = ARRAY(SW_U64, uint64_t, 1);
+        for (int depth = 0; depth < BALLAST_DEPTH; depth++)
+            OK(sw_for_each(on, &linger, bits, SW_ARGS(bits)));
+    }
+}
+
 static twin record(uint64_t seed, sw_queue *on, bool whole)
 {
     twin made = {.queue = on};
@@ -43,6 +60,8 @@ static twin record(uint64_t seed, sw_queue *on, bool whole)
         if (!whole || made.graph_count == 0)
             OK(sw_graph_begin(on, &made.graphs[made.graph_count++]));
         world_make_move(on);
+        if (whole && moves == 1 && seed % BALLAST_EVERY == 0)
+            record_ballast(on);
         if (!whole || moves == 1)
             OK(sw_graph_end(made.graphs[made.graph_count - 1]));
     }

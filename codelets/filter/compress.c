@@ -10,7 +10,6 @@
 #endif
 
 enum {
-
     WIDEST_VECTOR_ITEM = 16
 };
 
@@ -173,25 +172,35 @@ DEFINE_PACKER(avx512, SW_TARGET_AVX512, 4, 16)
 DEFINE_PACKER(avx512, SW_TARGET_AVX512, 8, 8)
 DEFINE_PACKER(avx512, SW_TARGET_AVX512, 16, 4)
 
+SW_TARGET_AVX2 ALWAYS_INLINE char *eight_positions(char *to, uint8_t bits, size_t first, size_t size)
+{
+    const __m128i numbers = set_bits_of(bits);
+    __m256i *vectors = (__m256i *)to;
+    if (size == sizeof(uint32_t)) {
+        _mm256_storeu_si256(vectors,
+                            _mm256_add_epi32(_mm256_cvtepu8_epi32(numbers), _mm256_set1_epi32((int)first)));
+    } else {
+        const __m256i base = _mm256_set1_epi64x((int64_t)first);
+        _mm256_storeu_si256(vectors, _mm256_cvtepu8_epi64(numbers) + base);
+        _mm256_storeu_si256(vectors + 1, _mm256_cvtepu8_epi64(_mm_srli_si128(numbers, 4)) + base);
+    }
+    return to + (size_t)__builtin_popcount(bits) * size;
+}
+
+/* Both of these skip empty words, since a list of positions is often a few patches of a large array. */
+
 SW_TARGET_AVX2 static char *positions_avx2(const sw_packer *packer, char *to, const uint64_t *mask,
                                            size_t first, size_t count)
 {
     const size_t size = packer->size;
     const size_t words = sw_divide_up(count, SW_MASK_BITS);
     first += packer->base;
-    const uint8_t *bytes = (const uint8_t *)mask;
-    for (size_t b = 0; b < words * sizeof *mask; b++, first += 8) {
-        const __m128i numbers = set_bits_of(bytes[b]);
-        __m256i *vectors = (__m256i *)to;
-        if (size == sizeof(uint32_t)) {
-            _mm256_storeu_si256(
-                vectors, _mm256_add_epi32(_mm256_cvtepu8_epi32(numbers), _mm256_set1_epi32((int)first)));
-        } else {
-            const __m256i base = _mm256_set1_epi64x((int64_t)first);
-            _mm256_storeu_si256(vectors, _mm256_cvtepu8_epi64(numbers) + base);
-            _mm256_storeu_si256(vectors + 1, _mm256_cvtepu8_epi64(_mm_srli_si128(numbers, 4)) + base);
-        }
-        to += (size_t)__builtin_popcount(bytes[b]) * size;
+    for (size_t w = 0; w < words; w++, first += SW_MASK_BITS) {
+        const uint64_t word = mask[w];
+        if (word == 0)
+            continue;
+        for (size_t at = 0; at < SW_MASK_BITS; at += 8)
+            to = eight_positions(to, (uint8_t)(word >> at), first + at, size);
     }
     return to;
 }
@@ -202,14 +211,19 @@ SW_TARGET_AVX512 static char *positions_avx512(const sw_packer *packer, char *to
     if (packer->size != sizeof(uint32_t))
         return positions_avx2(packer, to, mask, first, count);
     first += packer->base;
-    __m512i positions =
-        _mm512_add_epi32(_mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0),
-                         _mm512_set1_epi32((int)first));
-    for (size_t at = 0; at < count; at += 16) {
-        const __mmask16 bits = (__mmask16)(mask[at / SW_MASK_BITS] >> at % SW_MASK_BITS);
-        _mm512_storeu_si512(to, _mm512_mask_compress_epi32(positions, bits, positions));
-        to += (size_t)__builtin_popcount(bits) * sizeof(uint32_t);
-        positions = _mm512_add_epi32(positions, _mm512_set1_epi32(16));
+    const __m512i lanes = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    const size_t words = sw_divide_up(count, SW_MASK_BITS);
+    for (size_t w = 0; w < words; w++, first += SW_MASK_BITS) {
+        const uint64_t word = mask[w];
+        if (word == 0)
+            continue;
+#pragma GCC unroll 4
+        for (size_t at = 0; at < SW_MASK_BITS; at += 16) {
+            const __mmask16 bits = (__mmask16)(word >> at);
+            const __m512i positions = _mm512_add_epi32(lanes, _mm512_set1_epi32((int)(first + at)));
+            _mm512_storeu_si512(to, _mm512_mask_compress_epi32(positions, bits, positions));
+            to += (size_t)__builtin_popcount(bits) * sizeof(uint32_t);
+        }
     }
     return to;
 }

@@ -101,8 +101,8 @@ static sw_status run_round(void *context, double *seconds)
     SW_TRY(bench_destroy_objects(session));
     *seconds = app_now() - start;
 
-    // The checksum of large host data needs the workers' cores.
-    if (run->details.home == PLACE_CPU && run->size > BENCH_ONE_THREAD_BYTES)
+    // A team would spin on into the checksum of host data, or into the next run, and slow the GPU's worker.
+    if (run->size > BENCH_ONE_THREAD_BYTES)
         bench_let_workers_rest();
     run->verified &= sum_of(run, dst) == run->expected;
     return SW_OK;
@@ -132,9 +132,6 @@ static sw_status time_all(void *context, double seconds[PLACE_COUNT])
 {
     trial *run = context;
     SW_TRY(time_forced(run, &seconds[PLACE_CPU], &seconds[PLACE_GPU]));
-    // The forced run's team would spin on into the next one, and slow the GPU's worker.
-    if (run->size > BENCH_ONE_THREAD_BYTES)
-        bench_let_workers_rest();
     return time_place(run, PLACE_AUTO, &seconds[PLACE_AUTO]);
 }
 

@@ -55,6 +55,8 @@ typedef struct sw_graph_array {
     bool partly_first; /* by an operation that also writes it */
     bool written;
     bool resized;
+    unsigned free_units; /* that use it, and may run on either side */
+    size_t counted_in;   /* the number of the last of those, from 1 */
 } sw_graph_array;
 
 struct sw_graph {

@@ -49,6 +49,8 @@ static sw_status prepare_arrays(const sw_graph *graph, sw_queue *queue)
         if (!entry->array->written && entry->read_first)
             SW_TRY(sw_submit_zeros(queue, entry->array));
     for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++) {
+        atomic_store_explicit(&entry->array->affinity.uses_per_launch, entry->free_units,
+                              memory_order_relaxed);
         if (!entry->written)
             continue;
         entry->array->written = true;

@@ -76,6 +76,18 @@ typedef struct tables {
     const sw_node **member_nodes;
 } tables;
 
+/* The node belongs to the latest unit. */
+static void count_uses(sw_graph *graph, const sw_node *node)
+{
+    if (!node->placement.allowed[SW_SIDE_CPU] || !node->placement.allowed[SW_SIDE_CUDA])
+        return;
+    for (uint32_t i = 0; i < node->op.operand_count; i++) {
+        sw_graph_array *entry = &graph->arrays[sw_graph_array_index(graph, node->op.operands[i].array)];
+        entry->free_units += entry->counted_in != graph->unit_count;
+        entry->counted_in = graph->unit_count;
+    }
+}
+
 static bool make_units(sw_graph *graph, const tables *all)
 {
     for (size_t first = 0, end; first < graph->node_count; first = end) {
@@ -87,6 +99,8 @@ static bool make_units(sw_graph *graph, const tables *all)
         }
         sw_unit *unit = &graph->units[graph->unit_count++];
         unit->node = all->member_nodes[first];
+        for (size_t at = first; at < end; at++)
+            count_uses(graph, all->member_nodes[at]);
         if (end - first == 1)
             continue;
         for (size_t at = first; at < end; at++)
@@ -123,8 +137,10 @@ sw_status sw_graph_plan(const char *function, sw_graph *graph)
 {
     sw_graph_drop_plan(graph);
     for (size_t a = 0; a < graph->array_count; a++) {
-        const sw_graph_array *entry = &graph->arrays[a];
+        sw_graph_array *entry = &graph->arrays[a];
         entry->array->graph_slot = a;
+        entry->free_units = 0;
+        entry->counted_in = 0;
         if (!entry->array->handle && entry->first_node)
             return SW_FAIL(SW_ERROR_STATE, "%s: an array of %s has been destroyed", function,
                            sw_label_phrase(&entry->first_node->op.label).text);

@@ -62,8 +62,8 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     const bool pinned = array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked;
     const double move =
         bytes == 0 || array->in_place ? 0 : transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
-    const double assumed =
-        job->recorded && !affinity->visited ? expected_launches / (1 + job->extra_rounds) : 1;
+    const double launches = affinity->visited ? 1 : expected_launches / (1 + job->extra_rounds);
+    const double assumed = job->recorded ? launches * affinity->uses_per_launch : 1;
     const bool unsettles = would_unsettle(affinity, side);
     const double users = unsettles ? 1 : fmax(fmax(1, assumed), affinity->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =

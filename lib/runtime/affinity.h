@@ -19,6 +19,8 @@ typedef struct sw_affinity {
     atomic_uint pending[SW_DEMAND_KINDS];
     /* Whether what is written next is expected to be read on that side, by the caller. */
     atomic_bool returns_to[SW_SIDE_COUNT];
+    /* How many of the latest graph's tasks use it and may run on either side. */
+    atomic_uint uses_per_launch;
     /* Whether a graph has used it, and whether the caller has acquired it since. */
     atomic_bool launched;
     atomic_bool visited;

@@ -74,6 +74,9 @@ static sw_status against_forced(bench_session *session, const bench_point *point
     static const double target = 1.15;
     contest c = {.run = {.session = session, .workload = point->row->details}, .agree = true};
     double times[PLACE_COUNT] = {0};
+    // Compiling kernels would use up the time for passes, and leave one cold run to stand for them all.
+    if (c.run.workload->is_brief)
+        SW_TRY(enter_each_place(&c, times));
     SW_TRY(bench_passes(enter_each_place, &c, times));
     *result =
         (bench_result){.unit = "us",
@@ -86,11 +89,11 @@ static sw_status against_forced(bench_session *session, const bench_point *point
 }
 
 static const app_workload default_heat = {run_heat, 400, .heat = HEAT_DEFAULT_SIZE};
-static const app_workload small_heat = {run_heat, 400, .heat = {40, 60, 2, 2}};
+static const app_workload small_heat = {run_heat, 400, .heat = {40, 60, 2, 2}, .is_brief = true};
 static const app_workload large_heat = {run_heat, 100, .heat = {2000, 3000, 2, 2}};
-static const app_workload few_particles = {run_particles, 200, .particles = {1000, 16, 4}};
+static const app_workload few_particles = {run_particles, 200, .particles = {1000, 16, 4}, .is_brief = true};
 static const app_workload many_particles = {run_particles, 40, .particles = {4000000, 512, 4}};
-static const app_workload small_patterns = {run_patterns, 200, .pattern_bytes = 1 << 20};
+static const app_workload small_patterns = {run_patterns, 200, .pattern_bytes = 1 << 20, .is_brief = true};
 static const app_workload large_patterns = {run_patterns, 40, .pattern_bytes = 1 << 30};
 
 #define AUTO_ROW(title, workload)                                                                            \

@@ -22,6 +22,7 @@ typedef struct app_workload {
     heat_size heat;
     particles_size particles;
     size_t pattern_bytes;
+    bool is_brief; /* a run takes milliseconds, once its kernels are compiled */
 } app_workload;
 
 struct app_run {

@@ -92,9 +92,9 @@ static void run_timed(const run *whole)
         sw_team team = team_for(whole, next);
         team.is_timed = true;
         begin_step(whole, next);
-        const double start = sw_team_clock();
+        const double start = starpu_timing_now();
         run_kernel(next, &team);
-        const double time = sw_team_clock() - start;
+        const double time = starpu_timing_now() - start;
         end_step(whole->job, next);
         sw_waves_note_step(whole->waves, i, time, time + team.time_saved);
         team_is_awake |= team.threads_used > 1;
@@ -127,7 +127,7 @@ static void run_wave(const run *whole, const sw_wave_entry *entries)
 
 static void run_in_waves(const run *whole)
 {
-    const double start = sw_team_clock();
+    const double start = starpu_timing_now();
     const sw_wave_entry *order = sw_waves_order(whole->waves);
     for (const sw_wave_entry *next = order; next < order + whole->job->step_count; next += next->length) {
         if (next->length > 1)
@@ -135,7 +135,7 @@ static void run_in_waves(const run *whole)
         else
             run_in_turn(whole, &whole->job->steps[next->step], 1);
     }
-    sw_waves_note_round(whole->waves, sw_team_clock() - start);
+    sw_waves_note_round(whole->waves, starpu_timing_now() - start);
 }
 
 static void run_round(const run *whole)

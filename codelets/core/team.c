@@ -4,6 +4,7 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <starpu.h>
 #include <stdatomic.h>
 
 enum {
@@ -58,17 +59,12 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
-double sw_team_clock(void)
-{
-    return 1e6 * omp_get_wtime();
-}
-
 /* The leader's share stands for each thread's. */
 static void time_share(sw_team *team, sw_member_function *function, void *context)
 {
-    const double start = sw_team_clock();
+    const double start = starpu_timing_now();
     function(context, 0, omp_get_num_threads());
-    team->time_saved += (sw_team_clock() - start) * omp_get_num_threads();
+    team->time_saved += (starpu_timing_now() - start) * omp_get_num_threads();
 }
 
 SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
@@ -84,7 +80,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
         make_room_for_new_threads(team->cores);
     live_threads = threads;
     const bool is_timed = team->is_timed;
-    const double start = is_timed ? sw_team_clock() : 0;
+    const double start = is_timed ? starpu_timing_now() : 0;
     SW_HAND_OVER(&team->size);
 #pragma omp parallel num_threads(threads)
     {
@@ -99,7 +95,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
     }
     SW_TAKE_OVER(&team->threads_used);
     if (is_timed)
-        team->time_saved -= sw_team_clock() - start;
+        team->time_saved -= starpu_timing_now() - start;
 }
 
 /* A lone thread may be inside the region of a wave, whose other threads will not come. */

@@ -55,9 +55,6 @@ void sw_team_dismiss(void);
 /* Inside such a function: waits until all its `size` threads have come here. */
 void sw_team_barrier(int size);
 
-/* In microseconds. */
-double sw_team_clock(void);
-
 /* Whether the calling thread belongs to a team, other than as its leader. */
 bool sw_team_is_member(void);
 

@@ -130,9 +130,8 @@ static sw_status time_forced(trial *run, double *cpu, double *gpu)
 
 static sw_status time_all(void *context, double seconds[PLACE_COUNT])
 {
-    trial *run = context;
-    SW_TRY(time_forced(run, &seconds[PLACE_CPU], &seconds[PLACE_GPU]));
-    return time_place(run, PLACE_AUTO, &seconds[PLACE_AUTO]);
+    SW_TRY(time_forced(context, &seconds[PLACE_CPU], &seconds[PLACE_GPU]));
+    return time_place(context, PLACE_AUTO, &seconds[PLACE_AUTO]);
 }
 
 static sw_status time_cold(trial *run, double seconds[PLACE_COUNT])

@@ -92,15 +92,42 @@ static int threads_of_a_loop(size_t bytes, int threads)
     return launch.threads;
 }
 
-TEST_WITH(a_wide_team_leaves_the_caller_a_core_in_brief_work, TEST_FRESH, 2)
+static void start_on_eight_cores(int reserved)
 {
     setenv("HWLOC_SYNTHETIC", "core:8 pu:1", 1);
     setenv("STARPU_NCUDA", "0", 1);
     setenv("STARPU_PERF_MODEL_DIR", scratch_file("eight-cores", NULL), 1);
-    expect_working(&(sw_runner_options){.policy = SW_POLICY_THREADS, .reserved_cores = _i});
+    expect_working(&(sw_runner_options){.policy = SW_POLICY_THREADS, .reserved_cores = reserved});
+}
+
+TEST_WITH(a_wide_team_leaves_the_caller_a_core_in_brief_work, TEST_FRESH, 2)
+{
+    start_on_eight_cores(_i);
     ck_assert_int_eq(threads_of_a_loop(1 << 20, 0), 7);
     ck_assert_int_eq(threads_of_a_loop(1 << 20, 8), 8 - _i);
     ck_assert_int_eq(threads_of_a_loop(128 << 20, 0), 8 - _i);
+}
+
+static int note_threads(const sw_task_context *context)
+{
+    *(int *)context->user_data = context->threads;
+    return 0;
+}
+
+static int threads_of_a_task(int most)
+{
+    int threads = 0;
+    const sw_task_options options = {.cpu = note_threads, .user_data = &threads};
+    OK(sw_submit_task(SW_WITH(queue, .threads = most), &options, NULL, 0));
+    OK(sw_queue_wait(queue));
+    return threads;
+}
+
+TEST_WITH(a_wide_team_keeps_every_core_for_a_users_task, TEST_FRESH, 1)
+{
+    start_on_eight_cores(0);
+    ck_assert_int_eq(threads_of_a_task(0), 8);
+    ck_assert_int_eq(threads_of_a_task(3), 3);
 }
 
 TEST_WITH(runners_have_their_own_policy_and_device, TEST_ONCE, 1)

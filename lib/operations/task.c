@@ -1,6 +1,7 @@
 #include "codelets/function/function.h"
 #include "lib/runtime/op.h"
 
+#include <limits.h>
 #include <pthread.h>
 
 enum {
@@ -86,6 +87,10 @@ sw_status sw_submit_task(sw_queue *queue, const sw_task_options *options, const 
                                     .has_value = options->value_size > 0,
                                     .uses_openmp = options->uses_openmp};
     describe(&op, &functions, uses, count);
+    // The function may divide its work by rank, so its team must not vary with the time that it is expected
+    // to take.
+    if (op.tuning.threads == 0)
+        op.tuning.threads = INT_MAX;
     if (functions.has_value)
         sw_op_value(&op, "the value", options->value, options->value_size, 1);
     return sw_op_submit(&op);

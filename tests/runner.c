@@ -79,12 +79,13 @@ TEST_WITH(reserved_cores_leave_a_team_of_at_least_one, TEST_FRESH, 1)
 /* No other test teaches this kernel's cost model. */
 SW_KERNEL(set_to_one, (SW_OUT(uint8_t, bytes)), { bytes[i] = 1; });
 
+/* Without a grain, the leader would time the loop's start, and a fast core may finish it that way alone. */
 static int threads_of_a_loop(size_t bytes, int threads)
 {
     sw_profile_launch launch;
     sw_array *array = new_array(SW_U8, 1, bytes);
     OK(sw_profile_start(NULL));
-    OK(sw_for_each(SW_WITH(queue, .threads = threads), &set_to_one, array, SW_ARGS(array)));
+    OK(sw_for_each(SW_WITH(queue, .threads = threads, .grain = 1 << 16), &set_to_one, array, SW_ARGS(array)));
     OK(sw_queue_wait(queue));
     OK(sw_profile_stop());
     OK(sw_profile_get_launch(0, &launch));

@@ -30,7 +30,7 @@ static int64_t starpu_epoch;
 int64_t sw_watch_now(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now); // StarPU's clock, so that the two never drift apart
+    clock_gettime(CLOCK_MONOTONIC, &now); // StarPU 1.4's clock, so that the two never drift apart
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 

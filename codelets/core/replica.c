@@ -1,10 +1,10 @@
 #include "codelets/core/replica.h"
 
+#include "codelets/core/clock.h"
 #include "codelets/core/current_gpu.h"
 #include "codelets/core/workers.h"
 
 #include <sys/mman.h>
-#include <time.h>
 
 enum {
     HOST_ALIGNMENT = 256,
@@ -23,12 +23,9 @@ static atomic_uint changes[STARPU_MAXNODES];
 /* When the transfers so far are surely over. */
 static _Atomic double quiet_from;
 
-/* StarPU's clock jumps when it is restarted. */
 static double microseconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
+    return (double)sw_clock_nanoseconds() * 1e-3;
 }
 
 void sw_replica_note_transfer(unsigned from, unsigned to, size_t bytes)

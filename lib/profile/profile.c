@@ -1,4 +1,5 @@
 /* Keeping the profile's tables, and giving out their rows. */
+#include "codelets/core/clock.h"
 #include "lib/profile/watch.h"
 
 #include <math.h>
@@ -187,7 +188,7 @@ sw_status sw_profile_start(const sw_profile_options *options)
     discard(was_on ? fresh : profile);
     if (!was_on) {
         profile = fresh;
-        profile->span.start = sw_watch_now();
+        profile->span.start = sw_clock_nanoseconds();
         is_on = true;
         sw_watch_add(&profile->listener);
     }
@@ -201,7 +202,7 @@ sw_status sw_profile_stop(void)
     const bool was_on = is_on;
     if (was_on) {
         sw_watch_remove(&profile->listener);
-        profile->span.end = sw_watch_now();
+        profile->span.end = sw_clock_nanoseconds();
         is_on = false;
     }
     sw_watch_unlock();
@@ -223,7 +224,7 @@ static sw_profile_summary summarise(void)
     if (!profile)
         return (sw_profile_summary){0};
     sw_profile_summary summary = profile->totals;
-    summary.seconds = seconds_of((is_on ? sw_watch_now() : profile->span.end) - profile->span.start);
+    summary.seconds = seconds_of((is_on ? sw_clock_nanoseconds() : profile->span.end) - profile->span.start);
     summary.operation_count = profile->labels.nodes.count + (profile->others.launches > 0);
     summary.launch_count = sw_min(summary.launches, profile->launch_limit);
     for (size_t worker = 0; worker < summary.worker_count; worker++)

@@ -1,4 +1,4 @@
-/* What profiles and traces both keep of the work that they see. Times are nanoseconds on sw_watch_now(). */
+/* What profiles and traces both keep of the work that they see. Times are from sw_clock_nanoseconds(). */
 #ifndef SW_PROFILE_RECORDS_H
 #define SW_PROFILE_RECORDS_H
 

@@ -1,11 +1,11 @@
 #include "lib/profile/watch.h"
 
+#include "codelets/core/clock.h"
 #include "codelets/core/observer.h"
 #include "lib/profile/nvtx.h"
 #include "lib/profile/stopwatch.h"
 
 #include <math.h>
-#include <time.h>
 
 typedef struct transfer {
     sw_transfer_report report;
@@ -26,13 +26,6 @@ static route routes[STARPU_MAXNODES][STARPU_MAXNODES];
 static size_t in_flight_count;
 static bool attached;
 static int64_t starpu_epoch;
-
-int64_t sw_watch_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now); // StarPU 1.4's clock, so that the two never drift apart
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static int64_t from_starpu(double microseconds)
 {
@@ -144,7 +137,7 @@ static void collect(route *way, bool waits)
         sw_span *span = &ended->report.span;
         if (span->start < way->busy_until)
             span->start = way->busy_until;
-        const int64_t now = sw_watch_now();
+        const int64_t now = sw_clock_nanoseconds();
         way->busy_until = span->end = span->start + duration < now ? span->start + duration : now;
         finish_transfer(ended);
     }
@@ -167,7 +160,7 @@ static void *transfer_begins(const sw_contents *contents, unsigned from, unsigne
     *begun =
         (transfer){.report = {.from = from, .to = to, .bytes = bytes, .array = sw_array_of(contents)->id}};
     sw_stopwatch_create(&begun->stopwatch, stream);
-    begun->report.span.start = sw_watch_now();
+    begun->report.span.start = sw_clock_nanoseconds();
     sw_stopwatch_start(&begun->stopwatch);
     return begun;
 }
@@ -178,7 +171,7 @@ static void transfer_issued(void *token, bool in_flight)
     transfer *issued = token;
     if (!issued)
         return;
-    issued->report.span.end = sw_watch_now();
+    issued->report.span.end = sw_clock_nanoseconds();
     const bool timed_by_gpu = in_flight && sw_stopwatch_stop(&issued->stopwatch);
     pthread_mutex_lock(&lock);
     if (timed_by_gpu && attached) {
@@ -234,7 +227,7 @@ void sw_watch_attach(void)
     starpu_epoch = INT64_MAX;
     for (int reading = 0; reading < 3; reading++) {
         const int64_t since_epoch = llround(starpu_timing_now() * 1e3);
-        const int64_t epoch = sw_watch_now() - since_epoch;
+        const int64_t epoch = sw_clock_nanoseconds() - since_epoch;
         starpu_epoch = epoch < starpu_epoch ? epoch : starpu_epoch;
     }
     attached = true;

@@ -48,8 +48,6 @@ void sw_watch_remove(sw_listener *listener);
 void sw_watch_attach(void);
 void sw_watch_detach(void);
 
-int64_t sw_watch_now(void);
-
 sw_place sw_place_of_worker(const sw_worker *worker);
 sw_place sw_place_of_node(unsigned node);
 

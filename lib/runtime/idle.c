@@ -1,5 +1,6 @@
 #include "lib/runtime/idle.h"
 
+#include "codelets/core/clock.h"
 #include "codelets/core/team.h"
 #include "lib/runtime/error.h"
 
@@ -20,13 +21,6 @@ static atomic_bool paused;
 static _Alignas(64) atomic_ulong begun;
 static _Alignas(64) atomic_ulong ended;
 static atomic_llong latest_end;
-
-static long long nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
 
 typedef struct dismissal {
     unsigned long idle_at;
@@ -66,7 +60,7 @@ static void *watch(void *unused)
         }
         // The wait counts from the end of the work, not from when this thread notices it.
         const unsigned long idle_at = ended;
-        const long long left = patience - (begun == idle_at ? nanoseconds() - latest_end : 0);
+        const long long left = patience - (begun == idle_at ? sw_clock_nanoseconds() - latest_end : 0);
         pthread_mutex_unlock(&lock);
         if (left > 0)
             nanosleep(&(struct timespec){.tv_nsec = (long)left}, NULL);
@@ -84,7 +78,7 @@ static void wake(void)
     pthread_mutex_lock(&lock);
     if (paused) {
         // The next gap in the work is likely to be like this one.
-        patience = nanoseconds() - latest_end < most_patience ? most_patience : least_patience;
+        patience = sw_clock_nanoseconds() - latest_end < most_patience ? most_patience : least_patience;
         starpu_resume();
         paused = false;
         pthread_cond_signal(&changed);
@@ -94,7 +88,7 @@ static void wake(void)
 
 sw_status sw_idle_start(void)
 {
-    latest_end = nanoseconds();
+    latest_end = sw_clock_nanoseconds();
     patience = least_patience;
     watching = true;
     const int error = pthread_create(&watcher, NULL, watch, NULL);
@@ -124,6 +118,6 @@ void sw_busy_begin(void)
 
 void sw_busy_end(void)
 {
-    atomic_store_explicit(&latest_end, nanoseconds(), memory_order_relaxed);
+    atomic_store_explicit(&latest_end, sw_clock_nanoseconds(), memory_order_relaxed);
     ended++;
 }

@@ -1,5 +1,7 @@
 #include "lib/runtime/ledger.h"
 
+#include "codelets/core/clock.h"
+
 #include <time.h>
 
 /* Each pending task holds about 3 KiB. */
@@ -136,9 +138,7 @@ static void unlink_entry(sw_entry *entry, sw_link *completing)
 
 static void complete_marker(sw_marker *marker, sw_link *completing)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    marker->time = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    marker->time = (double)sw_clock_nanoseconds() * 1e-9;
     marker->complete = true;
     unlink_entry(&marker->entry, completing);
     for (sw_link *link = marker->gates.next; link != &marker->gates;) {

@@ -61,6 +61,79 @@ TEST(each_launch_sees_its_own_parameters)
     }
 }
 
+TEST(a_parameter_named_after_its_use_is_refused)
+{
+    int32_t values[] = {1, 2, 3};
+    sw_array *early = new_array(SW_I32, 1, 1);
+    sw_array *late = new_array(SW_I32, 1, 1);
+    sw_graph *graph = begin(queue);
+    OK(sw_graph_parameter(graph, &values[0], sizeof *values));
+    OK(sw_fill(queue, early, &values[0]));
+    OK(sw_filter(SW_NAMED(queue, "sift"), early, early, sw_where(early, SW_GT, &values[1])));
+    FAILS(sw_graph_parameter(graph, &values[1], sizeof *values), SW_ERROR_STATE,
+          "sw_filter \"sift\" has already copied a value from this memory");
+    FAILS(sw_graph_parameter(graph, values, sizeof values), SW_ERROR_STATE, "before their use");
+    OK(sw_graph_parameter(graph, &values[0], sizeof *values));
+    OK(sw_graph_parameter(graph, &values[2], sizeof *values));
+    OK(sw_fill(queue, late, &values[2]));
+    OK(sw_graph_end(graph));
+    memcpy(values, (const int32_t[]){10, 20, 30}, sizeof values);
+    OK(sw_graph_launch(queue, graph));
+    HOLDS_VALUES(early, int32_t, 10);
+    HOLDS_VALUES(late, int32_t, 30);
+}
+
+/* Parameters overlap, touch and leave gaps at random. The fill is a task by itself, or one of a group. */
+TEST_WITH(exactly_the_named_bytes_of_a_value_change, 0, 40)
+{
+    enum {
+        BYTES = 96,
+        FIRST = 16,
+        WIDTH = 64
+    };
+    uint8_t *memory = random_bytes(BYTES);
+    const uint8_t *later = random_bytes(BYTES);
+    uint8_t expected[BYTES];
+    memcpy(expected, memory, BYTES);
+    sw_array *item = new_array(SW_U8, WIDTH, 1);
+    sw_graph *graph = begin(queue);
+    for (size_t count = random_below(16); count > 0; count--) {
+        const size_t first = random_below(BYTES);
+        const size_t size = random_below(1 + (BYTES - first) / (1 + random_below(8)));
+        OK(sw_graph_parameter(graph, memory + first, size));
+        memcpy(expected + first, later + first, size);
+    }
+    if (_i % 2)
+        OK(sw_fill(queue, item, later));
+    OK(sw_fill(queue, item, memory + FIRST));
+    OK(sw_graph_end(graph));
+    memcpy(memory, later, BYTES);
+    OK(sw_graph_launch(queue, graph));
+    HOLDS(item, expected + FIRST, 1);
+}
+
+TEST(graphs_that_share_arrays_may_be_recorded_at_once)
+{
+    sw_queue *other = NULL;
+    OK(sw_queue_create(runner, NULL, &other));
+    sw_array *left = ARRAY(SW_I32, int32_t, 1);
+    sw_array *right = ARRAY(SW_I32, int32_t, 2);
+    OK(sw_array_reserve(left, 8));
+    sw_graph *forth = begin(queue);
+    sw_graph *back = begin(other);
+    for (int i = 0; i < 2; i++) {
+        OK(sw_append(queue, left, right));
+        OK(sw_reduce(other, right, left, SW_SUM));
+    }
+    OK(sw_graph_end(forth));
+    OK(sw_graph_end(back));
+    OK(sw_graph_launch(queue, forth));
+    OK(sw_graph_launch(queue, back));
+    OK(sw_graph_destroy(back));
+    OK(sw_graph_launch(queue, forth));
+    HOLDS_VALUES(left, int32_t, 1, 2, 2, 5, 5);
+}
+
 TEST(other_work_keeps_its_place_between_launches)
 {
     enum {

@@ -4,6 +4,7 @@
 
 #include <malloc.h>
 #include <math.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -256,6 +257,123 @@ static sw_status measure_pending(bench_session *session, const bench_point *poin
     return SW_OK;
 }
 
+/* A graph of many parts, each of which adds one to a total when it is launched. */
+typedef struct long_graph {
+    sw_queue *queue;
+    sw_array *total;
+    size_t count;
+    uint64_t *amounts; /* one per part */
+    sw_array **arrays; /* likewise, where a row needs them */
+} long_graph;
+
+typedef sw_status graph_part(const long_graph *all, sw_graph *graph, size_t part);
+
+SW_KERNEL(add_amount, (SW_INOUT(uint64_t, total), SW_VALUE(uint64_t, amount)), { total[i] += amount; });
+SW_KERNEL(add_item, (SW_INOUT(uint64_t, total), SW_IN(uint64_t, item)), { total[i] += item[i]; });
+
+static int add_one(const sw_task_context *context)
+{
+    ++*(uint64_t *)context->arrays->data;
+    return 0;
+}
+
+static sw_status record_callback(const long_graph *all, sw_graph *graph, size_t part)
+{
+    (void)graph, (void)part;
+    return sw_submit_callback(all->queue, add_one, NULL,
+                              &(sw_use){.array = all->total, .access = SW_READ_WRITE}, 1);
+}
+
+static sw_status record_parameter(const long_graph *all, sw_graph *graph, size_t part)
+{
+    SW_TRY(sw_graph_parameter(graph, &all->amounts[part], sizeof *all->amounts));
+    return sw_for(all->queue, &add_amount, 1, SW_ARGS(all->total, &all->amounts[part]));
+}
+
+static sw_status record_shared_array(const long_graph *all, sw_graph *graph, size_t part)
+{
+    (void)graph;
+    return sw_for(all->queue, &add_item, 1, SW_ARGS(all->total, all->arrays[part]));
+}
+
+/* Gives each part an array that holds 1, and that another graph has used. */
+static sw_status share_arrays(bench_session *session, const long_graph *all)
+{
+    sw_runner *runner = NULL;
+    sw_graph *graph = NULL;
+    SW_TRY(app_runner(session->app, &runner));
+    for (size_t part = 0; part < all->count; part++)
+        SW_TRY(sw_array_create(runner, SW_U64, 1, 1, &all->arrays[part]));
+    SW_TRY(sw_graph_begin(all->queue, &graph));
+    sw_status status = SW_OK;
+    for (size_t part = all->count; part-- > 0 && status == SW_OK;)
+        status = sw_fill(all->queue, all->arrays[part], &(uint64_t){1});
+    if (status == SW_OK)
+        status = sw_graph_end(graph);
+    if (status == SW_OK)
+        status = sw_graph_launch(all->queue, graph);
+    sw_graph_destroy(graph);
+    return status == SW_OK ? sw_queue_wait(all->queue) : status;
+}
+
+static sw_status run_long_graph(bench_session *session, graph_part *record, long_graph *all,
+                                double *microseconds, bool *verified)
+{
+    counter sum;
+    SW_TRY(open_counter(session, PLACE_CPU, &sum));
+    SW_TRY(count_to(&sum, 1, false));
+    all->queue = sum.queue;
+    all->total = sum.array;
+    if (record == record_shared_array)
+        SW_TRY(share_arrays(session, all));
+    // Otherwise a small graph would find its pages in the heap, and a large one not.
+    malloc_trim(0);
+    const double start = app_now();
+    sw_graph *graph = NULL;
+    SW_TRY(bench_graph(session, all->queue, &graph));
+    for (size_t part = 0; part < all->count; part++)
+        SW_TRY(record(all, graph, part));
+    SW_TRY(sw_graph_end(graph));
+    for (size_t part = 0; part < all->count; part++)
+        all->amounts[part] = 1;
+    SW_TRY(sw_graph_launch(all->queue, graph));
+    SW_TRY(sw_queue_wait(all->queue));
+    *microseconds = (app_now() - start) / micro / (double)all->count;
+    sum.submitted += all->count;
+    SW_TRY(check_counter(&sum, verified));
+    return bench_tidy(session);
+}
+
+/* Microseconds per part to record the graph, end it and run one launch. */
+static sw_status time_long_graph(bench_session *session, graph_part *record, size_t count,
+                                 double *microseconds, bool *verified)
+{
+    long_graph all = {.count = count,
+                      .amounts = calloc(count, sizeof *all.amounts),
+                      .arrays = (sw_array **)calloc(count, sizeof(sw_array *))};
+    const sw_status status = all.amounts && all.arrays
+                                 ? run_long_graph(session, record, &all, microseconds, verified)
+                                 : app_fail(SW_ERROR_MEMORY, "out of memory");
+    for (size_t part = 0; all.arrays && part < count; part++)
+        sw_array_destroy(all.arrays[part]);
+    free((void *)all.arrays);
+    free(all.amounts);
+    return status;
+}
+
+static sw_status measure_long_graph(bench_session *session, const bench_point *point, bench_result *result)
+{
+    static const size_t submissions_per_part = 100;
+    static const size_t most_bytes_each = 32 << 10;
+    graph_part *record = *(graph_part *const *)point->row->details;
+    const size_t few = 1 + session->submissions / submissions_per_part / GROWTH;
+    SW_TRY(bench_need_host_memory(session, GROWTH * few * most_bytes_each));
+    *result = (bench_result){
+        .unit = "us", .is_cost = true, .verified = true, .comparisons = {{"at a tenth", 0, linear}}};
+    SW_TRY(time_long_graph(session, record, few, &result->comparisons->value, &result->verified));
+    return time_long_graph(session, record, GROWTH * few, &result->value, &result->verified);
+}
+
 static const size_t largest_size[] = {(size_t)GROWTH << 30, 0};
 static const size_t both_sizes[] = {(size_t)1 << 30, (size_t)GROWTH << 30, 0};
 
@@ -263,6 +381,11 @@ const bench_row bench_scale_rows[] = {
     {"memory/submissions", ON_CPU, measure_submissions, NULL, NULL, true},
     {"scale/pending/time", ON_CPU, measure_pending, &(const bool){false}, NULL, true},
     {"scale/pending/memory", ON_CPU, measure_pending, &(const bool){true}, NULL, true},
+    {"scale/graph/callbacks", ON_CPU, measure_long_graph, &(graph_part *const){record_callback}, NULL, true},
+    {"scale/graph/parameters", ON_CPU, measure_long_graph, &(graph_part *const){record_parameter}, NULL,
+     true},
+    {"scale/graph/shared-arrays", ON_CPU, measure_long_graph, &(graph_part *const){record_shared_array}, NULL,
+     true},
     {"memory/beyond-arrays", ON_EACH, measure_overhead, NULL, both_sizes, false},
     {"scale/size", ON_EACH, measure_size, NULL, largest_size, false},
     {0},

@@ -59,7 +59,7 @@ void sw_bundle_estimate(sw_bundle *bundle, sw_job *job)
     set_work(bundle, time);
 }
 
-static void add_member(sw_bundle *bundle, sw_task *member, const sw_op *op)
+static void add_member(sw_bundle *bundle, sw_task *member, const sw_node *node)
 {
     sw_job *job = &bundle->pattern.job;
     ((sw_step_names *)bundle->pattern.names)[job->step_count] = *member->names;
@@ -68,15 +68,14 @@ static void add_member(sw_bundle *bundle, sw_task *member, const sw_op *op)
     sw_step *step = member->job.steps->step;
     sw_view *views = (sw_view *)(step + 1);
     for (uint32_t v = 0; v < step->view_count; v++) {
-        views[v].slot = sw_job_slot_of(job, op->operands[v].array);
+        views[v].slot = sw_job_slot_of(job, node->op.operands[v].array);
         job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
     }
-    for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++) {
-        if (!piece->origin)
-            continue;
-        bundle->patches[bundle->patch_count++] =
-            (sw_patch){(char *)sw_values(step) + piece->offset, piece->origin, piece->size};
-        bundle->patch_bytes += piece->size;
+    for (size_t p = 0; p < node->patch_count; p++) {
+        sw_patch patch = node->patches[p];
+        patch.to = (char *)sw_values(step) + (patch.to - node->values);
+        bundle->patches[bundle->patch_count++] = patch;
+        bundle->patch_bytes += patch.size;
     }
 }
 
@@ -96,10 +95,10 @@ static void spare_fetches(sw_job *job)
 static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
 {
     size_t operands = 0;
-    size_t pieces = 1;
+    size_t patches = 1;
     for (size_t i = 0; i < count; i++) {
         operands += nodes[i]->op.operand_count;
-        pieces += nodes[i]->op.piece_count;
+        patches += nodes[i]->patch_count;
     }
     sw_bundle *bundle = calloc(1, sizeof *bundle);
     if (!bundle)
@@ -107,7 +106,7 @@ static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
     bundle->references = 1;
     bundle->model.work_is_time = true;
     bundle->members = calloc(count, sizeof(sw_task *));
-    bundle->patches = calloc(pieces, sizeof(sw_patch));
+    bundle->patches = calloc(patches, sizeof(sw_patch));
     bundle->pattern = (sw_task){.job = {.steps = calloc(count, sizeof(sw_job_step)),
                                         .slots = calloc(operands, sizeof(sw_slot)),
                                         .arrays = calloc(operands, sizeof(sw_job_array)),
@@ -136,7 +135,7 @@ sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes
     for (size_t i = 0; i < count; i++) {
         scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_CUDA]);
         add_time(job, members[i]->job.model, members[i]->job.work, time);
-        add_member(bundle, members[i], &nodes[i]->op);
+        add_member(bundle, members[i], nodes[i]);
     }
     spare_fetches(job);
     job->group = sw_group_create(job, scratch, &bundle->pattern.scratch[SW_SIDE_CPU]);

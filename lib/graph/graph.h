@@ -2,29 +2,27 @@
 #ifndef SW_GRAPH_GRAPH_H
 #define SW_GRAPH_GRAPH_H
 
+#include "lib/graph/regions.h"
 #include "lib/runtime/task.h"
 
 #include <starweave/graph.h>
 
-/* A recorded operation. Its values point into `values`, or at the graph's parameters. */
-typedef struct sw_node {
-    sw_op op;
-    sw_placement placement;
-    char *values;
-    size_t rank;
-} sw_node;
-
-typedef struct sw_region {
-    const char *start;
-    size_t size;
-} sw_region;
-
-/* A parameter's place in a step. */
+/* A parameter's place among the values of a node or a step. */
 typedef struct sw_patch {
     char *to;
     const void *from;
     size_t size;
 } sw_patch;
+
+/* A recorded operation. It holds a reference for each operand, and its pieces point into `values`. */
+typedef struct sw_node {
+    sw_op op;
+    sw_placement placement;
+    char *values;
+    sw_patch *patches;
+    size_t patch_count;
+    size_t rank;
+} sw_node;
 
 /* What the launches of one group share. Those that are pending keep it alive, without the lock. */
 typedef struct sw_bundle {
@@ -66,9 +64,9 @@ struct sw_graph {
     sw_placement placement;
     sw_node **nodes;
     size_t node_count;
-    sw_region *parameters;
-    size_t parameter_count;
-    sw_graph_array *arrays;
+    sw_regions parameters;  /* while it is recording */
+    sw_regions constants;   /* likewise: where its other values were copied from */
+    sw_graph_array *arrays; /* listed by each plan */
     size_t array_count;
     sw_unit *units;
     size_t unit_count;
@@ -76,10 +74,8 @@ struct sw_graph {
     struct sw_rounds *open; /* see rounds.c; ledger lock */
 };
 
-/* The place of one of the graph's arrays in `arrays`. */
-size_t sw_graph_array_index(const sw_graph *graph, const sw_array *array);
-
-/* Makes the units for the arrays' present capacities. */
+/* Makes the units for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in
+ * `arrays`. */
 sw_status sw_graph_plan(const char *function, sw_graph *graph);
 void sw_graph_drop_plan(sw_graph *graph);
 

@@ -7,8 +7,9 @@ static const char function[] = "sw_graph_launch";
 static sw_status bring_up_to_date(sw_graph *graph)
 {
     bool current = graph->planned;
-    for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++)
-        current &= (entry->array->handle || !entry->first_node) && entry->array->capacity == entry->capacity;
+    for (size_t a = 0; a < graph->array_count; a++)
+        current &=
+            graph->arrays[a].array->handle && graph->arrays[a].array->capacity == graph->arrays[a].capacity;
     return current ? SW_OK : sw_graph_plan(function, graph);
 }
 
@@ -26,6 +27,13 @@ static sw_status check_written(const sw_graph *graph)
     return SW_OK;
 }
 
+static sw_task *lone_task(const sw_node *node, const sw_placement *placement)
+{
+    for (size_t p = 0; p < node->patch_count; p++)
+        memcpy(node->patches[p].to, node->patches[p].from, node->patches[p].size);
+    return sw_task_create_recorded(&node->op, placement, node->rank);
+}
+
 static sw_status make_task(sw_graph *graph, const sw_unit *unit, const sw_queue *queue, sw_task **task)
 {
     const sw_node *node = unit->node;
@@ -38,8 +46,7 @@ static sw_status make_task(sw_graph *graph, const sw_unit *unit, const sw_queue 
                        "%s: %s was recorded for the %s only, which this queue does not allow", function,
                        sw_label_phrase(&node->op.label).text,
                        node->placement.allowed[SW_SIDE_CPU] ? "CPU" : "GPU");
-    *task = unit->bundle ? sw_bundle_task(unit->bundle, graph, &placement)
-                         : sw_task_create_recorded(&node->op, &placement, node->rank);
+    *task = unit->bundle ? sw_bundle_task(unit->bundle, graph, &placement) : lone_task(node, &placement);
     return *task ? sw_task_check_fit(*task) : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
 }
 

@@ -68,22 +68,20 @@ static void visit_predecessors(sweep *state, size_t node, edge_visitor *visit)
 {
     const sw_op *op = &state->graph->nodes[node]->op;
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
-        const users *array = &state->arrays[sw_graph_array_index(state->graph, operand->array)];
+        const users *array = &state->arrays[operand->array->graph_slot];
         if (array->writer != none)
             visit(state, array->writer, node);
         if (operand->view.flags & SW_VIEW_WRITE)
             for (size_t at = array->first_reader; at != none; at = state->readers[at].next)
                 visit(state, state->readers[at].node, node);
     }
-    for (size_t before = 0; op->after_queue && before < node; before++)
-        visit(state, before, node);
 }
 
 static void note_uses(sweep *state, size_t node)
 {
     const sw_op *op = &state->graph->nodes[node]->op;
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
-        users *array = &state->arrays[sw_graph_array_index(state->graph, operand->array)];
+        users *array = &state->arrays[operand->array->graph_slot];
         if (operand->view.flags & SW_VIEW_WRITE) {
             *array = (users){.writer = node, .first_reader = none};
         } else {
@@ -98,14 +96,17 @@ static void find_branches(sweep *state)
     const size_t count = state->graph->node_count;
     for (size_t a = 0; a < state->graph->array_count; a++)
         state->arrays[a] = (users){.writer = none, .first_reader = none};
-    for (size_t node = 0, earliest = 0; node < count; node++) {
-        state->vertices[node] = (vertex){.node = node, .branch = node, .stage = earliest};
+    for (size_t node = 0, earliest = 0, stages = 0; node < count; node++) {
+        const bool after_queue = state->graph->nodes[node]->op.after_queue;
+        state->vertices[node] =
+            (vertex){.node = node, .branch = node, .stage = after_queue ? stages : earliest};
         visit_predecessors(state, node, raise_stage);
         visit_predecessors(state, node, join_branches);
         note_uses(state, node);
+        stages = sw_max(stages, state->vertices[node].stage + 1);
         // It will wait for all that is submitted before it, so later nodes must not be.
-        if (state->graph->nodes[node]->op.after_queue)
-            earliest = state->vertices[node].stage + 1;
+        if (after_queue)
+            earliest = stages;
     }
     for (size_t node = 0; node < count; node++) {
         vertex *root = &state->vertices[root_of(state->vertices, node)];
@@ -148,7 +149,7 @@ static size_t count_in(const sweep *state, size_t node, size_t task)
     const sw_op *op = &state->graph->nodes[node]->op;
     size_t bytes = 0;
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
-        users *array = &state->arrays[sw_graph_array_index(state->graph, operand->array)];
+        users *array = &state->arrays[operand->array->graph_slot];
         if (array->counted_in != task + 1)
             bytes += operand->array->capacity * operand->array->contents.item_size;
         array->counted_in = task + 1;

@@ -15,6 +15,43 @@ void sw_graph_drop_plan(sw_graph *graph)
     graph->planned = false;
 }
 
+static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
+{
+    sw_array *array = node->op.operands[operand].array;
+    // The array's note is right only if the entry that it names points back.
+    if (array->graph_slot >= graph->array_count || graph->arrays[array->graph_slot].array != array) {
+        array->graph_slot = graph->array_count++;
+        graph->arrays[array->graph_slot] = (sw_graph_array){.array = array, .first_node = node};
+    }
+    const sw_view *view = &node->op.operands[operand].view;
+    sw_graph_array *entry = &graph->arrays[array->graph_slot];
+    if (entry->first_node == node && (view->flags & SW_VIEW_READ)) {
+        entry->first_operand = operand;
+        entry->partly_first = (view->flags & SW_VIEW_WRITE) && (entry->partly_first || !entry->read_first);
+        entry->read_first = true;
+    }
+    entry->written |= (view->flags & SW_VIEW_WRITE) != 0;
+    entry->resized |= !sw_rule_keeps_length(view->rule);
+}
+
+static sw_status list_arrays(const char *function, sw_graph *graph)
+{
+    size_t operands = 1;
+    for (size_t i = 0; i < graph->node_count; i++)
+        operands += graph->nodes[i]->op.operand_count;
+    graph->array_count = 0;
+    if (!graph->arrays && !(graph->arrays = calloc(operands, sizeof *graph->arrays)))
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    for (size_t i = 0; i < graph->node_count; i++)
+        for (uint32_t v = 0; v < graph->nodes[i]->op.operand_count; v++)
+            note_use(graph, graph->nodes[i], v);
+    for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++)
+        if (!entry->array->handle)
+            return SW_FAIL(SW_ERROR_STATE, "%s: an array of %s has been destroyed", function,
+                           sw_label_phrase(&entry->first_node->op.label).text);
+    return SW_OK;
+}
+
 /* A temporary was sized for the capacities of its day. */
 static sw_status grow_temporaries(const sw_op *op)
 {
@@ -82,7 +119,7 @@ static void count_uses(sw_graph *graph, const sw_node *node)
     if (!node->placement.allowed[SW_SIDE_CPU] || !node->placement.allowed[SW_SIDE_CUDA])
         return;
     for (uint32_t i = 0; i < node->op.operand_count; i++) {
-        sw_graph_array *entry = &graph->arrays[sw_graph_array_index(graph, node->op.operands[i].array)];
+        sw_graph_array *entry = &graph->arrays[node->op.operands[i].array->graph_slot];
         entry->free_units += entry->counted_in != graph->unit_count;
         entry->counted_in = graph->unit_count;
     }
@@ -136,15 +173,7 @@ static sw_status plan_with(const char *function, sw_graph *graph, const tables *
 sw_status sw_graph_plan(const char *function, sw_graph *graph)
 {
     sw_graph_drop_plan(graph);
-    for (size_t a = 0; a < graph->array_count; a++) {
-        sw_graph_array *entry = &graph->arrays[a];
-        entry->array->graph_slot = a;
-        entry->free_units = 0;
-        entry->counted_in = 0;
-        if (!entry->array->handle && entry->first_node)
-            return SW_FAIL(SW_ERROR_STATE, "%s: an array of %s has been destroyed", function,
-                           sw_label_phrase(&entry->first_node->op.label).text);
-    }
+    SW_TRY(list_arrays(function, graph));
 
     const size_t count = graph->node_count + 1;
     graph->units = calloc(count, sizeof *graph->units);

@@ -15,27 +15,43 @@ static bool grow(void *list, size_t count, size_t item_size)
     return items != NULL;
 }
 
-static bool is_parameter(const sw_graph *graph, const sw_op_value_piece *piece)
-{
-    for (size_t i = 0; i < graph->parameter_count; i++) {
-        const sw_region *region = &graph->parameters[i];
-        const size_t offset = (uintptr_t)piece->origin - (uintptr_t)region->start;
-        if (offset < region->size && piece->size <= region->size - offset)
-            return true;
-    }
-    return false;
-}
-
 static void free_node(sw_node *node)
 {
     if (!node)
         return;
     free(node->op.operands);
     free(node->values);
+    free(node->patches);
     free(node);
 }
 
-static sw_node *copy_node(const sw_graph *graph, const sw_op *op)
+static sw_region origin_of(const sw_op_value_piece *piece)
+{
+    const uintptr_t begin = (uintptr_t)piece->origin;
+    return (sw_region){begin, begin ? begin + piece->size : 0};
+}
+
+/* Gives the node a patch for each part of a value that lies in a parameter. The other parts are constants. */
+static bool find_parameters(sw_graph *graph, sw_node *node, const sw_op_value_piece *piece)
+{
+    for (sw_region rest = origin_of(piece); rest.begin < rest.end;) {
+        const sw_region part = sw_regions_first(&graph->parameters, rest);
+        if (!sw_regions_add(&graph->constants, (sw_region){rest.begin, part.begin}))
+            return false;
+        if (part.begin == part.end)
+            break;
+        if (!grow(&node->patches, node->patch_count, sizeof *node->patches))
+            return false;
+        const size_t offset = part.begin - (uintptr_t)piece->origin;
+        node->patches[node->patch_count++] =
+            (sw_patch){node->values + piece->offset + offset, (const char *)piece->origin + offset,
+                       part.end - part.begin};
+        rest.begin = part.end;
+    }
+    return true;
+}
+
+static sw_node *copy_node(sw_graph *graph, const sw_op *op)
 {
     sw_node *node = calloc(1, sizeof *node);
     if (!node)
@@ -46,77 +62,32 @@ static sw_node *copy_node(const sw_graph *graph, const sw_op *op)
     node->values = malloc(op->values_size + 1);
     node->placement = sw_op_placement(op);
     node->rank = graph->node_count;
-    if (!node->op.operands || !node->values) {
+    bool stored = node->op.operands && node->values;
+    for (uint32_t p = 0; p < op->piece_count && stored; p++) {
+        const sw_op_value_piece *piece = &op->pieces[p];
+        node->op.pieces[p] = *piece;
+        node->op.pieces[p].data = memcpy(node->values + piece->offset, piece->data, piece->size);
+        stored = find_parameters(graph, node, piece);
+    }
+    if (!stored) {
         free_node(node);
         return NULL;
     }
     memcpy(node->op.operands, op->operands, op->operand_count * sizeof *op->operands);
-    for (uint32_t p = 0; p < op->piece_count; p++) {
-        sw_op_value_piece piece = op->pieces[p];
-        memcpy(node->values + piece.offset, piece.data, piece.size);
-        if (!is_parameter(graph, &piece))
-            piece.origin = NULL;
-        piece.data = piece.origin ? piece.origin : node->values + piece.offset;
-        node->op.pieces[p] = piece;
-    }
     return node;
-}
-
-size_t sw_graph_array_index(const sw_graph *graph, const sw_array *array)
-{
-    // The array's note is right unless another graph has used it since.
-    size_t at = array->graph_slot;
-    if (at < graph->array_count && graph->arrays[at].array == array)
-        return at;
-    for (at = array->was_recorded ? 0 : graph->array_count;
-         at < graph->array_count && graph->arrays[at].array != array;)
-        at++;
-    return at;
-}
-
-static bool list_array(sw_graph *graph, sw_array *array)
-{
-    array->graph_slot = sw_graph_array_index(graph, array);
-    if (array->graph_slot < graph->array_count)
-        return true;
-    if (!grow(&graph->arrays, graph->array_count, sizeof *graph->arrays))
-        return false;
-    sw_array_retain(array);
-    array->was_recorded = true;
-    if (array->is_temporary)
-        array->belongs_to_graph = true;
-    graph->arrays[graph->array_count++] = (sw_graph_array){.array = array};
-    return true;
-}
-
-static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
-{
-    const sw_view *view = &node->op.operands[operand].view;
-    sw_graph_array *entry = &graph->arrays[node->op.operands[operand].array->graph_slot];
-    if (!entry->first_node)
-        entry->first_node = node;
-    if (entry->first_node == node && (view->flags & SW_VIEW_READ)) {
-        entry->first_operand = operand;
-        entry->partly_first = (view->flags & SW_VIEW_WRITE) && (entry->partly_first || !entry->read_first);
-        entry->read_first = true;
-    }
-    entry->written |= (view->flags & SW_VIEW_WRITE) != 0;
-    entry->resized |= !sw_rule_keeps_length(view->rule);
 }
 
 static sw_status record(sw_graph *graph, const sw_op *op)
 {
-    sw_node *node = copy_node(graph, op);
-    bool stored = node && grow(&graph->nodes, graph->node_count, sizeof(sw_node *));
-    for (uint32_t v = 0; v < op->operand_count && stored; v++)
-        stored = list_array(graph, op->operands[v].array);
-    if (!stored) {
-        free_node(node);
+    sw_node *node = grow(&graph->nodes, graph->node_count, sizeof(sw_node *)) ? copy_node(graph, op) : NULL;
+    if (!node)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", sw_label_phrase(&op->label).text);
-    }
     graph->nodes[graph->node_count++] = node;
-    for (uint32_t v = 0; v < op->operand_count; v++)
-        note_use(graph, node, v);
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        sw_array_retain(operand->array);
+        if (operand->array->is_temporary)
+            operand->array->belongs_to_graph = true;
+    }
     return SW_OK;
 }
 
@@ -142,19 +113,43 @@ sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph)
     return SW_FAIL(SW_ERROR_STATE, "%s: the queue is recording another graph", __func__);
 }
 
+/* The first operation that took a value from that address. */
+static sw_phrase first_user(const sw_graph *graph, uintptr_t address)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const sw_op *op = &graph->nodes[i]->op;
+        for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++)
+            if (origin_of(piece).begin <= address && address < origin_of(piece).end)
+                return sw_label_phrase(&op->label);
+    }
+    return (sw_phrase){"an operation"};
+}
+
+/* A constant cannot become a parameter afterwards, since its address may by now be another variable's. */
+static sw_status add_parameter(const char *function, sw_graph *graph, sw_region named)
+{
+    if (!graph->recording)
+        return SW_FAIL(SW_ERROR_STATE, "%s: the recording has ended; name parameters before their use",
+                       function);
+    const sw_region copied = sw_regions_first(&graph->constants, named);
+    if (copied.begin < copied.end)
+        return SW_FAIL(SW_ERROR_STATE,
+                       "%s: %s has already copied a value from this memory; name parameters before their use",
+                       function, first_user(graph, copied.begin).text);
+    return sw_regions_add(&graph->parameters, named)
+               ? SW_OK
+               : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+}
+
 sw_status sw_graph_parameter(sw_graph *graph, const void *values, size_t size)
 {
     SW_REQUIRE(graph);
     SW_REQUIRE(values);
-    sw_status status = SW_OK;
+    if (size > PTRDIFF_MAX)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: size is %zu, as if it were negative", __func__, size);
     sw_order_lock();
-    if (!graph->recording)
-        status = SW_FAIL(SW_ERROR_STATE, "%s: the recording has ended; name parameters before their use",
-                         __func__);
-    else if (!grow(&graph->parameters, graph->parameter_count, sizeof *graph->parameters))
-        status = SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
-    else
-        graph->parameters[graph->parameter_count++] = (sw_region){values, size};
+    const sw_status status =
+        add_parameter(__func__, graph, (sw_region){(uintptr_t)values, (uintptr_t)values + size});
     sw_order_unlock();
     return status;
 }
@@ -164,6 +159,8 @@ static void stop_recording(sw_graph *graph)
     if (graph->recording)
         graph->recording->recording = NULL;
     graph->recording = NULL;
+    sw_regions_clear(&graph->parameters);
+    sw_regions_clear(&graph->constants);
 }
 
 sw_status sw_graph_end(sw_graph *graph)
@@ -190,6 +187,17 @@ sw_status sw_graph_get_info(const sw_graph *graph, sw_graph_info *info)
     return planned ? SW_OK : SW_FAIL(SW_ERROR_STATE, "%s: the recording has not ended well", __func__);
 }
 
+static void release_arrays(const sw_op *op)
+{
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        if (operand->array->belongs_to_graph) {
+            operand->array->belongs_to_graph = false;
+            sw_array_discard(operand->array);
+        }
+        sw_array_unreference(operand->array);
+    }
+}
+
 sw_status sw_graph_destroy(sw_graph *graph)
 {
     if (!graph)
@@ -199,18 +207,11 @@ sw_status sw_graph_destroy(sw_graph *graph)
     sw_graph_drop_plan(graph);
     sw_list_remove(&graph->in_runner);
     sw_order_unlock();
-    for (size_t i = 0; i < graph->array_count; i++) {
-        sw_array *array = graph->arrays[i].array;
-        if (array->belongs_to_graph) {
-            array->belongs_to_graph = false;
-            sw_array_discard(array);
-        }
-        sw_array_unreference(array);
-    }
-    for (size_t i = 0; i < graph->node_count; i++)
+    for (size_t i = 0; i < graph->node_count; i++) {
+        release_arrays(&graph->nodes[i]->op);
         free_node(graph->nodes[i]);
+    }
     free((void *)graph->nodes);
-    free(graph->parameters);
     free(graph->arrays);
     free(graph);
     return SW_OK;

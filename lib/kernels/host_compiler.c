@@ -4,9 +4,11 @@
 #include "lib/kernels/cache.h"
 #include "lib/kernels/embedded.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <gnu/libc-version.h>
 #include <inttypes.h>
@@ -19,13 +21,15 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     MOST_WORDS = 128,
     COMMAND_SIZE = 4096,
     FOLDER_SIZE = PATH_MAX / 2,
-    OPEN_FOLDERS = 4
+    OPEN_FOLDERS = 4,
+    ABANDONED_SECONDS = 24 * 60 * 60
 };
 
 static const char public_headers[] = "lib/include/";
@@ -127,13 +131,37 @@ static int remove_entry(const char *path, const struct stat *about, int type, st
     return 0;
 }
 
+static void remove_folder(const char *folder)
+{
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Those of processes that were killed while they compiled. */
+static void remove_abandoned_folders(const char *temporary)
+{
+    DIR *entries = opendir(temporary);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        char path[PATH_MAX];
+        struct stat about;
+        if (fnmatch("starweave-kernel-??????", entry->d_name, 0) == 0 &&
+            snprintf(path, sizeof path, "%s/%s", temporary, entry->d_name) < PATH_MAX &&
+            lstat(path, &about) == 0 && S_ISDIR(about.st_mode) && about.st_uid == geteuid() &&
+            about.st_mtime < time(NULL) - ABANDONED_SECONDS)
+            remove_folder(path);
+    }
+    closedir(entries);
+}
+
 static sw_failure *compile(const char *command, const char *name, const char *source, sw_bytes *code)
 {
     workshop shop;
     const char *temporary = secure_getenv("TMPDIR");
     if (!temporary || !*temporary)
         temporary = P_tmpdir;
-    snprintf(shop.folder, sizeof shop.folder, "%s/starweave-XXXXXX", temporary);
+    remove_abandoned_folders(temporary);
+    snprintf(shop.folder, sizeof shop.folder, "%s/starweave-kernel-XXXXXX", temporary);
     if (!mkdtemp(shop.folder))
         return io_failure("make a folder in", temporary);
     snprintf(shop.source, sizeof shop.source, "%s/kernel.c", shop.folder);
@@ -142,29 +170,41 @@ static sw_failure *compile(const char *command, const char *name, const char *so
     sw_failure *failure = write_sources(&shop, source);
     if (!failure)
         failure = run_compiler(&shop, command, name, code);
-    nftw(shop.folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    remove_folder(shop.folder);
     return failure;
 }
 
+/* The loader knows a library by its path, and a descriptor's number comes round again. So the path also
+ * spells the bits of the file's inode number, as "./" and "/", which lead nowhere else. */
+static bool write_unique_path(int file, char path[PATH_MAX])
+{
+    struct stat about;
+    if (fstat(file, &about) != 0)
+        return false;
+    path += sprintf(path, "/proc/%ld/fd/", (long)getpid());
+    for (ino_t bits = about.st_ino; bits; bits >>= 1)
+        path = stpcpy(path, bits & 1 ? "./" : "/");
+    sprintf(path, "%d", file);
+    return true;
+}
+
 /* The code is loaded from memory: those are the bytes that were checked, and no mount can forbid running
- * them. The descriptor stays open, because the loader knows a library by its path. */
+ * them. */
 static sw_failure *load(const sw_bytes *code, const char *name, const char *symbol, void **address)
 {
     const int file = memfd_create("starweave-kernel", MFD_CLOEXEC);
     if (file < 0)
         return io_failure("load kernel", name);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "/proc/%ld/fd/%d", (long)getpid(), file);
     sw_failure *failure = NULL;
     void *library = NULL;
-    if (write(file, code->data, code->size) != (ssize_t)code->size)
+    if (write(file, code->data, code->size) != (ssize_t)code->size || !write_unique_path(file, path))
         failure = io_failure("load kernel", name);
     else if (!(library = dlopen(path, RTLD_NOW)) || !(*address = dlsym(library, symbol)))
         failure = sw_failure_create(SW_ERROR_COMPILE, NULL, "kernel %s does not load: %s", name, dlerror());
     if (failure && library)
         dlclose(library);
-    if (failure)
-        close(file);
+    close(file);
     return failure;
 }
 

@@ -5,20 +5,20 @@
 
 #include <ctype.h>
 #include <pthread.h>
+#include <search.h>
 
 enum {
     LONGEST_NAME = SW_NAME_SIZE - 1
 };
 
 typedef struct made_kernel {
-    struct made_kernel *next;
     char *source;
     char name[SW_NAME_SIZE];
     sw_kernel kernel;
 } made_kernel;
 
 static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
-static made_kernel *made_kernels;
+static void *made_kernels; /* a tree of tsearch() */
 
 static bool is_identifier(const char *name)
 {
@@ -50,33 +50,50 @@ static char *write_source(const sw_kernel_source *text)
     return written < 0 ? NULL : source;
 }
 
-/* Takes over `source`. */
-static sw_failure *find_or_make(const char *name, char *source, const sw_kernel **kernel)
+static int compare_kernels(const void *left, const void *right)
 {
-    for (const made_kernel *made = made_kernels; made; made = made->next) {
-        if (strcmp(made->source, source) == 0 && strcmp(made->name, name) == 0) {
-            free(source);
-            *kernel = &made->kernel;
-            return NULL;
-        }
-    }
+    const made_kernel *a = left;
+    const made_kernel *b = right;
+    const int order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->source, b->source);
+}
+
+static sw_failure *make(made_kernel *made)
+{
     void *exported = NULL;
-    made_kernel *made = malloc(sizeof *made);
-    sw_failure *failure = made ? sw_host_compile(name, source, "sw_exported_kernel", &exported)
-                               : sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
-    if (failure || !made) {
-        free(made);
-        free(source);
+    sw_failure *failure = sw_host_compile(made->name, made->source, "sw_exported_kernel", &exported);
+    if (failure)
         return failure;
-    }
-    *made = (made_kernel){.next = made_kernels, .source = source, .kernel = **(const sw_kernel **)exported};
-    memcpy(made->name, name, strlen(name) + 1);
+    made->kernel = **(const sw_kernel **)exported;
     made->kernel.name = made->name;
     made->kernel.file = NULL;
     made->kernel.line = 0;
-    made_kernels = made;
-    *kernel = &made->kernel;
     return NULL;
+}
+
+/* Takes over `source`. */
+static sw_failure *find_or_make(const char *name, char *source, const sw_kernel **kernel)
+{
+    made_kernel *made = malloc(sizeof *made);
+    made_kernel *const *found = NULL;
+    if (made) {
+        made->source = source;
+        memcpy(made->name, name, strlen(name) + 1);
+        found = tsearch(made, &made_kernels, compare_kernels);
+    }
+    const bool is_new = found && *found == made;
+    sw_failure *failure = !found   ? sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory")
+                          : is_new ? make(made)
+                                   : NULL;
+    if (found && !failure)
+        *kernel = &(*found)->kernel;
+    if (is_new && failure)
+        tdelete(made, &made_kernels, compare_kernels);
+    if (!is_new || failure) {
+        free(made);
+        free(source);
+    }
+    return failure;
 }
 
 sw_status sw_kernel_create(const sw_kernel_source *source, const sw_kernel **kernel)

@@ -1,7 +1,10 @@
 /* Kernels that are given as text at run time. */
 #include "tests/command/spawn.h"
+#include "tests/support/memory.h"
 
+#include <glob.h>
 #include <signal.h>
+#include <stdio.h>
 
 static const sw_kernel *make(sw_kernel_source source)
 {
@@ -85,4 +88,36 @@ TEST_WITH(need_a_compiler_and_a_temporary_folder_only_until_cached, TEST_FRESH, 
     setenv("TMPDIR", scratch_file("absent", NULL), 1);
     FAILS(sw_kernel_create(&(sw_kernel_source){.body = ";;"}, &kernel), SW_ERROR_IO, "cannot make a folder");
     make((sw_kernel_source){.name = "second", .body = ";"});
+}
+
+static size_t count_descriptors(void)
+{
+    glob_t found;
+    ck_assert_int_eq(glob("/proc/self/fd/*", 0, NULL, &found), 0);
+    const size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+/* Each name loads a copy of its own, so the compiler runs only three times. */
+TEST_WITH(keep_thousands_alive_with_no_descriptor, TEST_ONCE, 1)
+{
+    static const char *const bodies[] = {"x[i] = 0;", "x[i] = 1;", "x[i] = 2;"};
+    const sw_kernel *kernels[2000];
+    setenv("SW_KERNEL_CACHE", scratch_file("thousands", NULL), 1);
+    const size_t descriptors = count_descriptors();
+    for (size_t k = 0; k < COUNT_OF(kernels); k++) {
+        char name[32];
+        snprintf(name, sizeof name, "number_%zu", k);
+        kernels[k] =
+            make((sw_kernel_source){.name = name, .parameters = "SW_OUT(int32_t, x)", .body = bodies[k % 3]});
+    }
+    ck_assert_uint_le(count_descriptors(), descriptors);
+
+    sw_queue *host = queue_with(SW_POLICY_SEQUENTIAL);
+    sw_array *x = new_array(SW_I32, 1, 1);
+    for (size_t k = 0; k < COUNT_OF(kernels); k++) {
+        OK(sw_for(host, kernels[k], 1, SW_ARGS(x)));
+        HOLDS_VALUES(x, int32_t, (int32_t)(k % 3));
+    }
 }

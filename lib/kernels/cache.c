@@ -1,6 +1,8 @@
 /* A file holds the code, the whole key and a checksum of both. It gets its name by a rename once it is
- * complete, so processes need no lock. */
+ * complete, so processes need no lock. Its modification time is that of its last use. */
 #include "lib/kernels/cache.h"
+
+#include "lib/kernels/eviction.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,10 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-    LARGEST_FILE = 256 << 20
+    LARGEST_FILE = 256 << 20,
+    RECENT_SECONDS = 60
 };
 
 /* FNV-1a. */
@@ -67,6 +71,14 @@ static uint64_t checksum(const char *key, const sw_bytes *code)
     return sw_cache_hash(sw_cache_hash(0, code->data, code->size), key, strlen(key));
 }
 
+/* All the ranks of a job load a file at once, and only the first need write to the file system. */
+static void note_use(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) == 0 && labs(time(NULL) - about.st_mtime) > RECENT_SECONDS)
+        utimensat(AT_FDCWD, path, NULL, 0);
+}
+
 bool sw_cache_load(const char *key, sw_bytes *code)
 {
     char path[PATH_MAX];
@@ -77,8 +89,10 @@ bool sw_cache_load(const char *key, sw_bytes *code)
         code->size -= key_size + sizeof(uint64_t);
         const uint64_t sum = checksum(key, code);
         if (memcmp(code->data + code->size, key, key_size) == 0 &&
-            memcmp(code->data + code->size + key_size, &sum, sizeof sum) == 0)
+            memcmp(code->data + code->size + key_size, &sum, sizeof sum) == 0) {
+            note_use(path);
             return true;
+        }
     }
     free(code->data);
     *code = (sw_bytes){0};
@@ -113,6 +127,12 @@ void sw_cache_store(const char *key, const sw_bytes *code)
     const uint64_t sum = checksum(key, code);
     const bool written = write_all(file, code->data, code->size) && write_all(file, key, strlen(key)) &&
                          write_all(file, &sum, sizeof sum);
-    if (close(file) != 0 || !written || rename(draft, path) != 0)
+    // Of the ranks that compile one kernel at once, only the first need look through the folder.
+    const bool is_new = access(path, F_OK) != 0;
+    if (close(file) != 0 || !written || rename(draft, path) != 0) {
         unlink(draft);
+    } else if (is_new) {
+        *strrchr(path, '/') = '\0';
+        sw_cache_evict(path, code->size + strlen(key) + sizeof sum);
+    }
 }

@@ -49,8 +49,8 @@ SW_REAL_ATOMICS(double, long long, __double_as_longlong, __longlong_as_double)
 
 /* What is left of a C caller's choice among the host's functions. */
 #define __builtin_choose_expr(condition, host, device) device
-#define sw_device_atomic_add sw_atomic_add
-#define sw_device_atomic_min sw_atomic_min
-#define sw_device_atomic_max sw_atomic_max
+#define sw_c_sw_device_atomic_add sw_atomic_add
+#define sw_c_sw_device_atomic_min sw_atomic_min
+#define sw_c_sw_device_atomic_max sw_atomic_max
 
 #endif

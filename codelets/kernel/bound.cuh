@@ -9,6 +9,15 @@
 /* Lets a type such as `double[3]` stand before a name. */
 template <class Type> using sw_same = Type;
 
+/* How a body gets a value. An array is a pointer, as it is among the host function's parameters. */
+template <class Value> struct sw_passed {
+    using type = const Value &;
+};
+
+template <class Item, size_t width> struct sw_passed<Item[width]> {
+    using type = const Item *;
+};
+
 struct sw_site {
     const sw_view *views;
     const char *values;

@@ -5,6 +5,7 @@
 
 #include "codelets/core/step.h"
 #include "codelets/kernel/atomic.cuh"
+#include "codelets/kernel/c_types.cuh"
 
 typedef long intptr_t;
 typedef long ptrdiff_t;
@@ -13,6 +14,7 @@ typedef long ptrdiff_t;
 #define _Alignof alignof
 #define _Bool bool
 #define _Static_assert static_assert
+#define __null nullptr
 #define restrict __restrict__
 
 #define __builtin_inff() __builtin_bit_cast(float, 0x7F800000)
@@ -53,19 +55,48 @@ __forceinline__ int sw_infinite_sign(double x)
     each(abs) each(fma) each(frexp) each(isfinite) each(isinf) each(isnan) each(ldexp) each(modf)            \
     each(scalbn) each(signbit)
 
-/* C has no overloads: `sqrt(1.0f)` is a double. C kernels live in here, where these hide CUDA's. */
+/* The C library, under the names that lib/kernels/translate.h gives. C has no overloads: `sqrt(1.0f)` is a
+ * double. */
 namespace sw_c
 {
-#define SW_UNARY(name) __forceinline__ auto name(double x) { return ::name(x); }
-#define SW_BINARY(name) __forceinline__ double name(double x, double y) { return ::name(x, y); }
-SW_UNARY_MATH(SW_UNARY)
+#define SW_FUNCTION(name, parameters, arguments)                                                             \
+    __forceinline__ auto sw_c_##name parameters { return ::name arguments; }
+#define SW_UNARY(name) SW_FUNCTION(name, (double x), (x)) SW_FUNCTION(name##f, (float x), (x))
+#define SW_BINARY(name)                                                                                      \
+    SW_FUNCTION(name, (double x, double y), (x, y)) SW_FUNCTION(name##f, (float x, float y), (x, y))
+#define SW_OTHERS(real, f)                                                                                   \
+    SW_FUNCTION(fma##f, (real x, real y, real z), (x, y, z))                                                 \
+    SW_FUNCTION(frexp##f, (real x, int *power), (x, power))                                                  \
+    SW_FUNCTION(jn##f, (int order, real x), (order, x))                                                      \
+    SW_FUNCTION(ldexp##f, (real x, int power), (x, power))                                                   \
+    SW_FUNCTION(modf##f, (real x, real *whole), (x, whole))                                                  \
+    SW_FUNCTION(nan##f, (const char *payload), (payload))                                                    \
+    SW_FUNCTION(remquo##f, (real x, real y, int *quotient), (x, y, quotient))                                \
+    SW_FUNCTION(scalbln##f, (real x, long power), (x, power))                                                \
+    SW_FUNCTION(scalbn##f, (real x, int power), (x, power))                                                  \
+    SW_FUNCTION(sincos##f, (real x, real *sine, real *cosine), (x, sine, cosine))                            \
+    SW_FUNCTION(yn##f, (int order, real x), (order, x))
+SW_UNARY_MATH(SW_UNARY) SW_UNARY(exp10) SW_UNARY(j0) SW_UNARY(j1) SW_UNARY(y0) SW_UNARY(y1)
 SW_BINARY_MATH(SW_BINARY)
-__forceinline__ int abs(int x) { return ::abs(x); }
-__forceinline__ double fma(double x, double y, double z) { return ::fma(x, y, z); }
-__forceinline__ double frexp(double x, int *power) { return ::frexp(x, power); }
-__forceinline__ double ldexp(double x, int power) { return ::ldexp(x, power); }
-__forceinline__ double modf(double x, double *whole) { return ::modf(x, whole); }
-__forceinline__ double scalbn(double x, int power) { return ::scalbn(x, power); }
+SW_OTHERS(double, ) SW_OTHERS(float, f)
+SW_FUNCTION(abs, (int x), (x))
+SW_FUNCTION(labs, (long x), (x))
+SW_FUNCTION(llabs, (long long x), (x))
+SW_FUNCTION(memcpy, (void *to, const void *from, size_t size), (to, from, size))
+SW_FUNCTION(memset, (void *to, int byte, size_t size), (to, byte, size))
+SW_FUNCTION(malloc, (size_t size), (size))
+SW_FUNCTION(free, (void *memory), (memory))
+#define sw_c_printf printf
+
+#define SW_INTEGERS(bits, fast)                                                                              \
+    typedef int##bits##_t sw_c_int##bits##_t, sw_c_int_least##bits##_t;                                      \
+    typedef uint##bits##_t sw_c_uint##bits##_t, sw_c_uint_least##bits##_t;                                   \
+    typedef int##fast##_t sw_c_int_fast##bits##_t;                                                           \
+    typedef uint##fast##_t sw_c_uint_fast##bits##_t;
+SW_INTEGERS(8, 8) SW_INTEGERS(16, 64) SW_INTEGERS(32, 64) SW_INTEGERS(64, 64)
+typedef long sw_c_intmax_t, sw_c_intptr_t, sw_c_ptrdiff_t;
+typedef unsigned long sw_c_uintmax_t, sw_c_uintptr_t, sw_c_size_t;
+typedef decltype(+L'a') sw_c_wchar_t;
 }
 
 namespace sw_cplusplus::std

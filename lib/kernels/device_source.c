@@ -9,49 +9,55 @@
 typedef struct form {
     const char *role;
     const char *result;
-    const char *indexes;
+    const char *indexes[5]; /* and then NULL */
     int rank;
 } form;
 
-static const form forms[] = {
-    [SW_KERNEL_LOOP_1D] = {"loop", "void", "int64_t i, int64_t sw_position", 1},
-    [SW_KERNEL_LOOP_2D] = {"loop", "void", "int64_t i, int64_t j, int64_t sw_position", 2},
-    [SW_KERNEL_LOOP_3D] = {"loop", "void", "int64_t i, int64_t j, int64_t k, int64_t sw_position", 3},
-    [SW_KERNEL_PREDICATE] = {"predicate", "bool", "int64_t i", 1},
-    [SW_KERNEL_SETTER] = {"setter", "void", "int64_t i, int64_t j", 1}};
+static const form forms[] = {[SW_KERNEL_LOOP_1D] = {"loop", "void", {"i", "sw_position"}, 1},
+                             [SW_KERNEL_LOOP_2D] = {"loop", "void", {"i", "j", "sw_position"}, 2},
+                             [SW_KERNEL_LOOP_3D] = {"loop", "void", {"i", "j", "k", "sw_position"}, 3},
+                             [SW_KERNEL_PREDICATE] = {"predicate", "bool", {"i"}, 1},
+                             [SW_KERNEL_SETTER] = {"setter", "void", {"i", "j"}, 1}};
 
-static void write_types(FILE *out, const sw_kernel *kernel)
+static void write_types(const sw_translator *to, const sw_kernel *kernel)
 {
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
         if (p->kind == SW_PARAMETER_PREAMBLE) {
-            fprintf(out, "#line 1 \"preamble %s\"\n", p->name);
-            sw_translate(out, p->text, kernel->is_cplusplus);
+            fprintf(to->out, "\n#line 1 \"preamble %s\"\n", p->name);
+            sw_translate_statements(to, to->tokens.parameters[p - kernel->parameters]);
         }
     }
-    fprintf(out, "#line 1 \"parameters of %s\"\n", kernel->name);
-    for (const sw_parameter *p = kernel->parameters; p->kind; p++)
-        if (sw_parameter_takes_argument(p))
-            fprintf(out,
-                    "typedef sw_same<%s> sw_type_of_%s;\n"
-                    "static_assert(sizeof(sw_type_of_%s) == %zu && alignof(sw_type_of_%s) == %zu, "
-                    "\"the type has another layout on the host\");\n",
-                    p->text, p->name, p->name, p->size, p->name, p->alignment);
+    fprintf(to->out, "\n#line 1 \"parameters of %s\"\n", kernel->name);
+    for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
+        if (!sw_parameter_takes_argument(p))
+            continue;
+        fputs("typedef sw_same<", to->out);
+        sw_translate_type(to, to->tokens.parameters[p - kernel->parameters]);
+        fprintf(to->out,
+                "> sw_type_of_%s;\n"
+                "static_assert(sizeof(sw_type_of_%s) == %zu && alignof(sw_type_of_%s) == %zu, "
+                "\"the type has another layout on the host\");\n",
+                p->name, p->name, p->size, p->name, p->alignment);
+    }
 }
 
-static void write_body(FILE *out, const sw_kernel *kernel)
+static void write_body(const sw_translator *to, const sw_kernel *kernel)
 {
-    fprintf(out, "static __forceinline__ %s sw_body(%s", forms[kernel->kind].result,
-            forms[kernel->kind].indexes);
+    const char *prefix = kernel->is_cplusplus ? "" : SW_C_PREFIX;
+    const form *shape = &forms[kernel->kind];
+    fprintf(to->out, "static __forceinline__ %s sw_body(", shape->result);
+    for (size_t n = 0; shape->indexes[n]; n++)
+        fprintf(to->out, "%sint64_t %s%s", n ? ", " : "", prefix, shape->indexes[n]);
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
         if (sw_parameter_is_array(p))
-            fprintf(out, ",\n%s sw_type_of_%s *__restrict__ %s, int64_t sw_length_of_%s",
-                    p->kind == SW_PARAMETER_IN ? "const" : "", p->name, p->name, p->name);
+            fprintf(to->out, ",\n%s sw_type_of_%s *__restrict__ %s%s, int64_t %ssw_length_of_%s",
+                    p->kind == SW_PARAMETER_IN ? "const" : "", p->name, prefix, p->name, prefix, p->name);
         else if (p->kind == SW_PARAMETER_VALUE)
-            fprintf(out, ",\nconst sw_type_of_%s &%s", p->name, p->name);
+            fprintf(to->out, ",\nsw_passed<sw_type_of_%s>::type %s%s", p->name, prefix, p->name);
     }
-    fprintf(out, ") {\n#line 1 \"kernel %s\"\n", kernel->name);
-    sw_translate(out, kernel->body, kernel->is_cplusplus);
-    fputs("}\n", out);
+    fprintf(to->out, ") {\n#line 1 \"kernel %s\"\n", kernel->name);
+    sw_translate_statements(to, to->tokens.body);
+    fputs("}\n", to->out);
 }
 
 /* The values lie as sw_op_call() puts them. */
@@ -84,20 +90,25 @@ static void write_binding(FILE *out, const sw_kernel *kernel)
     fputs(");\n}\n};\n", out);
 }
 
-/* Returns whether it allows contraction. */
+/* Returns false without memory. */
 static bool write_kernel(FILE *out, const sw_kernel *kernel)
 {
     const char *language = kernel->is_cplusplus ? "sw_cplusplus" : "sw_c";
     const char *role = forms[kernel->kind].role;
-    fprintf(out, "namespace %s::sw_%s_code {\n", language, role);
-    if (!kernel->is_cplusplus)
-        sw_translate_keywords(out, true);
-    write_types(out, kernel);
-    write_body(out, kernel);
-    sw_translate_keywords(out, false);
+    sw_translator translator = {.out = out, .is_cplusplus = kernel->is_cplusplus};
+    if (!sw_tokenize(kernel, &translator.tokens))
+        return false;
+    fprintf(out, "namespace %s::sw_%s_code {", language, role);
+    write_types(&translator, kernel);
+    write_body(&translator, kernel);
     write_binding(out, kernel);
     fprintf(out, "}\nusing sw_user_%s = %s::sw_%s_code::sw_bound;\n", role, language, role);
+    free(translator.tokens.all);
+    return true;
+}
 
+static bool allows_contraction(const sw_kernel *kernel)
+{
     const sw_parameter *p = kernel->parameters;
     while (p->kind && p->kind != SW_PARAMETER_CONTRACT)
         p++;
@@ -117,11 +128,10 @@ bool sw_device_unit_write(sw_device_unit *unit, const sw_kernel *kernel, const s
     if (!out)
         return false;
     fputs("#include \"codelets/kernel/bound.cuh\"\n#include \"codelets/kernel/dialect.cuh\"\n", out);
-    unit->contracts = write_kernel(out, kernel);
-    if (second)
-        unit->contracts &= write_kernel(out, second);
+    unit->contracts = allows_contraction(kernel) && (!second || allows_contraction(second));
+    const bool written = write_kernel(out, kernel) && (!second || write_kernel(out, second));
     fprintf(out, "#define SW_ENTRY %s\n#line 1 \"frame\"\n%s", unit->entry, frame);
-    const bool complete = !ferror(out);
+    const bool complete = written && !ferror(out);
     return fclose(out) == 0 && complete && unit->source;
 }
 

@@ -94,6 +94,7 @@ static size_t evict(const char *path)
     if (!folder)
         return 0;
     listing list = {0};
+    // cppcheck-suppress readdirCalled ; no other thread has this stream
     for (const struct dirent *found; (found = readdir(folder));)
         visit(&list, dirfd(folder), found->d_name);
     if (list.bytes > MOST_BYTES) {

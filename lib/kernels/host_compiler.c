@@ -142,6 +142,7 @@ static void remove_abandoned_folders(const char *temporary)
     DIR *entries = opendir(temporary);
     if (!entries)
         return;
+    // cppcheck-suppress readdirCalled ; no other thread has this stream
     for (const struct dirent *entry; (entry = readdir(entries));) {
         char path[PATH_MAX];
         struct stat about;

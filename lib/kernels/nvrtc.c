@@ -1,6 +1,7 @@
 #include "lib/kernels/nvrtc.h"
 
 #include "lib/kernels/embedded.h"
+#include "lib/kernels/translate.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -102,6 +103,8 @@ static sw_failure *explain(const nvrtc *compiler, nvrtcProgram program, nvrtcRes
     size_t size = 0;
     char *log = program && compiler->GetProgramLogSize(program, &size) == NVRTC_SUCCESS ? malloc(size) : NULL;
     const bool has_log = log && size > 1 && compiler->GetProgramLog(program, log) == NVRTC_SUCCESS;
+    if (has_log)
+        sw_translate_log(log);
     // The last of these is an installation that lacks NVRTC's own library of built-in functions.
     const sw_status status = result == NVRTC_ERROR_OUT_OF_MEMORY               ? SW_ERROR_MEMORY
                              : result == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE ? SW_ERROR_UNAVAILABLE

@@ -2,6 +2,7 @@
  * serves the CPU and the GPU. */
 #include "lib/kernels/host_compiler.h"
 #include "lib/kernels/kernel.h"
+#include "lib/kernels/refusals.h"
 
 #include <ctype.h>
 #include <pthread.h>
@@ -115,7 +116,11 @@ sw_status sw_kernel_create(const sw_kernel_source *source, const sw_kernel **ker
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
 
     pthread_mutex_lock(&making);
-    sw_failure *failure = find_or_make(name, text, kernel);
+    const sw_kernel *made = NULL;
+    sw_failure *failure = find_or_make(name, text, &made);
     pthread_mutex_unlock(&making);
+    if (!failure)
+        failure = sw_kernel_check_text(made);
+    *kernel = failure ? NULL : made;
     return sw_failure_return(__func__, failure);
 }

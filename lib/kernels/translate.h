@@ -1,16 +1,28 @@
-/* Turning a kernel's text into what NVRTC accepts. codelets/kernel/dialect.cuh does the part that macros
- * can. */
+/* Turning a kernel's text into C++ that means to NVRTC what it meant to the host's compiler.
+ * codelets/kernel/dialect.cuh defines what the result refers to, and refusals.h keeps out what cannot be
+ * turned. */
 #ifndef SW_KERNELS_TRANSLATE_H
 #define SW_KERNELS_TRANSLATE_H
 
-#include <stdbool.h>
+#include "lib/kernels/tokens.h"
+
 #include <stdio.h>
 
-/* Writes preprocessed code, a statement to a line, so that a compiler's log can point to one. C's NULL and
- * compound literals become their C++ equivalents. */
-void sw_translate(FILE *out, const char *code, bool is_cplusplus);
+/* It goes before every name in C text, so that none is a keyword of C++ or finds one of CUDA's overloads. */
+#define SW_C_PREFIX "sw_c_"
 
-/* Begins or ends a stretch in which C++'s own keywords are ordinary names. */
-void sw_translate_keywords(FILE *out, bool begin);
+typedef struct sw_translator {
+    FILE *out;
+    bool is_cplusplus;
+    sw_kernel_tokens tokens;
+} sw_translator;
+
+/* Writes a body or a preamble, a statement to a line, so that a compiler's log can point to one. */
+void sw_translate_statements(const sw_translator *translator, const sw_token *first);
+
+void sw_translate_type(const sw_translator *translator, const sw_token *first);
+
+/* Gives the names in NVRTC's log their own spelling again. */
+void sw_translate_log(char *log);
 
 #endif

@@ -19,8 +19,8 @@ static const char object_file[] = "\177ELF";
 
 static void use_folder(const char *variable, const char *name)
 {
-    setenv(variable, scratch_file(name, NULL), 1);
-    ck_assert_int_eq(mkdir(getenv(variable), S_IRWXU), 0);
+    const char *folder = scratch_file(name, NULL);
+    ck_assert(setenv(variable, folder, 1) == 0 && mkdir(folder, S_IRWXU) == 0);
 }
 
 static const char *path_in(const char *variable, const char *name)

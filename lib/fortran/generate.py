@@ -21,8 +21,8 @@ MAIN_HEADERS = [path for path in public_api.headers() if path.name not in ("mpi.
 MPI_HEADERS = [path for path in public_api.headers() if path.name == "mpi.h"]
 EVERYTHING = public_api.read(MAIN_HEADERS + MPI_HEADERS)
 HANDLES = [*EVERYTHING.handles, "sw_kernel"]
-# What the kernel macros fill in, and a Fortran program never sees.
-HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "SW_PARAMETER_")
+# What the C macros fill in, and a Fortran program never sees.
+HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "sw_pointee_", "SW_PARAMETER_")
 # Types that support.f90 defines around their C form.
 WRAPPED_TYPES = ("sw_selector", "sw_argument")
 # Positions, which count from 1 in Fortran.
@@ -256,6 +256,8 @@ def result_of(function: Function) -> tuple[str, str] | None:
 
 
 def is_known(function: Function) -> bool:
+    if function.name.endswith("_"):
+        return False
     passings = [pass_parameter(function, parameter, "") for parameter in function.parameters]
     may_fail = function.result in ("sw_status", "sw_selector")
     return bool(result_of(function)) and all(p and (may_fail or not p.checks) for p in passings)

@@ -1,5 +1,6 @@
 /* A graph's life: recording it, and destroying it. */
 #include "lib/graph/graph.h"
+#include "lib/operations/value.h"
 
 /* Makes room for one more item in a list whose room is the next power of two. */
 static bool grow(void *list, size_t count, size_t item_size)
@@ -141,17 +142,30 @@ static sw_status add_parameter(const char *function, sw_graph *graph, sw_region 
                : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
 }
 
-sw_status sw_graph_parameter(sw_graph *graph, const void *values, size_t size)
+sw_status sw_graph_parameter_typed_(sw_graph *graph, const void *values, size_t size, sw_pointee_ values_type)
 {
-    SW_REQUIRE(graph);
-    SW_REQUIRE(values);
+    static const char function[] = "sw_graph_parameter";
+    if (!graph || !values)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, graph ? "values" : "graph");
     if (size > PTRDIFF_MAX)
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: size is %zu, as if it were negative", __func__, size);
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: size is %zu, as if it were negative", function, size);
+    if (size > values_type.room)
+        return SW_FAIL(SW_ERROR_TYPE, "%s: size is %zu, but values points to %zu bytes", function, size,
+                       values_type.room);
+    if (size > 0 && size < sw_scalar_size(values_type.scalar))
+        return SW_FAIL(SW_ERROR_TYPE, "%s: size is %zu, but values points to %s, which has %zu bytes",
+                       function, size, sw_scalar_name(values_type.scalar),
+                       sw_scalar_size(values_type.scalar));
     sw_order_lock();
     const sw_status status =
-        add_parameter(__func__, graph, (sw_region){(uintptr_t)values, (uintptr_t)values + size});
+        add_parameter(function, graph, (sw_region){(uintptr_t)values, (uintptr_t)values + size});
     sw_order_unlock();
     return status;
+}
+
+sw_status(sw_graph_parameter)(sw_graph *graph, const void *values, size_t size)
+{
+    return sw_graph_parameter_typed_(graph, values, size, sw_unknown_pointee);
 }
 
 static void stop_recording(sw_graph *graph)

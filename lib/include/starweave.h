@@ -22,5 +22,6 @@
 #include <starweave/status.h>
 #include <starweave/task.h>
 #include <starweave/trace.h>
+#include <starweave/value.h>
 
 #endif

@@ -95,18 +95,27 @@ static void add_array(sw_op *op, const sw_parameter *parameter, const sw_argumen
                      parameter->name, parameter->text, parameter->alignment);
 }
 
+static bool scalars_agree(sw_scalar given, sw_scalar wanted)
+{
+    return !given || !wanted || given == wanted || (given == SW_OTHER_SCALAR_ && wanted < SW_F32);
+}
+
+static const char *name_of(sw_scalar given)
+{
+    return given == SW_OTHER_SCALAR_ ? "a pointer, an enumeration or an unsupported number"
+                                     : sw_scalar_name(given);
+}
+
 static void check_value(sw_op *op, const sw_parameter *parameter, const sw_argument *argument)
 {
     if (argument->array)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s is a value, but was given an array", parameter->name);
     else if (!argument->value)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s is NULL", parameter->name);
-    else if (argument->size != parameter->size ||
-             (argument->scalar && parameter->scalar && argument->scalar != parameter->scalar))
+    else if (argument->size != parameter->size || !scalars_agree(argument->scalar, parameter->scalar))
         sw_op_refuse(op, SW_ERROR_TYPE, "%s has type %s (%zu bytes), but was given %zu bytes%s%s",
                      parameter->name, parameter->text, parameter->size, argument->size,
-                     argument->scalar ? " of " : "",
-                     argument->scalar ? sw_scalar_name(argument->scalar) : "");
+                     argument->scalar ? " of " : "", argument->scalar ? name_of(argument->scalar) : "");
 }
 
 sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, const sw_argument *arguments,

@@ -1,6 +1,7 @@
 #include "lib/operations/filter_selector.h"
 
 #include "lib/kernels/kernel.h"
+#include "lib/operations/value.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ typedef struct key_fields {
     sw_comparison comparison;
     size_t component;
     const void *origin; /* of the scalar */
+    sw_pointee_ type;
     uint64_t scalar;
 } key_fields;
 
@@ -45,32 +47,47 @@ typedef struct __attribute__((may_alias)) selector_fields {
 _Static_assert(sizeof(selector_fields) <= sizeof(sw_selector), "the fields must fit the public type");
 
 static sw_selector by_keys(selector_kind kind, sw_array *keys, size_t component, sw_comparison comparison,
-                           const void *scalar)
+                           const void *scalar, sw_pointee_ type)
 {
     sw_selector selector = {0};
     selector_fields *fields = (selector_fields *)&selector;
     fields->kind = kind;
     fields->array = keys;
-    fields->keys = (key_fields){.comparison = comparison, .component = component, .origin = scalar};
+    fields->keys =
+        (key_fields){.comparison = comparison, .component = component, .origin = scalar, .type = type};
     sw_array_info info;
-    if (keys && scalar && sw_array_get_info(keys, &info) == SW_OK)
+    if (keys && scalar && sw_array_get_info(keys, &info) == SW_OK &&
+        sw_pointee_holds(type, info.scalar, sw_scalar_size(info.scalar)))
         memcpy(&fields->keys.scalar, scalar, sw_scalar_size(info.scalar));
     return selector;
 }
 
 sw_selector sw_flagged(sw_array *flags)
 {
-    return by_keys(SELECTOR_FLAGS, flags, 0, SW_NE, NULL);
+    return by_keys(SELECTOR_FLAGS, flags, 0, SW_NE, NULL, sw_unknown_pointee);
 }
 
-sw_selector sw_where(sw_array *keys, sw_comparison comparison, const void *scalar)
+sw_selector sw_where_typed_(sw_array *keys, sw_comparison comparison, const void *scalar,
+                            sw_pointee_ scalar_type)
 {
-    return by_keys(SELECTOR_KEYS, keys, 0, comparison, scalar);
+    return by_keys(SELECTOR_KEYS, keys, 0, comparison, scalar, scalar_type);
 }
 
-sw_selector sw_where_component(sw_array *keys, size_t component, sw_comparison comparison, const void *scalar)
+sw_selector(sw_where)(sw_array *keys, sw_comparison comparison, const void *scalar)
 {
-    return by_keys(SELECTOR_COMPONENT, keys, component, comparison, scalar);
+    return sw_where_typed_(keys, comparison, scalar, sw_unknown_pointee);
+}
+
+sw_selector sw_where_component_typed_(sw_array *keys, size_t component, sw_comparison comparison,
+                                      const void *scalar, sw_pointee_ scalar_type)
+{
+    return by_keys(SELECTOR_COMPONENT, keys, component, comparison, scalar, scalar_type);
+}
+
+sw_selector(sw_where_component)(sw_array *keys, size_t component, sw_comparison comparison,
+                                const void *scalar)
+{
+    return sw_where_component_typed_(keys, component, comparison, scalar, sw_unknown_pointee);
 }
 
 static void keep_arguments(predicate_fields *kept, const sw_argument *arguments)
@@ -118,6 +135,13 @@ sw_selector sw_satisfying_each(const sw_kernel *predicate, sw_array *array, cons
     return by_predicate(SELECTOR_PREDICATE_EACH, predicate, array, 0, arguments, argument_count);
 }
 
+/* Whether the scalar is signed and the keys are not, or the reverse, and that changes its value. */
+static bool changes_sign(const key_fields *keys, const sw_view *view)
+{
+    const sw_scalar given = keys->type.scalar;
+    return given && given < SW_F32 && given != view->scalar && keys->scalar >> (8 * view->scalar_size - 1);
+}
+
 static void check_keys(sw_op *op, const selector_fields *fields, const char *noun, const sw_view *view)
 {
     const key_fields *keys = &fields->keys;
@@ -136,6 +160,10 @@ static void check_keys(sw_op *op, const selector_fields *fields, const char *nou
                      (int)keys->comparison);
     else if (fields->kind != SELECTOR_FLAGS && !keys->origin)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "the selector's scalar is NULL");
+    sw_op_expect_pointee(op, "the selector's scalar", keys->type, view->scalar, view->scalar_size);
+    if (changes_sign(keys, view))
+        sw_op_refuse(op, SW_ERROR_TYPE, "the selector's scalar has type %s, and %s cannot hold its value",
+                     sw_scalar_name(keys->type.scalar), sw_scalar_name(view->scalar));
 }
 
 static void add_keys(sw_op *op, const selector_fields *fields, sw_filter_layout *layout)

@@ -12,6 +12,7 @@
 #include <starweave/array.h>
 #include <starweave/kernel.h>
 #include <starweave/queue.h>
+#include <starweave/value.h>
 
 SW_BEGIN_DECLS
 
@@ -35,7 +36,7 @@ typedef enum sw_comparison {
 SW_API sw_selector sw_flagged(sw_array *flags);
 
 /** Keeps position `i` where `keys[i] comparison *scalar`. `keys` has width 1. `*scalar` has the keys' scalar
- * type, and is copied before this call returns. */
+ * type, as value.h says, and is copied before this call returns. */
 SW_API sw_selector sw_where(sw_array *keys, sw_comparison comparison, const void *scalar);
 
 /** Like sw_where(), for scalar number `component`, counted from 0, of keys of any width. */
@@ -79,6 +80,36 @@ SW_API sw_status sw_filter_many(sw_queue *queue, sw_array *const *destinations, 
  * is not called for the `j` beyond the smallest capacity, and the operation fails. Fails as sw_for() does. */
 SW_API sw_status sw_for_kept(sw_queue *queue, const sw_kernel *setter, sw_selector selector,
                              const sw_argument *arguments, size_t argument_count);
+
+/** @cond */
+extern SW_API sw_selector sw_where_typed_(sw_array *keys, sw_comparison comparison, const void *scalar,
+                                          sw_pointee_ scalar_type);
+extern SW_API sw_selector sw_where_component_typed_(sw_array *keys, size_t component,
+                                                    sw_comparison comparison, const void *scalar,
+                                                    sw_pointee_ scalar_type);
+
+#ifdef __cplusplus
+extern "C++" {
+SW_WRAPPER_ sw_selector sw_where_(sw_array *keys, sw_comparison comparison, sw_pointer_ scalar)
+{
+    return sw_where_typed_(keys, comparison, scalar.address, scalar.pointee);
+}
+SW_WRAPPER_ sw_selector sw_where_component_(sw_array *keys, size_t component, sw_comparison comparison,
+                                            sw_pointer_ scalar)
+{
+    return sw_where_component_typed_(keys, component, comparison, scalar.address, scalar.pointee);
+}
+}
+#define sw_where(...) sw_where_(__VA_ARGS__)
+#define sw_where_component(...) sw_where_component_(__VA_ARGS__)
+#else
+#define sw_where(keys, comparison, ...)                                                                      \
+    sw_where_typed_(keys, comparison, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
+#define sw_where_component(keys, component, comparison, ...)                                                 \
+    sw_where_component_typed_(keys, component, comparison, __VA_ARGS__,                                      \
+                              SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
+#endif
+/** @endcond */
 
 SW_END_DECLS
 #endif

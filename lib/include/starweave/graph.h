@@ -7,6 +7,7 @@
 #define STARWEAVE_GRAPH_H
 
 #include <starweave/queue.h>
+#include <starweave/value.h>
 
 SW_BEGIN_DECLS
 
@@ -23,9 +24,10 @@ typedef struct sw_graph_info {
  * not run. Their lengths are checked at each launch, when they run. Events cannot be recorded. */
 SW_API sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph);
 
-/** Lets values change between launches. A value that a later recorded operation takes by pointer, from
- * within these `size` bytes, is read again by each sw_graph_launch(), so the memory must outlive the graph's
- * launches. Other values are copied when they are recorded. */
+/** Lets values change between launches. What later recorded operations take by pointer from these `size`
+ * bytes, be it a whole value or a part of one, is read again by each sw_graph_launch(), so the memory must
+ * outlive the graph's launches. All else is copied when it is recorded. Refused for memory that has been
+ * copied so already, and for a size that splits the scalar at `values` or exceeds its variable. */
 SW_API sw_status sw_graph_parameter(sw_graph *graph, const void *values, size_t size);
 
 /** Ends the recording, and groups the operations. The queue runs operations again, even if this fails. */
@@ -42,6 +44,24 @@ SW_API sw_status sw_graph_get_info(const sw_graph *graph, sw_graph_info *info);
 /** Destroys a graph, recorded or recording, without waiting; its launches still run. A runner destroys its
  * remaining graphs. NULL is allowed. */
 SW_API sw_status sw_graph_destroy(sw_graph *graph);
+
+/** @cond */
+extern SW_API sw_status sw_graph_parameter_typed_(sw_graph *graph, const void *values, size_t size,
+                                                  sw_pointee_ values_type);
+
+#ifdef __cplusplus
+extern "C++" {
+SW_WRAPPER_ sw_status sw_graph_parameter_(sw_graph *graph, sw_pointer_ values, size_t size)
+{
+    return sw_graph_parameter_typed_(graph, values.address, size, values.pointee);
+}
+}
+#define sw_graph_parameter(...) sw_graph_parameter_(__VA_ARGS__)
+#else
+#define sw_graph_parameter(graph, ...)                                                                       \
+    sw_graph_parameter_typed_(graph, __VA_ARGS__, SW_POINTEE_("?", __builtin_choose_expr(1, __VA_ARGS__)))
+#endif
+/** @endcond */
 
 SW_END_DECLS
 #endif

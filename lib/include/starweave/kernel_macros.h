@@ -256,6 +256,9 @@ SW_END_DECLS
     m(unsigned long, SW_LONG_(SW_U)) m(long long, SW_I64) m(unsigned long long, SW_U64) m(float, SW_F32)     \
     m(double, SW_F64)
 
+/* In place of a scalar: a pointer, an enumeration or a number that is none, and so no float or double. */
+#define SW_OTHER_SCALAR_ ((sw_scalar)15)
+
 #ifdef __cplusplus
 #define SW_IS_CPLUSPLUS_ true
 #define SW_ASSERT_ static_assert
@@ -267,6 +270,9 @@ template <class Type, size_t width> constexpr sw_scalar sw_scalar_of_<const Type
 #define SW_SCALAR_CASE_(type, scalar) template <> inline constexpr sw_scalar sw_scalar_of_<type> = scalar;
 SW_SCALARS_(SW_SCALAR_CASE_)
 #define SW_SCALAR_OF_(type) sw_scalar_of_<type>
+template <class Type> constexpr sw_scalar sw_pointee_scalar_ =
+    sw_scalar_of_<Type> || __is_class(Type) || __is_union(Type) ? sw_scalar_of_<Type> : SW_OTHER_SCALAR_;
+template <class Type, size_t width> constexpr sw_scalar sw_pointee_scalar_<Type[width]> = sw_pointee_scalar_<Type>;
 
 inline sw_argument sw_argument_of_(sw_array *array)
 {
@@ -274,7 +280,7 @@ inline sw_argument sw_argument_of_(sw_array *array)
 }
 template <class Type> sw_argument sw_argument_of_(const Type *value)
 {
-    return {nullptr, value, sizeof *value, sw_scalar_of_<Type>};
+    return {nullptr, value, sizeof *value, sw_pointee_scalar_<Type>};
 }
 template <size_t count> struct sw_argument_list_ {
     sw_argument items[count];
@@ -293,10 +299,33 @@ template <class... Types> sw_argument_list_<sizeof...(Types)> sw_arguments_of_(T
     type *: scalar, const type *: scalar, type(*)[]: scalar, const type(*)[]: scalar,
 #define SW_SCALAR_AT_(pointer) ((sw_scalar)_Generic(pointer, SW_SCALARS_(SW_SCALAR_CASE_) default: 0))
 #define SW_SCALAR_OF_(type) SW_SCALAR_AT_((__typeof__(type) *)0)
+
+/* What __builtin_classify_type() gives. An array counts as a pointer. */
+#define SW_CLASS_REAL_ 8
+#define SW_CLASS_COMPLEX_ 9
+#define SW_CLASS_UNION_ 13
+#define SW_CLASS_(type) __builtin_classify_type(*(type *)0)
+/* An object of variable length is evaluated, though not read, so its address is not NULL. */
+#define SW_IS_ARRAY_(type) !__builtin_types_compatible_p(type, __typeof__((void)0, *(type *)256))
+struct sw_byte_ { char bits; };
+#define SW_POINTEE_OF_(pointer)                                                                              \
+    *(__typeof__(_Generic(pointer, void *: (struct sw_byte_ *)0, const void *: (struct sw_byte_ *)0,         \
+                          default: pointer)))256
+#define SW_POINTEE_SCALAR_(pointer) SW_SCALAR_IN_(pointer, __typeof__(SW_POINTEE_OF_(pointer)))
+#define SW_NUMBER_CASE_(type, scalar) type: scalar,
+#define SW_SCALAR_IN_(pointer, type)                                                                         \
+    ((sw_scalar)_Generic(*(type *)0, SW_SCALARS_(SW_NUMBER_CASE_) default:                                   \
+        SW_IS_ARRAY_(type)                                          ? SW_SCALAR_AT_(pointer)                 \
+        : SW_CLASS_(type) == SW_CLASS_REAL_                         ? SW_REAL_OF_SIZE_(sizeof(type))         \
+        : SW_CLASS_(type) == SW_CLASS_COMPLEX_                      ? SW_REAL_OF_SIZE_(sizeof(type) / 2)     \
+        : SW_CLASS_(type) > 0 && SW_CLASS_(type) < SW_CLASS_REAL_   ? SW_OTHER_SCALAR_ : 0))
+#define SW_REAL_OF_SIZE_(size) ((size) == 4 ? SW_F32 : (size) == 8 ? SW_F64 : SW_OTHER_SCALAR_)
+
+#define SW_TYPE_OF_(argument) __typeof__(0 ? SW_VALUE_OF_(argument) : 0)
 #define SW_VALUE_OF_(argument) _Generic(argument, sw_array *: (char *)0, default: argument)
 #define SW_ARGUMENT_(unused, argument)                                                                       \
     {_Generic(argument, sw_array *: argument, default: (sw_array *)0), SW_VALUE_OF_(argument),               \
-     sizeof *SW_VALUE_OF_(argument), SW_SCALAR_AT_(argument)},
+     sizeof *SW_VALUE_OF_(argument), SW_POINTEE_SCALAR_((SW_TYPE_OF_(argument))0)},
 #define SW_ARGUMENT_LIST_(...) (const sw_argument[]){SW_EACH_(SW_ARGUMENT_, ~, __VA_ARGS__)}
 #endif
 

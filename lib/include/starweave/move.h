@@ -11,6 +11,7 @@
 
 #include <starweave/array.h>
 #include <starweave/queue.h>
+#include <starweave/value.h>
 
 SW_BEGIN_DECLS
 
@@ -23,7 +24,8 @@ SW_API sw_status sw_gather(sw_queue *queue, sw_array *dst, sw_array *src, sw_arr
 /** `dst[indexes[i]] = src[i]`. `src` must be as long as `indexes`. Of repeated indexes the last wins. */
 SW_API sw_status sw_scatter(sw_queue *queue, sw_array *dst, sw_array *src, sw_array *indexes);
 
-/** Sets every live item of `dst` to `*item`, which is copied before the call returns. */
+/** Sets every live item of `dst` to `*item`, which is copied before the call returns. In every fill, an item
+ * of the wrong type or size is refused as value.h says. */
 SW_API sw_status sw_fill(sw_queue *queue, sw_array *dst, const void *item);
 
 /** `dst[indexes[i]] = *item`. An empty list does nothing. */
@@ -68,6 +70,63 @@ SW_API sw_status sw_append(sw_queue *queue, sw_array *dst, sw_array *src);
 
 /** Sets the live length, up to the capacity. Items that it adds are zeros. */
 SW_API sw_status sw_set_length(sw_queue *queue, sw_array *array, size_t length);
+
+/** @cond */
+extern SW_API sw_status sw_fill_typed_(sw_queue *queue, sw_array *dst, const void *item,
+                                       sw_pointee_ item_type);
+extern SW_API sw_status sw_fill_indexed_typed_(sw_queue *queue, sw_array *dst, sw_array *indexes,
+                                               const void *item, sw_pointee_ item_type);
+extern SW_API sw_status sw_fill_range_typed_(sw_queue *queue, sw_array *dst, size_t first, size_t count,
+                                             const void *item, sw_pointee_ item_type);
+extern SW_API sw_status sw_fill_multi_typed_(sw_queue *queue, sw_array *const *destinations, size_t count,
+                                             const void *item, sw_pointee_ item_type);
+extern SW_API sw_status sw_fill_indexed_multi_typed_(sw_queue *queue, sw_array *const *destinations,
+                                                     size_t count, sw_array *pairs, const void *item,
+                                                     sw_pointee_ item_type);
+
+#ifdef __cplusplus
+extern "C++" {
+SW_WRAPPER_ sw_status sw_fill_(sw_queue *queue, sw_array *dst, sw_pointer_ item)
+{
+    return sw_fill_typed_(queue, dst, item.address, item.pointee);
+}
+SW_WRAPPER_ sw_status sw_fill_indexed_(sw_queue *queue, sw_array *dst, sw_array *indexes, sw_pointer_ item)
+{
+    return sw_fill_indexed_typed_(queue, dst, indexes, item.address, item.pointee);
+}
+SW_WRAPPER_ sw_status sw_fill_range_(sw_queue *queue, sw_array *dst, size_t first, size_t count,
+                                     sw_pointer_ item)
+{
+    return sw_fill_range_typed_(queue, dst, first, count, item.address, item.pointee);
+}
+SW_WRAPPER_ sw_status sw_fill_multi_(sw_queue *queue, sw_array *const *destinations, size_t count,
+                                     sw_pointer_ item)
+{
+    return sw_fill_multi_typed_(queue, destinations, count, item.address, item.pointee);
+}
+SW_WRAPPER_ sw_status sw_fill_indexed_multi_(sw_queue *queue, sw_array *const *destinations, size_t count,
+                                             sw_array *pairs, sw_pointer_ item)
+{
+    return sw_fill_indexed_multi_typed_(queue, destinations, count, pairs, item.address, item.pointee);
+}
+}
+#define sw_fill(...) sw_fill_(__VA_ARGS__)
+#define sw_fill_indexed(...) sw_fill_indexed_(__VA_ARGS__)
+#define sw_fill_range(...) sw_fill_range_(__VA_ARGS__)
+#define sw_fill_multi(...) sw_fill_multi_(__VA_ARGS__)
+#define sw_fill_indexed_multi(...) sw_fill_indexed_multi_(__VA_ARGS__)
+#else
+#define sw_fill(queue, dst, ...)                                                                             \
+    sw_fill_typed_(queue, dst, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
+#define sw_fill_indexed(queue, dst, indexes, ...)                                                            \
+    sw_fill_indexed_typed_(queue, dst, indexes, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
+#define sw_fill_range(queue, dst, first, count, ...)                                                         \
+    sw_fill_range_typed_(queue, dst, first, count, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
+#define sw_fill_multi(queue, ...) sw_fill_multi_typed_(queue, __VA_ARGS__, SW_POINTEE_("?", __VA_ARGS__))
+#define sw_fill_indexed_multi(queue, ...)                                                                    \
+    sw_fill_indexed_multi_typed_(queue, __VA_ARGS__, SW_POINTEE_("?", __VA_ARGS__))
+#endif
+/** @endcond */
 
 SW_END_DECLS
 #endif

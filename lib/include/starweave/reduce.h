@@ -13,6 +13,7 @@
 
 #include <starweave/array.h>
 #include <starweave/queue.h>
+#include <starweave/value.h>
 
 SW_BEGIN_DECLS
 
@@ -50,10 +51,29 @@ SW_API sw_status sw_scatter_combine(sw_queue *queue, sw_array *dst, sw_array *sr
                                     sw_reduction reduction);
 
 /** `dst[i] = *first + i * *step` for every live item, in the array's own type: integers wrap, and for
- * floating point `i`, the product and the sum are each rounded. `first` and `step` are items, and are copied
- * before the call returns. NULL stands for the array's index base as `first`, and for 1 as `step`, so that
+ * floating point `i`, the product and the sum are each rounded. `first` and `step` are items, as for
+ * sw_fill(). NULL stands for the array's index base as `first`, and for 1 as `step`, so that
  * `sw_iota(queue, list, NULL, NULL)` lists every position. */
 SW_API sw_status sw_iota(sw_queue *queue, sw_array *dst, const void *first, const void *step);
+
+/** @cond */
+extern SW_API sw_status sw_iota_typed_(sw_queue *queue, sw_array *dst, const void *first, const void *step,
+                                       sw_pointee_ first_type, sw_pointee_ step_type);
+
+#ifdef __cplusplus
+extern "C++" {
+SW_WRAPPER_ sw_status sw_iota_(sw_queue *queue, sw_array *dst, sw_pointer_ first, sw_pointer_ step)
+{
+    return sw_iota_typed_(queue, dst, first.address, step.address, first.pointee, step.pointee);
+}
+}
+#define sw_iota(...) sw_iota_(__VA_ARGS__)
+#else
+#define sw_iota(queue, dst, ...)                                                                             \
+    sw_iota_typed_(queue, dst, __VA_ARGS__, SW_POINTEE_("?", __builtin_choose_expr(1, __VA_ARGS__)),         \
+                   SW_POINTEE_("?", __builtin_choose_expr(0, __VA_ARGS__)))
+#endif
+/** @endcond */
 
 SW_END_DECLS
 #endif

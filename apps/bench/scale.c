@@ -268,6 +268,10 @@ typedef struct long_graph {
 
 typedef sw_status graph_part(const long_graph *all, sw_graph *graph, size_t part);
 
+typedef struct graph_row {
+    graph_part *record;
+} graph_row;
+
 SW_KERNEL(add_amount, (SW_INOUT(uint64_t, total), SW_VALUE(uint64_t, amount)), { total[i] += amount; });
 SW_KERNEL(add_item, (SW_INOUT(uint64_t, total), SW_IN(uint64_t, item)), { total[i] += item[i]; });
 
@@ -365,13 +369,13 @@ static sw_status measure_long_graph(bench_session *session, const bench_point *p
 {
     static const size_t submissions_per_part = 100;
     static const size_t most_bytes_each = 32 << 10;
-    graph_part *record = *(graph_part *const *)point->row->details;
+    const graph_row *row = point->row->details;
     const size_t few = 1 + session->submissions / submissions_per_part / GROWTH;
     SW_TRY(bench_need_host_memory(session, GROWTH * few * most_bytes_each));
     *result = (bench_result){
         .unit = "us", .is_cost = true, .verified = true, .comparisons = {{"at a tenth", 0, linear}}};
-    SW_TRY(time_long_graph(session, record, few, &result->comparisons->value, &result->verified));
-    return time_long_graph(session, record, GROWTH * few, &result->value, &result->verified);
+    SW_TRY(time_long_graph(session, row->record, few, &result->comparisons->value, &result->verified));
+    return time_long_graph(session, row->record, GROWTH * few, &result->value, &result->verified);
 }
 
 static const size_t largest_size[] = {(size_t)GROWTH << 30, 0};
@@ -381,10 +385,9 @@ const bench_row bench_scale_rows[] = {
     {"memory/submissions", ON_CPU, measure_submissions, NULL, NULL, true},
     {"scale/pending/time", ON_CPU, measure_pending, &(const bool){false}, NULL, true},
     {"scale/pending/memory", ON_CPU, measure_pending, &(const bool){true}, NULL, true},
-    {"scale/graph/callbacks", ON_CPU, measure_long_graph, &(graph_part *const){record_callback}, NULL, true},
-    {"scale/graph/parameters", ON_CPU, measure_long_graph, &(graph_part *const){record_parameter}, NULL,
-     true},
-    {"scale/graph/shared-arrays", ON_CPU, measure_long_graph, &(graph_part *const){record_shared_array}, NULL,
+    {"scale/graph/callbacks", ON_CPU, measure_long_graph, &(const graph_row){record_callback}, NULL, true},
+    {"scale/graph/parameters", ON_CPU, measure_long_graph, &(const graph_row){record_parameter}, NULL, true},
+    {"scale/graph/shared-arrays", ON_CPU, measure_long_graph, &(const graph_row){record_shared_array}, NULL,
      true},
     {"memory/beyond-arrays", ON_EACH, measure_overhead, NULL, both_sizes, false},
     {"scale/size", ON_EACH, measure_size, NULL, largest_size, false},

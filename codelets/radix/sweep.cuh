@@ -9,6 +9,7 @@
 #define SW_RADIX_SWEEP_CUH
 
 #include "codelets/core/device.cuh"
+#include "codelets/core/launch_bounds.cuh"
 #include "codelets/radix/radix.h"
 
 #include <cub/block/block_scan.cuh>
@@ -290,7 +291,7 @@ template <class Key, class Payload, unsigned threads, unsigned items> struct til
 
 /* It needs a Tile::storage of dynamic shared memory. */
 template <class Tile, unsigned blocks_per_multiprocessor>
-__global__ void __launch_bounds__(Tile::warps *lanes, blocks_per_multiprocessor)
+__global__ void SW_LAUNCH_BOUNDS(Tile::warps *lanes, blocks_per_multiprocessor)
     sweep_digit(SW_STEP_PARAMETER ref, const __grid_constant__ sweep pass)
 {
     extern __shared__ uint4 memory[];

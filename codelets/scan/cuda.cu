@@ -6,6 +6,7 @@
  * As in CUB's scan, a block waits only for blocks with lower numbers, which GPUs start first. */
 #include "codelets/combine/combiner.cuh"
 #include "codelets/core/launch.cuh"
+#include "codelets/core/launch_bounds.cuh"
 #include "codelets/scan/scan.h"
 
 #include <cuda_pipeline_primitives.h>
@@ -145,7 +146,7 @@ template <class Scalar> struct columns {
 };
 
 template <class Op>
-__global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
+__global__ void SW_LAUNCH_BOUNDS(threads, blocks_per_multiprocessor)
     scan_tiles(SW_STEP_PARAMETER ref, const Op op, const columns<typename Op::Scalar> arrays,
                const board totals)
 {

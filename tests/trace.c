@@ -391,6 +391,24 @@ TEST_WITH(environment_traces_every_runner_of_a_program, TEST_FRESH, 1)
 }
 END_TEST
 
+TEST_WITH(processes_with_one_id_get_a_trace_each, TEST_FRESH, 1)
+{
+    char name[32];
+    snprintf(name, sizeof name, "rank-%d.json", (int)getpid());
+    const char *others = fresh(name);
+    OK(sw_trace_start(others, NULL));
+    OK(sw_trace_stop());
+    snprintf(name, sizeof name, "rank-%d-2.json", (int)getpid());
+    const char *own = fresh(name);
+    setenv("SW_TRACE", fresh("rank-%p.json"), 1);
+    test_open_runner();
+    trace_fills(fresh("own.json"), NULL, "fill", 1);
+    test_close_runner();
+    ck_assert_uint_eq(count_tasks(own), 1);
+    ck_assert_uint_eq(count_tasks(others), 0);
+}
+END_TEST
+
 TEST_WITH(environment_errors_come_from_the_runner, TEST_FRESH, 1)
 {
     sw_runner *created = NULL;

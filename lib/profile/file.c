@@ -1,5 +1,6 @@
 /* Trace files: choosing their format, writing them and merging them. */
 #include "lib/profile/formats.h"
+#include "lib/runtime/c_locale.h"
 #include "lib/runtime/error.h"
 
 #include <errno.h>
@@ -60,7 +61,9 @@ sw_status sw_trace_file_write(const char *function, const char *path, sw_timelin
     FILE *stream = fopen(path, "we");
     if (!stream)
         return cannot_write(function, path, errno);
+    locale_t locale = sw_c_locale_enter();
     const bool had_memory = writer(stream, runs, count);
+    sw_c_locale_leave(locale);
     int error = fflush(stream) != 0 || ferror(stream) ? (errno ? errno : EIO) : 0;
     if (fclose(stream) != 0 && !error)
         error = errno;
@@ -82,9 +85,11 @@ sw_status sw_trace_merge(const char *path, const char *const *inputs, size_t cou
         SW_REQUIRE(inputs);
     sw_timelines runs = {0};
     sw_status status = sw_trace_file_check(__func__, path);
+    locale_t locale = sw_c_locale_enter();
     for (size_t i = 0; i < count && status == SW_OK; i++)
         status = inputs[i] ? sw_read_chrome(&runs, inputs[i])
                            : SW_FAIL(SW_ERROR_ARGUMENT, "%s: inputs[%zu] is NULL", __func__, i);
+    sw_c_locale_leave(locale);
     if (status == SW_OK)
         status = sw_trace_file_write(__func__, path, runs.items, runs.count);
     for (size_t i = 0; i < runs.count; i++)

@@ -13,7 +13,8 @@ AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) -I$(src
 lib_LTLIBRARIES = libstarweave.la
 libstarweave_la_SOURCES =
 libstarweave_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(JANSSON_LIBS) -lm
-libstarweave_la_LDFLAGS = -version-info $(SW_LIBTOOL_VERSION) -no-undefined \
+# Its threads and exit handlers outlive the dlclose of a plugin that brought it in.
+libstarweave_la_LDFLAGS = -version-info $(SW_LIBTOOL_VERSION) -no-undefined -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/lib/exports.map
 
 apidir = $(includedir)/starweave

@@ -13,16 +13,13 @@ static inline cudaError_t sw_gpu_enter(int device, int *previous)
     return cudaSetDevice(device);
 }
 
-/* Also forgets a failure, which the application's next cudaGetLastError() would take for its own. */
-static inline void sw_gpu_leave(int previous, cudaError_t outcome)
-{
-    int current = previous;
-    (void)cudaGetDevice(&current);
-    if (current != previous)
-        (void)cudaSetDevice(previous);
-    if (outcome != cudaSuccess)
-        (void)cudaGetLastError();
-}
+/* The same for a call that needs some GPU, as pinning does. It prefers one that is open already. */
+cudaError_t sw_gpu_enter_any(int *previous);
+
+/* Goes back to `previous`, unless the process has not opened it: CUDA calls GPU 0 current in a thread that
+ * has chosen none, and would open it. Also forgets a failure, which the application's next cudaGetLastError()
+ * would take for its own. */
+void sw_gpu_leave(int previous, cudaError_t outcome);
 
 /* A GPU, or the host for a negative number, as this CUDA's calls on managed memory take it. */
 #if CUDART_VERSION >= 13000

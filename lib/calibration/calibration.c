@@ -30,8 +30,7 @@ static void choose_name(const request *wanted, const char *suffix, sw_bus_model 
              starpu_hash_crc32c_be_n(traits, sizeof traits, 0), suffix);
 }
 
-/* Gives a descriptor that holds the host's lock, or -1 if the folder cannot be written. On a file system
- * without locks it holds none. */
+/* Gives a descriptor that holds the host's lock, or -1 if the folder cannot be written. */
 static int take_lock(const request *wanted, const sw_bus_model *model)
 {
     char path[PATH_MAX];
@@ -56,7 +55,9 @@ static bool make_model(const request *wanted, sw_bus_model *model)
         sw_bus_model_remove(model);
     else if (!wanted->afresh)
         return true;
-    if (sw_calibration_run_child(model) && sw_bus_model_seal(model))
+    // If the measurement fails, the model that it was to replace is better than none.
+    if ((sw_calibration_run_child(model, wanted->machine) && sw_bus_model_seal(model)) ||
+        sw_bus_model_is_sealed(model))
         return true;
 
     choose_name(wanted, "-nominal", model);
@@ -77,7 +78,7 @@ static bool try_folder(const request *wanted, const char *base, const char *belo
     const int lock = take_lock(wanted, model);
     if (lock < 0)
         return false;
-    const bool made = make_model(wanted, model);
+    const bool made = sw_file_takes_locks(lock) && make_model(wanted, model);
     // A child that the application has forked meanwhile shares the descriptor.
     flock(lock, LOCK_UN);
     close(lock);

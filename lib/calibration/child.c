@@ -31,12 +31,13 @@ static bool find_program(char path[PATH_MAX])
     return snprintf(path, PATH_MAX, "%s/%s", SW_LIBEXEC, program_name) < PATH_MAX && access(path, X_OK) == 0;
 }
 
-static bool start(char *path, const sw_bus_model *model, pid_t *child)
+static bool start(char *path, const sw_bus_model *model, const sw_machine *machine, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
         return false;
-    char *const arguments[] = {path, (char *)model->folder, (char *)model->name, NULL};
+    char *const arguments[] = {path, (char *)model->folder, (char *)model->name,
+                               machine->gpus ? NULL : "--no-gpus", NULL};
     const bool started =
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) == 0 &&
@@ -45,11 +46,11 @@ static bool start(char *path, const sw_bus_model *model, pid_t *child)
     return started;
 }
 
-bool sw_calibration_run_child(const sw_bus_model *model)
+bool sw_calibration_run_child(const sw_bus_model *model, const sw_machine *machine)
 {
     char path[PATH_MAX];
     pid_t child = 0;
-    if (!find_program(path) || !start(path, model, &child))
+    if (!find_program(path) || !start(path, model, machine, &child))
         return false;
     int status = 0;
     // An application that ignores SIGCHLD, or reaps every child, leaves no status.

@@ -1,5 +1,6 @@
 #include "lib/calibration/files.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <starpu.h>
 #include <stdio.h>
@@ -55,6 +56,12 @@ static bool add_up(const sw_bus_model *model, uint32_t *checksum)
     return true;
 }
 
+bool sw_file_takes_locks(int descriptor)
+{
+    // Releasing a lock that is not held waits for nothing, and changes nothing.
+    return fcntl(descriptor, F_SETLKW, &(struct flock){.l_type = F_UNLCK, .l_whence = SEEK_SET}) == 0;
+}
+
 bool sw_bus_model_is_sealed(const sw_bus_model *model)
 {
     FILE *stream = fopen(path_of(model, SEAL).text, "rbe");
@@ -62,7 +69,7 @@ bool sw_bus_model_is_sealed(const sw_bus_model *model)
         return false;
     uint32_t stored = 0;
     uint32_t checksum = 0;
-    const bool whole = fread(&stored, sizeof stored, 1, stream) == 1;
+    const bool whole = fread(&stored, sizeof stored, 1, stream) == 1 && sw_file_takes_locks(fileno(stream));
     return close_file(stream) && whole && add_up(model, &checksum) && checksum == stored;
 }
 

@@ -4,6 +4,11 @@
 
 #include "lib/calibration/calibration.h"
 
+/* StarPU locks each file that it reads, and aborts on the ENOSYS of a Lustre that is mounted without `flock`.
+ */
+bool sw_file_takes_locks(int descriptor);
+
+/* Whether it is whole, and lies where StarPU can lock it. */
 bool sw_bus_model_is_sealed(const sw_bus_model *model);
 
 /* False if a file is missing, or the seal cannot be written. */

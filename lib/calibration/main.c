@@ -1,4 +1,5 @@
-/* starweave-calibrate FOLDER NAME: has StarPU measure the bus and write its model. Only the library runs it.
+/* starweave-calibrate FOLDER NAME [--no-gpus]: has StarPU measure the bus and write its model. Only the
+ * library runs it.
  */
 #include <starpu.h>
 #include <stdio.h>
@@ -32,8 +33,8 @@ static void drop_settings(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) {
-        fputs("Usage: starweave-calibrate FOLDER NAME\n", stderr);
+    if (argc != 3 && (argc != 4 || strcmp(argv[3], "--no-gpus") != 0)) {
+        fputs("Usage: starweave-calibrate FOLDER NAME [--no-gpus]\n", stderr);
         return EXIT_FAILURE;
     }
     // StarPU aborts on a GPU that is full.
@@ -43,6 +44,9 @@ int main(int argc, char **argv)
     // StarPU would rather overwrite a model of this name in the home folder than write a new one.
     if (setenv("STARPU_PERF_MODEL_DIR", argv[1], 1) || setenv("XDG_CACHE_HOME", argv[1], 1) ||
         setenv("STARPU_HOSTNAME", argv[2], 1))
+        return EXIT_FAILURE;
+    // The model must match what the application sees, and a child of fork may see none of the machine's GPUs.
+    if (argc == 4 && setenv("CUDA_VISIBLE_DEVICES", "", 1))
         return EXIT_FAILURE;
 
     struct starpu_conf conf;

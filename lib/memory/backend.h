@@ -9,6 +9,9 @@
 /* The number of visible GPUs. If it is 0, `*reason` says why. */
 int sw_backend_count(const char **reason);
 
+/* The same, asked anew. CUDA's answer changes in a child of fork, and at exit. */
+int sw_backend_recount(void);
+
 /* Corrects a description of plain host memory, if CUDA knows better. */
 void sw_backend_describe_pointer(const void *pointer, sw_pointer_info *info);
 
@@ -17,6 +20,7 @@ sw_status sw_device_check(const char *function, int device);
 
 typedef struct sw_backend {
     sw_status (*describe)(const char *function, int device, sw_device_info *info);
+    bool (*runs_kernels)(int capability);
     sw_status (*memory)(const char *function, int device, size_t *free_bytes, size_t *total_bytes);
     sw_status (*set_current)(const char *function, int device);
     sw_status (*get_current)(const char *function, int *device);

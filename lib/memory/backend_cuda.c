@@ -1,3 +1,4 @@
+#include "codelets/core/architectures.h"
 #include "codelets/core/current_gpu.h"
 #include "codelets/core/managed.h"
 #include "lib/memory/backend.h"
@@ -36,6 +37,15 @@ int sw_backend_count(const char **reason)
     else
         *reason = "no GPU is visible to this process";
     return gpu_count;
+}
+
+int sw_backend_recount(void)
+{
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess)
+        return count;
+    (void)cudaGetLastError();
+    return 0;
 }
 
 void sw_backend_describe_pointer(const void *pointer, sw_pointer_info *info)
@@ -124,25 +134,31 @@ static sw_status get_current(const char *function, int *device)
     return report(function, cudaGetDevice(device));
 }
 
+static cudaError_t enter_for(sw_memory_kind kind, int device, int *previous)
+{
+    return kind == SW_MEMORY_PINNED ? sw_gpu_enter_any(previous) : sw_gpu_enter(device, previous);
+}
+
 static sw_status allocate(const char *function, sw_memory_kind kind, int device, size_t bytes, void **data)
 {
-    if (kind == SW_MEMORY_PINNED)
-        return report(function, cudaHostAlloc(data, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
     int previous = 0;
-    cudaError_t error = sw_gpu_enter(device, &previous);
+    cudaError_t error = enter_for(kind, device, &previous);
     if (!error)
-        error = kind == SW_MEMORY_DEVICE ? cudaMalloc(data, bytes)
-                                         : cudaMallocManaged(data, bytes, cudaMemAttachGlobal);
+        error = kind == SW_MEMORY_PINNED
+                    ? cudaHostAlloc(data, bytes, cudaHostAllocPortable | cudaHostAllocMapped)
+                : kind == SW_MEMORY_DEVICE ? cudaMalloc(data, bytes)
+                                           : cudaMallocManaged(data, bytes, cudaMemAttachGlobal);
     return leave(function, previous, error);
 }
 
 static sw_status release(const char *function, sw_memory_kind kind, int device, void *data)
 {
-    if (kind == SW_MEMORY_PINNED)
-        return report(function, cudaFreeHost(data));
     int previous = 0;
-    const cudaError_t error = sw_gpu_enter(device, &previous);
-    return leave(function, previous, error ? error : cudaFree(data));
+    cudaError_t error = enter_for(kind, device, &previous);
+    if (!error)
+        error = kind == SW_MEMORY_PINNED ? cudaFreeHost(data) : cudaFree(data);
+    // At exit CUDA may have gone first, and taken the memory with it.
+    return leave(function, previous, error == cudaErrorCudartUnloading ? cudaSuccess : error);
 }
 
 /* cudaMemcpy() may return before a copy into a GPU has ended. */
@@ -172,10 +188,15 @@ static sw_status advise(const char *function, const void *data, size_t bytes, sw
         [SW_ADVICE_PREFERRED_PLACE] = {cudaMemAdviseUnsetPreferredLocation,
                                        cudaMemAdviseSetPreferredLocation},
         [SW_ADVICE_ACCESSED_BY] = {cudaMemAdviseUnsetAccessedBy, cudaMemAdviseSetAccessedBy}};
-    return report(function, cudaMemAdvise(data, bytes, known[advice][set], sw_cuda_location(place)));
+    int previous = 0;
+    cudaError_t error = sw_gpu_enter_any(&previous);
+    if (!error)
+        error = cudaMemAdvise(data, bytes, known[advice][set], sw_cuda_location(place));
+    return leave(function, previous, error);
 }
 
 const sw_backend sw_gpu_backend = {.describe = describe,
+                                   .runs_kernels = sw_kernels_run_on,
                                    .memory = memory,
                                    .set_current = set_current,
                                    .get_current = get_current,

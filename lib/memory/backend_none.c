@@ -8,6 +8,11 @@ int sw_backend_count(const char **reason)
     return 0;
 }
 
+int sw_backend_recount(void)
+{
+    return 0;
+}
+
 void sw_backend_describe_pointer(const void *pointer, sw_pointer_info *info)
 {
     (void)pointer;

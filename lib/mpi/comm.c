@@ -41,7 +41,8 @@ static sw_status disconnect(const char *function, sw_mpi_comm *comm)
 {
     SW_TRY(leave(function, comm, NULL));
     sw_chore_await(&comm->is_silent);
-    if (comm->is_joined)
+    // StarPU-MPI would wait for the tasks that exit() has left undone.
+    if (comm->is_joined && sw_private_phase() != SW_PHASE_ABANDONED)
         sw_service_leave();
     comm->is_joined = false;
     return SW_OK;
@@ -53,7 +54,11 @@ static int before_finalize(MPI_Comm self, int key, void *value, void *unused)
     (void)self, (void)key, (void)unused;
     sw_mpi_comm *comm = value;
     comm->finalize_key = MPI_KEYVAL_INVALID;
-    disconnect("MPI_Finalize", comm);
+    // Other ranks would wait for ever for the messages that exit() has left undone.
+    if (sw_private_phase() == SW_PHASE_ABANDONED && comm->messages > 0)
+        MPI_Abort(comm->wire, EXIT_FAILURE);
+    if (sw_private_phase() != SW_PHASE_FORKED)
+        disconnect("MPI_Finalize", comm);
     return MPI_SUCCESS;
 }
 
@@ -161,13 +166,17 @@ sw_status sw_mpi_comm_create(sw_runner *runner, MPI_Comm communicator, const sw_
 sw_status sw_mpi_comm_abort(sw_mpi_comm *comm, const char *reason)
 {
     SW_REQUIRE(comm);
+    sw_status status = SW_OK;
+    if (sw_private_is_closed(__func__, SW_CALL_ENDS, &status))
+        return status;
     return leave(__func__, comm, reason ? reason : "no reason was given");
 }
 
 sw_status sw_mpi_comm_destroy(sw_mpi_comm *comm)
 {
-    if (!comm)
-        return SW_OK;
+    sw_status status = SW_OK;
+    if (!comm || sw_private_is_closed(__func__, SW_CALL_ENDS, &status))
+        return status;
     SW_TRY(sw_private_may_wait(__func__, comm->runner));
     return destroy(__func__, comm);
 }

@@ -107,8 +107,9 @@ sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbou
 
 sw_status sw_mpi_halo_destroy(sw_mpi_halo *halo)
 {
-    if (!halo)
-        return SW_OK;
+    sw_status status = SW_OK;
+    if (!halo || sw_private_is_closed(__func__, SW_CALL_ENDS, &status))
+        return status;
     pthread_mutex_lock(&halo->comm->lock);
     sw_list_remove(&halo->in_comm);
     pthread_mutex_unlock(&halo->comm->lock);

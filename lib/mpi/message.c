@@ -50,6 +50,8 @@ static sw_status borrow(const sw_call *call, sw_message *message, sw_array *arra
 void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_terms *terms, sw_array *array,
                        sw_status *status)
 {
+    if (sw_private_is_closed(call->label.function, SW_CALL_USES, status))
+        return;
     sw_message *message = malloc(sizeof *message);
     if (message)
         *message = (sw_message){.terms = *terms, .peer = &comm->peers[terms->rank]};

@@ -38,6 +38,21 @@ static sw_status list_gpus(stock *gpus)
     return SW_OK;
 }
 
+/* A rank chooses from the front of its list. */
+static void put_near_first(stock *gpus, int processor)
+{
+    const stock listed = *gpus;
+    int next = 0;
+    for (int near = 1; near >= 0; near--) {
+        for (int gpu = 0; gpu < listed.count; gpu++) {
+            if (sw_private_gpu_is_near(listed.numbers[gpu], processor) == near) {
+                gpus->numbers[next] = listed.numbers[gpu];
+                gpus->names[next++] = listed.names[gpu];
+            }
+        }
+    }
+}
+
 static sw_status keep_portion(const sw_claims *claims, int rank, stock *own)
 {
     int positions[CPU_SETSIZE];
@@ -82,8 +97,10 @@ static sw_status find_share(MPI_Comm communicator, MPI_Comm node, sw_status stat
     status = sw_mpi_agree(function, communicator, status);
     if (status == SW_OK && counts && names)
         status = sw_mpi_agree(function, communicator, divide(node, counts, names, cores));
-    if (status == SW_OK && counts && names)
+    if (status == SW_OK && counts && names) {
+        put_near_first(gpus, cores->numbers[0]);
         status = sw_mpi_agree(function, communicator, divide(node, counts, names, gpus));
+    }
     free(counts);
     free(names);
     return status;

@@ -14,10 +14,28 @@ void sw_private_set_error(const char *format, ...)
     va_end(arguments);
 }
 
+bool sw_private_is_closed(const char *function, sw_call_kind kind, sw_status *status)
+{
+    const bool is_closed = sw_is_closed();
+    if (is_closed)
+        *status = sw_closed_status(function, kind);
+    return is_closed;
+}
+
+sw_phase sw_private_phase(void)
+{
+    return sw_the_phase;
+}
+
 sw_status sw_private_list_cores(int *processors, int *count)
 {
     sw_layout layout;
-    SW_TRY(sw_layout_plan(&layout, &(sw_layout_request){.team_size = SW_TEAM_ALL_CORES}));
+    hwloc_topology_t topology = NULL;
+    SW_TRY(sw_topology_load(&topology));
+    const sw_status status =
+        sw_layout_plan(&layout, topology, &(sw_layout_request){.team_size = SW_TEAM_ALL_CORES});
+    hwloc_topology_destroy(topology);
+    SW_TRY(status);
     *count = layout.core_count;
     memcpy(processors, layout.processors, sizeof layout.processors);
     return SW_OK;
@@ -26,6 +44,13 @@ sw_status sw_private_list_cores(int *processors, int *count)
 int sw_private_list_gpus(int *gpus)
 {
     return starpu_getenv_number("STARPU_NCUDA") == 0 ? 0 : sw_gpus_list(gpus);
+}
+
+bool sw_private_gpu_is_near(int gpu, int processor)
+{
+    cpu_set_t near;
+    sw_gpu_find_processors(gpu, &near);
+    return CPU_ISSET(processor, &near);
 }
 
 sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,

@@ -4,6 +4,7 @@
 #define SW_PRIVATE_H
 
 #include "lib/runner/runner.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/op.h"
 
 #include <starweave/reduce.h>
@@ -15,6 +16,10 @@ SW_API SW_PRINTF(1) void sw_private_set_error(const char *format, ...);
 SW_API void sw_private_combine(void *into, const void *from, size_t count, sw_scalar scalar,
                                sw_reduction reduction);
 
+/* What SW_REQUIRE_OPEN_IN() would return, if it would. */
+SW_API bool sw_private_is_closed(const char *function, sw_call_kind kind, sw_status *status);
+SW_API sw_phase sw_private_phase(void);
+
 /* ---- Runners ---- */
 
 /* Gives a processor of each core that this process may use, neighbours together, and their number.
@@ -23,6 +28,9 @@ SW_API sw_status sw_private_list_cores(int *processors, int *count);
 
 /* Gives the numbers of the GPUs that a runner would try. `gpus` has room for STARPU_MAXCUDADEVS. */
 SW_API int sw_private_list_gpus(int *gpus);
+
+/* Whether they are known to share a NUMA node. */
+SW_API bool sw_private_gpu_is_near(int gpu, int processor);
 
 /* sw_runner_create() for the first runner, on a share. One core goes to no worker, if there are enough. */
 SW_API sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,

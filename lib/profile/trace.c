@@ -1,5 +1,6 @@
 /* The trace that a program starts and stops by itself. */
 #include "lib/profile/recorder.h"
+#include "lib/runtime/closed.h"
 
 /* Changed under the watch lock. */
 static sw_recorder *_Atomic current;
@@ -7,6 +8,7 @@ static sw_recorder *_Atomic current;
 sw_status sw_trace_start(const char *path, const sw_trace_options *options)
 {
     SW_REQUIRE(path);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     const sw_trace_options defaults = {0};
     if (!options)
         options = &defaults;
@@ -29,6 +31,7 @@ sw_status sw_trace_start(const char *path, const sw_trace_options *options)
 
 sw_status sw_trace_stop(void)
 {
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     sw_recorder *recorder = atomic_exchange(&current, NULL);
     if (recorder)

@@ -3,6 +3,9 @@
 #include "lib/memory/backend.h"
 #include "lib/runtime/overrides.h"
 
+#include <hwloc.h>
+#include <hwloc/linux.h>
+#include <limits.h>
 #include <pthread.h>
 #include <starweave/status.h>
 #include <stdio.h>
@@ -39,10 +42,14 @@ static void measure_all(probe *probes, int count)
     }
 }
 
-int sw_gpus_list(int *numbers)
+int sw_gpus_visible(void)
 {
-    const char *reason = NULL;
-    const int visible = STARPU_MIN(sw_backend_count(&reason), STARPU_MAXCUDADEVS);
+    return STARPU_MIN(sw_backend_recount(), STARPU_MAXCUDADEVS);
+}
+
+static int list_wanted(int *numbers)
+{
+    const int visible = sw_gpus_visible();
     const char *list = sw_variable("STARPU_WORKERS_CUDAID");
     int count = 0;
     for (; !list && count < visible; count++)
@@ -60,14 +67,69 @@ int sw_gpus_list(int *numbers)
     return count;
 }
 
-void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)
+/* Also gives the compute capability of a GPU that it leaves out, or 0. */
+static int list_supported(int *numbers, int *unsupported)
+{
+    const int count = list_wanted(numbers);
+    int kept = 0;
+    *unsupported = 0;
+    for (int i = 0; i < count; i++) {
+        sw_device_info info;
+        if (sw_device_get_info(numbers[i], &info) != SW_OK)
+            continue;
+        if (sw_gpu_backend.runs_kernels(info.compute_capability))
+            numbers[kept++] = numbers[i];
+        else
+            *unsupported = info.compute_capability;
+    }
+    return kept;
+}
+
+int sw_gpus_list(int *numbers)
+{
+    int unsupported = 0;
+    return list_supported(numbers, &unsupported);
+}
+
+void sw_gpu_find_processors(int number, cpu_set_t *near)
+{
+    CPU_ZERO(near);
+    sw_device_info info;
+    if (sw_device_get_info(number, &info) != SW_OK)
+        return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/local_cpus", info.pci_address);
+    hwloc_bitmap_t local = hwloc_bitmap_alloc();
+    if (local && hwloc_linux_read_path_as_cpumask(path, local) == 0)
+        for (int processor = 0; processor < CPU_SETSIZE; processor++)
+            if (hwloc_bitmap_isset(local, processor))
+                CPU_SET(processor, near);
+    hwloc_bitmap_free(local);
+}
+
+static void explain(sw_gpus *gpus, int wanted, int unsupported)
 {
     const char *reason = NULL;
-    const int visible = sw_backend_count(&reason);
-    *gpus = (sw_gpus){.visible = visible < STARPU_MAXCUDADEVS ? visible : STARPU_MAXCUDADEVS};
+    if (sw_backend_count(&reason) > 0)
+        reason = sw_gpus_visible() == 0 ? "CUDA no longer answers, as in a child of fork or at exit"
+                 : wanted == 0          ? "STARPU_NCUDA or STARPU_WORKERS_CUDAID leaves out every GPU"
+                               : "every GPU was full, or closed to this process, when the runner started";
+    if (wanted == 0 && unsupported)
+        snprintf(gpus->reason, sizeof gpus->reason,
+                 "this build of Starweave has no kernels for compute capability %d.%d; see --with-cuda-arch",
+                 unsupported / 10, unsupported % 10);
+    else
+        snprintf(gpus->reason, sizeof gpus->reason, "%s", reason);
+}
+
+void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)
+{
+    *gpus = (sw_gpus){0};
     probe probes[SW_MOST_GPUS];
     int listed[SW_MOST_GPUS] = {0};
-    const int candidates = share ? share->gpu_count : sw_gpus_list(listed);
+    int unsupported = 0;
+    const int supported = most == 0 ? 0 : list_supported(listed, &unsupported);
+    const int candidates = share ? share->gpu_count : supported;
     for (int i = 0; i < candidates; i++)
         probes[i] = (probe){.number = share ? share->gpus[i] : listed[i]};
     const int wanted = most >= 0 && most < candidates ? most : candidates;
@@ -78,11 +140,9 @@ void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)
             if (probes[next].free_bytes < least_free_bytes)
                 continue;
             gpus->numbers[gpus->count] = probes[next].number;
+            sw_gpu_find_processors(probes[next].number, &gpus->near[gpus->count]);
             gpus->free_bytes[gpus->count++] = probes[next].free_bytes;
         }
     }
-    if (visible > 0)
-        reason = wanted == 0 ? "STARPU_NCUDA or STARPU_WORKERS_CUDAID leaves out every GPU"
-                             : "every GPU was full, or closed to this process, when the runner started";
-    snprintf(gpus->reason, sizeof gpus->reason, "%s", reason);
+    explain(gpus, wanted, unsupported);
 }

@@ -4,6 +4,7 @@
 
 #include "lib/runner/share.h"
 
+#include <sched.h>
 #include <starpu.h>
 
 enum {
@@ -12,15 +13,22 @@ enum {
 };
 
 typedef struct sw_gpus {
-    int visible; /* as StarPU counts them */
     int count;
     int numbers[SW_MOST_GPUS];
     size_t free_bytes[SW_MOST_GPUS];
+    cpu_set_t near[SW_MOST_GPUS];
     char reason[SW_REASON_SIZE]; /* why there is none, if `count` is 0 */
 } sw_gpus;
 
-/* Gives the numbers in STARPU_WORKERS_CUDAID, or else all, and how many they are: at most SW_MOST_GPUS. */
+/* As StarPU will count them. */
+int sw_gpus_visible(void);
+
+/* Gives the numbers in STARPU_WORKERS_CUDAID, or else all, and how many they are: at most SW_MOST_GPUS. It
+ * leaves out those that this build has no kernels for, and opens none. */
 int sw_gpus_list(int *numbers);
+
+/* The processors of a GPU's NUMA node, or none if the system does not say. */
+void sw_gpu_find_processors(int number, cpu_set_t *near);
 
 /* Takes those of them, or of the share if there is one, that can be opened and have room. It stops at `most`,
  * unless that is negative. */

@@ -3,7 +3,6 @@
 #include "lib/runtime/error.h"
 #include "lib/runtime/overrides.h"
 
-#include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 #include <omp.h>
 #include <starweave/runner.h>
@@ -81,12 +80,27 @@ static void form_teams(sw_layout *layout, const sw_layout_request *request, cons
     }
 }
 
-/* The caller keeps the first cores and the GPUs' drivers take the last: an idle worker spins, and would
- * stall a team's thread on its core. Both yield to the teams when cores are short. */
-static void share_out(sw_layout *layout, const sw_layout_request *request, const hwloc_obj_t *cores)
+/* Makes the last of the cores that is near a GPU the last of all, and keeps the others in order. */
+static void move_nearest_last(hwloc_obj_t *cores, int count, const cpu_set_t *near)
+{
+    int at = count - 1;
+    while (at >= 0 && !CPU_ISSET(cores[at]->os_index, near))
+        at--;
+    for (; at >= 0 && at < count - 1; at++) {
+        hwloc_obj_t next = cores[at + 1];
+        cores[at + 1] = cores[at];
+        cores[at] = next;
+    }
+}
+
+/* The caller keeps the first cores, and each GPU's driver takes the last of that GPU's NUMA node: an idle
+ * worker spins, and would stall a team's thread on its core. Both yield to the teams when cores are short. */
+static void share_out(sw_layout *layout, const sw_layout_request *request, hwloc_obj_t *cores)
 {
     const int count = layout->core_count;
     const int drivers = clamp(request->gpus, 0, count - 1);
+    for (int gpu = 0; gpu < drivers && layout->is_real; gpu++)
+        move_nearest_last(cores, count - gpu, &request->near_gpus[gpu]);
     int reserved = clamp(request->reserved_cores, 0, count - drivers - 1);
     if (request->share && layout->is_real && count - drivers - reserved > 1)
         layout->spare_processor = (int)cores[reserved++]->os_index;
@@ -99,34 +113,35 @@ static void share_out(sw_layout *layout, const sw_layout_request *request, const
         reserved == 0 && team_cores == left && layout->teams[0].count >= SMALLEST_LENDER;
 }
 
-sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request)
+sw_status sw_topology_load(hwloc_topology_t *topology)
 {
-    *layout = (sw_layout){.spare_processor = -1};
-    hwloc_topology_t topology = NULL;
-    if (hwloc_topology_init(&topology) != 0)
+    if (hwloc_topology_init(topology) != 0)
         return SW_FAIL(SW_ERROR_MEMORY, "sw_runner_create: hwloc is out of memory");
     const char *description = sw_variable("STARPU_HWLOC_INPUT");
     if (description)
-        (void)hwloc_topology_set_xml(topology, description);
+        (void)hwloc_topology_set_xml(*topology, description);
+    if (hwloc_topology_load(*topology) == 0)
+        return SW_OK;
+    hwloc_topology_destroy(*topology);
+    return SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: hwloc cannot describe this machine");
+}
+
+sw_status sw_layout_plan(sw_layout *layout, hwloc_topology_t topology, const sw_layout_request *request)
+{
+    *layout = (sw_layout){.spare_processor = -1, .is_real = hwloc_topology_is_thissystem(topology)};
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
-    if (allowed && hwloc_topology_load(topology) == 0) {
-        hwloc_obj_t cores[CPU_SETSIZE];
-        find_allowed(topology, allowed);
-        hwloc_cpuset_to_glibc_sched_affinity(topology, allowed, &layout->allowed, sizeof layout->allowed);
-        layout->is_real = hwloc_topology_is_thissystem(topology);
-        layout->machine_cores =
-            (int)hwloc_get_nbobjs_by_depth(topology, hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE));
-        layout->numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
-        layout->core_count = list_cores(topology, allowed, cores);
-        if (request->share)
-            layout->core_count = keep_share(request->share, cores, layout->core_count);
-        if (layout->core_count > 0)
-            share_out(layout, request, cores);
-    }
+    if (!allowed)
+        return SW_FAIL(SW_ERROR_MEMORY, "sw_runner_create: hwloc is out of memory");
+    hwloc_obj_t cores[CPU_SETSIZE];
+    find_allowed(topology, allowed);
+    hwloc_cpuset_to_glibc_sched_affinity(topology, allowed, &layout->allowed, sizeof layout->allowed);
+    layout->core_count = list_cores(topology, allowed, cores);
     hwloc_bitmap_free(allowed);
-    hwloc_topology_destroy(topology);
+    if (request->share)
+        layout->core_count = keep_share(request->share, cores, layout->core_count);
     if (layout->core_count == 0)
         return SW_FAIL(SW_ERROR_UNAVAILABLE,
                        "sw_runner_create: hwloc finds no core that this process may use");
+    share_out(layout, request, cores);
     return SW_OK;
 }

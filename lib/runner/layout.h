@@ -5,6 +5,7 @@
 #include "codelets/core/team.h"
 #include "lib/runner/share.h"
 
+#include <hwloc.h>
 #include <sched.h>
 #include <starpu.h>
 #include <starweave/status.h>
@@ -14,12 +15,11 @@ typedef struct sw_layout_request {
     int reserved_cores;
     int most_team_cores; /* or 0 for no limit */
     int gpus;
-    const sw_share *share; /* or NULL for all that the process may use */
+    const cpu_set_t *near_gpus; /* for each, the processors of its NUMA node */
+    const sw_share *share;      /* or NULL for all that the process may use */
 } sw_layout_request;
 
 typedef struct sw_layout {
-    int machine_cores; /* whatever the process's binding */
-    int numa_nodes;
     int core_count;
     int team_count;
     int spare_processor; /* of a share, for MPI's progress thread; or -1 */
@@ -31,6 +31,9 @@ typedef struct sw_layout {
     int processors[CPU_SETSIZE];
 } sw_layout;
 
-sw_status sw_layout_plan(sw_layout *layout, const sw_layout_request *request);
+/* The machine as StarPU will see it. The caller destroys it, unless this fails. */
+sw_status sw_topology_load(hwloc_topology_t *topology);
+
+sw_status sw_layout_plan(sw_layout *layout, hwloc_topology_t topology, const sw_layout_request *request);
 
 #endif

@@ -6,6 +6,8 @@
 #include "lib/profile/lifetime.h"
 #include "lib/runner/scheduler.h"
 #include "lib/runner/startup.h"
+#include "lib/runtime/c_locale.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/idle.h"
@@ -16,6 +18,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int runners;
+static atomic_int claims; /* runners, and calls that may hold the lock */
 static sw_layout layout;
 static sw_gpus gpus;
 
@@ -37,28 +40,6 @@ static sw_status choose_vector_level(void)
     }
     return SW_FAIL(SW_ERROR_ARGUMENT, "sw_runner_create: SW_ISA is \"%s\", not portable, avx2 or avx512",
                    name);
-}
-
-static sw_status start_starpu(const sw_runner_options *options, const sw_share *share)
-{
-    struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    SW_TRY(sw_scheduler_find(options->scheduler, &conf.sched_policy));
-
-    SW_TRY(sw_quota_read(options));
-    sw_gpus_choose(&gpus, conf.ncuda, share);
-
-    // STARPU_NCPU and STARPU_RESERVE_NCPU count cores, which here are not workers.
-    const sw_layout_request request = {.team_size = options->team_size,
-                                       .reserved_cores = options->reserved_cores ? options->reserved_cores
-                                                                                 : conf.reserve_ncpus,
-                                       .most_team_cores = conf.ncpus < 0    ? 0
-                                                          : conf.ncpus == 0 ? 1
-                                                                            : conf.ncpus,
-                                       .gpus = gpus.count,
-                                       .share = share};
-    SW_TRY(sw_layout_plan(&layout, &request));
-    return sw_startup_starpu(&conf, &layout, &gpus);
 }
 
 static sw_status check_conflicts(const sw_runner_options *options)
@@ -90,7 +71,10 @@ static void stop(void)
         starpu_task_wait_for_all();
         sw_buffer_wait_for_none();
     }
+    // Some schedulers write what they have learnt to a file.
+    locale_t locale = sw_c_locale_enter();
     starpu_shutdown();
+    sw_c_locale_leave(locale);
     sw_quota_clear();
 }
 
@@ -122,7 +106,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
 {
     SW_TRY(choose_vector_level());
     const bool attached = starpu_is_initialized();
-    sw_status status = attached ? SW_OK : start_starpu(options, share);
+    sw_status status = attached ? SW_OK : sw_startup_starpu(options, share, &layout, &gpus);
     if (attached && starpu_init(NULL) != 0) // this only takes a reference
         status = SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: cannot join the running StarPU");
     if (status != SW_OK) {
@@ -149,6 +133,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
 
 sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *share)
 {
+    claims++;
     pthread_mutex_lock(&lock);
     sw_status status = SW_OK;
     if (share && starpu_is_initialized())
@@ -159,6 +144,7 @@ sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *sha
         status = runners ? check_conflicts(options) : start(options, share);
     runners += status == SW_OK;
     pthread_mutex_unlock(&lock);
+    claims -= status != SW_OK;
     return status;
 }
 
@@ -171,5 +157,38 @@ sw_status sw_engine_release(bool reports)
         stop();
     }
     pthread_mutex_unlock(&lock);
+    claims--;
     return status;
+}
+
+bool sw_engine_retain_if_on_gpus(void)
+{
+    // Another thread may be starting or stopping the engine. A signal's handler may have interrupted this one
+    // at it.
+    const time_t most_seconds = 10;
+    if (pthread_mutex_timedlock(&lock, &(struct timespec){.tv_sec = time(NULL) + most_seconds}) != 0)
+        return false;
+    const bool retains = runners > 0 && sw_the_engine.gpu_count > 0 && !sw_the_engine.attached;
+    runners += retains;
+    pthread_mutex_unlock(&lock);
+    return retains;
+}
+
+static _Thread_local bool forks_with_starpu;
+
+static void before_fork(void)
+{
+    forks_with_starpu = sw_the_phase == SW_PHASE_OPEN && claims == 0 && starpu_is_initialized();
+}
+
+static void in_child(void)
+{
+    if (claims > 0 || forks_with_starpu)
+        sw_the_phase = SW_PHASE_FORKED;
+}
+
+/* The application may run StarPU, and fork, before its first call of this library. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    (void)pthread_atfork(before_fork, NULL, in_child);
 }

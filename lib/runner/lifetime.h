@@ -13,4 +13,7 @@ sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *sha
 /* The last release writes the SW_TRACE file. A failure of that is returned only if it `reports`. */
 sw_status sw_engine_release(bool reports);
 
+/* For exit(): keeps the engine for good if it drives GPUs, and StarPU is not the application's. */
+bool sw_engine_retain_if_on_gpus(void);
+
 #endif

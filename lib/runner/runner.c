@@ -2,7 +2,9 @@
 
 #include "codelets/core/isa.h"
 #include "lib/graph/graph.h"
+#include "lib/runner/exit.h"
 #include "lib/runner/lifetime.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/ledger.h"
@@ -34,9 +36,13 @@ static sw_status open_runner(const sw_runner_options *options, const sw_share *s
     sw_status status =
         sw_placement_choose("sw_runner_create", runner->policy, options->device, runner->number, &placement);
     if (status == SW_OK)
+        status = sw_exit_add(runner);
+    if (status == SW_OK)
         status = sw_queue_create(runner, NULL, &runner->housekeeping);
-    if (status != SW_OK)
+    if (status != SW_OK) {
+        sw_exit_remove(runner);
         sw_engine_release(false);
+    }
     return status;
 }
 
@@ -44,6 +50,7 @@ sw_status sw_runner_create_on(const sw_runner_options *options, const sw_share *
 {
     static const char function[] = "sw_runner_create";
     *runner = NULL;
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
     const sw_runner_options defaults = {0};
     if (!options)
         options = &defaults;
@@ -69,11 +76,6 @@ sw_status sw_runner_create(const sw_runner_options *options, sw_runner **runner)
     return sw_runner_create_on(options, NULL, runner);
 }
 
-static bool is_idle(const void *runner)
-{
-    return ((const sw_runner *)runner)->pending == 0;
-}
-
 static bool is_blocked(const void *runner)
 {
     return ((const sw_runner *)runner)->blocked;
@@ -81,6 +83,7 @@ static bool is_blocked(const void *runner)
 
 sw_status sw_runner_may_wait(const char *function, const sw_runner *runner)
 {
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
     sw_ledger_lock();
     const sw_status status = sw_ledger_may_wait(function, is_blocked, runner);
     sw_ledger_unlock();
@@ -101,10 +104,6 @@ static sw_status check_may_destroy(const sw_runner *runner)
 static sw_status evict_tenants(sw_runner *runner)
 {
     sw_status status = SW_OK;
-    for (sw_link *link = runner->tenants.next; link != &runner->tenants; link = link->next) {
-        sw_tenant *tenant = SW_CONTAINER(link, sw_tenant, in_runner);
-        SW_TRY(tenant->warn(tenant));
-    }
     while (!sw_list_is_empty(&runner->tenants)) {
         sw_tenant *tenant = SW_CONTAINER(runner->tenants.next, sw_tenant, in_runner);
         const sw_status evicted = tenant->evict(tenant);
@@ -117,13 +116,12 @@ sw_status sw_runner_destroy(sw_runner *runner)
 {
     if (!runner)
         return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     SW_TRY(check_may_destroy(runner));
+    SW_TRY(sw_runner_warn_tenants(runner));
+    sw_exit_remove(runner);
     const sw_status evicted = evict_tenants(runner);
-    if (evicted == SW_ERROR_MEMORY)
-        return evicted;
-    sw_ledger_lock();
-    sw_ledger_sleep(is_idle, runner);
-    sw_ledger_unlock();
+    sw_runner_sleep_until_idle(runner);
     while (!sw_list_is_empty(&runner->graphs))
         sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
 

@@ -5,7 +5,10 @@
 #include "lib/runner/gpus.h"
 #include "lib/runner/layout.h"
 
-/* Completes `conf` with these workers, and starts StarPU. */
-sw_status sw_startup_starpu(struct starpu_conf *conf, const sw_layout *layout, const sw_gpus *gpus);
+#include <starweave/runner.h>
+
+/* Chooses the GPUs and cores, and starts StarPU on them. `share` may be NULL. */
+sw_status sw_startup_starpu(const sw_runner_options *options, const sw_share *share, sw_layout *layout,
+                            sw_gpus *gpus);
 
 #endif

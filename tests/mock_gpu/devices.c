@@ -1,4 +1,5 @@
-/* The mock's GPUs. SW_MOCK_GPUS says how many there are. */
+/* The mock's GPUs. SW_MOCK_GPUS says how many there are, and SW_MOCK_CAPABILITIES, such as "35 90", what they
+ * are. */
 #include "tests/mock_gpu/mock.h"
 
 #include <stdlib.h>
@@ -33,6 +34,8 @@ static cudaError_t check(int device)
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
+    *count = 0;
+    MOCK_TRY(mock_start());
     *count = count_gpus();
     return *count ? cudaSuccess : mock_fail(cudaErrorNoDevice);
 }
@@ -45,9 +48,24 @@ cudaError_t cudaGetDevice(int *device)
 
 cudaError_t cudaSetDevice(int device)
 {
-    const cudaError_t error = check(device);
-    current = error ? current : device;
-    return error;
+    MOCK_TRY(check(device));
+    MOCK_TRY(mock_open(device));
+    current = device;
+    return cudaSuccess;
+}
+
+cudaError_t mock_use(void)
+{
+    return mock_open(current);
+}
+
+static int capability_of(int device)
+{
+    const char *list = getenv("SW_MOCK_CAPABILITIES");
+    long capability = 0;
+    for (char *end = NULL; list && device >= 0; device--, list = end)
+        capability = strtol(list, &end, 10);
+    return capability ? (int)capability : 90;
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
@@ -55,7 +73,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     *prop = (struct cudaDeviceProp){.name = "Mock GPU",
                                     .uuid = {{(char)device}},
                                     .totalGlobalMem = MOCK_GPU_BYTES,
-                                    .major = 9,
+                                    .major = capability_of(device) / 10,
+                                    .minor = capability_of(device) % 10,
                                     .multiProcessorCount = 1,
                                     .warpSize = 32,
                                     .maxThreadsPerBlock = 1024,
@@ -67,7 +86,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
 {
-    *value = attr == cudaDevAttrComputeCapabilityMajor ? 9 : attr == cudaDevAttrMultiProcessorCount;
+    *value = attr == cudaDevAttrComputeCapabilityMajor   ? capability_of(device) / 10
+             : attr == cudaDevAttrComputeCapabilityMinor ? capability_of(device) % 10
+                                                         : attr == cudaDevAttrMultiProcessorCount;
     return check(device);
 }
 
@@ -85,5 +106,6 @@ cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)
 
 cudaError_t cudaDeviceReset(void)
 {
+    mock_close(current);
     return check(current);
 }

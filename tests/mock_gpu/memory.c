@@ -85,6 +85,7 @@ static cudaError_t allocate(void **data, size_t bytes, enum cudaMemoryType type)
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
+    MOCK_TRY(mock_use());
     int device = 0;
     cudaGetDevice(&device);
     *total = MOCK_GPU_BYTES;
@@ -94,6 +95,7 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
+    MOCK_TRY(mock_use());
     size_t room = 0;
     size_t total = 0;
     cudaMemGetInfo(&room, &total);
@@ -102,12 +104,14 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned int flags)
 {
+    MOCK_TRY(mock_use());
     (void)flags;
     return allocate(pHost, size, cudaMemoryTypeHost);
 }
 
 cudaError_t cudaFree(void *devPtr)
 {
+    MOCK_TRY(mock_use());
     const block freed = look_up(devPtr, true);
     if (devPtr && freed.type == cudaMemoryTypeUnregistered)
         return mock_fail(cudaErrorInvalidValue);
@@ -124,6 +128,7 @@ cudaError_t cudaFreeHost(void *ptr)
 
 cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)
 {
+    MOCK_TRY(mock_use());
     (void)flags;
     return remember(ptr, size, cudaMemoryTypeHost) ? cudaSuccess
                                                    : mock_fail(cudaErrorHostMemoryAlreadyRegistered);
@@ -131,6 +136,7 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned int flags)
 
 cudaError_t cudaHostUnregister(void *ptr)
 {
+    MOCK_TRY(mock_use());
     return look_up(ptr, true).type == cudaMemoryTypeHost ? cudaSuccess
                                                          : mock_fail(cudaErrorHostMemoryNotRegistered);
 }
@@ -149,6 +155,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
+    MOCK_TRY(mock_use());
     (void)kind;
     mock_occupy(stream, mock_now(), copy_latency + (double)count / bus_rate);
     memcpy(dst, src, count);
@@ -176,6 +183,7 @@ cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDev
 
 cudaError_t cudaMemset(void *devPtr, int value, size_t count)
 {
+    MOCK_TRY(mock_use());
     memset(devPtr, value, count);
     return cudaSuccess;
 }

@@ -23,6 +23,21 @@ double mock_now(void);
 /* Adds work that was issued at `issued` to a stream. */
 void mock_occupy(cudaStream_t stream, double issued, double microseconds);
 
+#define MOCK_TRY(call)                                                                                       \
+    do {                                                                                                     \
+        const cudaError_t mock_error = (call);                                                               \
+        if (mock_error)                                                                                      \
+            return mock_error;                                                                               \
+    } while (0)
+
+/* Starts the driver. It fails where CUDA's does: at exit, and in a child of a process that had started it. */
+cudaError_t mock_start(void);
+
+/* Opens a GPU's context, as a call that needs one does. mock_use() does so for the current GPU. */
+cudaError_t mock_open(int device);
+cudaError_t mock_use(void);
+void mock_close(int device);
+
 /* Keeps an error for cudaGetLastError(), and returns it. */
 cudaError_t mock_fail(cudaError_t error);
 

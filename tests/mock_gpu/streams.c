@@ -2,6 +2,7 @@
 #include "tests/mock_gpu/mock.h"
 
 #include <math.h>
+#include <starpu.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static atomic_long live_events;
 /* CUDA would keep leaked events unseen, until a long run ran out of memory. */
 __attribute__((destructor)) static void check_events(void)
 {
-    if (live_events == 0)
+    if (live_events == 0 || starpu_is_initialized())
         return;
     fprintf(stderr, "the mock GPU has %ld events that were never destroyed\n", (long)live_events);
     abort();
@@ -56,11 +57,13 @@ static cudaError_t wait_until(double time)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
+    MOCK_TRY(mock_use());
     return wait_until(all_done);
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)
 {
+    MOCK_TRY(mock_use());
     (void)flags;
     *pStream = calloc(1, sizeof **pStream);
     return *pStream ? cudaSuccess : mock_fail(cudaErrorMemoryAllocation);
@@ -68,22 +71,26 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
+    MOCK_TRY(mock_start());
     free(stream);
     return cudaSuccess;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
+    MOCK_TRY(mock_start());
     return mock_now() < find(stream)->done ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
+    MOCK_TRY(mock_start());
     return wait_until(find(stream)->done);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)
 {
+    MOCK_TRY(mock_use());
     (void)flags;
     *event = calloc(1, sizeof **event);
     live_events += *event != NULL;
@@ -97,6 +104,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
 
 cudaError_t cudaEventDestroy(cudaEvent_t event)
 {
+    MOCK_TRY(mock_start());
     live_events -= event != NULL;
     free(event);
     return cudaSuccess;
@@ -104,6 +112,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
+    MOCK_TRY(mock_start());
     event->stream.done = fmax(find(stream)->done, mock_now());
     return cudaSuccess;
 }

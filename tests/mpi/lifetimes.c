@@ -4,6 +4,7 @@
 #include <starpu_mpi.h>
 #include <starweave.h>
 #include <starweave/mpi.h>
+#include <unistd.h>
 
 static int rank;
 static int ranks;
@@ -149,6 +150,70 @@ static void shares(void)
     MPI_Finalize();
 }
 
+static sw_runner *left_runner;
+static int32_t left_count = 1;
+
+static void clean_up(void)
+{
+    const bool is_clean = sw_runner_destroy(left_runner) == SW_OK && left_count == ranks;
+    MPI_Finalize();
+    if (!is_clean)
+        _exit(EXIT_FAILURE);
+}
+
+static void submit_sum(sw_mpi_comm *comm)
+{
+    sw_queue *queue = NULL;
+    sw_array *array = NULL;
+    EXPECT(sw_queue_create(left_runner, NULL, &queue) == SW_OK);
+    EXPECT(sw_array_wrap(left_runner, &left_count, SW_I32, 1, 1, &array) == SW_OK);
+    EXPECT(sw_fill(queue, array, &(int32_t){1}) == SW_OK);
+    EXPECT(sw_mpi_all_reduce(queue, comm, array, array, SW_SUM) == SW_OK);
+}
+
+static sw_mpi_comm *join(void)
+{
+    sw_mpi_comm *comm = NULL;
+    start_mpi(MPI_THREAD_MULTIPLE);
+    EXPECT(sw_mpi_runner_create(MPI_COMM_WORLD, NULL, &left_runner) == SW_OK);
+    EXPECT(sw_mpi_comm_create(left_runner, MPI_COMM_WORLD, NULL, &comm) == SW_OK);
+    return comm;
+}
+
+/* The handler runs after CUDA's own, and messages are pending when the program ends. */
+static void cleans_up_at_exit(void)
+{
+    EXPECT(atexit(clean_up) == 0);
+    submit_sum(join());
+}
+
+/* Rank 0 fails with a message pending that no rank will match. The job must end all the same. */
+static void fails_with_a_message_pending(void)
+{
+    EXPECT(atexit(clean_up) == 0);
+    sw_mpi_comm *comm = join();
+    if (rank == 0) {
+        submit_sum(comm);
+        exit(EXIT_FAILURE);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* With as many GPUs as ranks, in exclusive-process mode. */
+static void own_gpus(void)
+{
+    submit_sum(join());
+    sw_runner_info info;
+    void *pinned = NULL;
+    int device = -1;
+    EXPECT(sw_runner_get_info(left_runner, &info) == SW_OK && info.gpu_count == 1);
+    EXPECT(sw_memory_allocate(SW_MEMORY_PINNED, 0, 1, &pinned) == SW_OK && sw_memory_free(pinned) == SW_OK);
+    EXPECT(sw_device_get_current(&device) == SW_OK);
+    MPI_Allreduce(MPI_IN_PLACE, &device, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    EXPECT(device == ranks * (ranks - 1) / 2);
+    clean_up();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -157,7 +222,10 @@ int main(int argc, char **argv)
     } scenarios[] = {{"without-threads", without_threads},
                      {"restarts", restarts},
                      {"inside-starpu-mpi", inside_starpu_mpi},
-                     {"shares", shares}};
+                     {"shares", shares},
+                     {"cleans-up-at-exit", cleans_up_at_exit},
+                     {"fails-with-a-message-pending", fails_with_a_message_pending},
+                     {"own-gpus", own_gpus}};
     for (size_t s = 0; argc == 2 && s < sizeof scenarios / sizeof *scenarios; s++) {
         if (strcmp(argv[1], scenarios[s].name) == 0) {
             scenarios[s].run();

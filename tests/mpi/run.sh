@@ -34,11 +34,26 @@ for ranks in 1 2 3 4; do
 done
 run 2 'HWLOC_SYNTHETIC=pack:2 numa:1(memory=1GB) core:2 pu:1' STARPU_USE_NUMA=1 STARPU_WORKERS_GETBIND=0 \
     "STARPU_PERF_MODEL_DIR=$PWD/two-memory-nodes" mpi_suite
-for scenario in without-threads restarts inside-starpu-mpi shares; do
+for scenario in without-threads restarts inside-starpu-mpi shares cleans-up-at-exit; do
     run 2 mpi_lifetimes "$scenario"
 done
 # As on a machine's first run, when all ranks would calibrate.
 run 4 "STARPU_PERF_MODEL_DIR=$PWD/first-run" mpi_lifetimes shares
+mock=$SW_BUILD/tests/mock_gpu/.libs/libcuda.so.1
+if [[ -f $mock && ${SW_SANITIZERS:-} != *thread* ]]; then
+    on_mock=("LD_PRELOAD=$mock" "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0" "STARPU_PERF_MODEL_DIR=$PWD/mock"
+        SW_MOCK_GPUS=2 SW_POLICY=cuda)
+    run 2 "${on_mock[@]}" "SW_MOCK_EXCLUSIVE=$PWD/claims" mpi_lifetimes own-gpus
+    run 2 "${on_mock[@]}" mpi_lifetimes cleans-up-at-exit
+    timeout 60 "$MPIEXEC" -n 2 env "${on_mock[@]}" mpi_lifetimes fails-with-a-message-pending >output 2>&1
+    if [ $? -eq 1 ]; then
+        passed=$((passed + 1))
+    else
+        failed=$((failed + 1))
+        cat output
+        echo "FAILED: a job whose rank had failed did not end with that rank's status"
+    fi
+fi
 run 4 mpi_ring
 for ranks in 2 3; do
     run "$ranks" starweave halo --size 64K --rounds 1

@@ -1,6 +1,7 @@
 /* For surroundings.sh: starts a runner, checks a small graph, and prints what the runner found.
  * Usage: probe [openmp]    With the word, every thread of an OpenMP region does so at once. */
 #include <dirent.h>
+#include <locale.h>
 #include <omp.h>
 #include <sched.h>
 #include <starweave.h>
@@ -82,6 +83,7 @@ static bool probe(bool prints)
 int main(int argc, char **argv)
 {
     (void)argv;
+    setlocale(LC_ALL, "");
     int failures = 0;
 #pragma omp parallel if (argc > 1) num_threads(CALLERS) reduction(+ : failures)
     failures += !probe(omp_get_thread_num() == omp_get_num_threads() - 1);

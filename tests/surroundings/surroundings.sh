@@ -4,21 +4,9 @@
 # shellcheck disable=SC2317 # cases are called by name
 set -uo pipefail
 
-probe=${SW_BUILD:+$SW_BUILD/tests/surroundings/}probe
-work=$(mktemp -d) || exit
-trap 'rm -rf "$work"' EXIT
-unset XDG_CACHE_HOME STARPU_HOME STARPU_PERF_MODEL_DIR OMP_PROC_BIND OMP_PLACES OMP_NUM_THREADS
-export HOME=$work/home TMPDIR=$work
-
-# expect PATTERN COMMAND...: it succeeds, and the pattern matches all that it prints.
-expect() {
-    local pattern=$1 output
-    shift
-    # shellcheck disable=SC2053 # it is a pattern
-    output=$(timeout 120 "$@" 2>&1) && [[ $output == $pattern ]] && return
-    echo "$*: wanted \"$pattern\", but got \"$output\""
-    return 1
-}
+# shellcheck source=tests/surroundings/cases.sh
+. "$(dirname "$0")/cases.sh"
+probe=${programs}probe
 
 models() {
     find "$1" -name '*.seal' -printf '%f %T@\n'
@@ -112,6 +100,65 @@ case_hidden_gpu() {
     [[ $(SW_POLICY=cuda "$probe" 2>&1) == "sw_runner_create: policy cuda needs a GPU, but "* ]]
 }
 
+# The locale is made here, since a machine may have none but C.
+case_decimal_comma() {
+    command -v localedef >/dev/null || skip "there is no localedef"
+    printf '%s\n' '<code_set_name> ASCII' CHARMAP '<U002C> \x2c' 'END CHARMAP' >"$work/characters"
+    printf '%s\n' LC_NUMERIC 'decimal_point "<U002C>"' 'thousands_sep ""' 'grouping -1' 'END LC_NUMERIC' >"$work/numbers"
+    localedef -c -f "$work/characters" -i "$work/numbers" "$work/comma" >/dev/null 2>&1 || true
+    local comma=(env -u LC_ALL -u LANG "LOCPATH=$work" LC_NUMERIC=comma) before
+    [ "$("${comma[@]}" printf %.1f 1)" = 1,0 ]
+    before=$(cat "$HOME"/.starpu/sampling/bus/*.latency)
+    expect "$usual" "${comma[@]}" "SW_TRACE=$work/trace.dot" "$probe"
+    [ "$(cat "$HOME"/.starpu/sampling/bus/*.latency)" = "$before" ]
+    [[ $(cat "$work/trace.dot") =~ [0-9]\ [num]?s\ on && ! $(cat "$work/trace.dot") =~ [0-9],[0-9] ]]
+}
+
+case_home_without_locks() {
+    local elsewhere=$work/elsewhere
+    mkdir "$elsewhere"
+    preload surroundings/.libs/libodd_system.so
+    expect "$usual" env "SW_TEST_NO_LOCKS=$HOME" "TMPDIR=$elsewhere" "$probe"
+    [[ $(models "$elsewhere") == *.seal* && $(models "$elsewhere") != *nominal* ]]
+}
+
+# Measuring between so many nodes would take long, so the model is made as if there were no program for that.
+case_more_numa_nodes_than_starpu_has() {
+    preload surroundings/.libs/libodd_system.so
+    expect "cores=65 threads=* gpus=0" env CUDA_VISIBLE_DEVICES= SW_TEST_NO_SPAWN=1 STARPU_USE_NUMA=1 \
+        'HWLOC_SYNTHETIC=pack:65 numa:1(memory=1GB) core:1 pu:1' STARPU_NCPU=9 STARPU_WORKERS_GETBIND=0 "$probe"
+}
+
+case_only_the_chosen_gpu_is_opened() {
+    use_mock_gpu
+    expect "open=1 driver=*" env SW_MOCK_GPUS=2 STARPU_WORKERS_CUDAID=1 "${programs}gpu_probe"
+}
+
+case_exclusive_process_mode() {
+    use_mock_gpu
+    export STARPU_PERF_MODEL_DIR=$work/exclusive
+    expect "open=0 driver=*" env "SW_MOCK_EXCLUSIVE=$work/claims" "${programs}gpu_probe"
+    [[ $(models "$STARPU_PERF_MODEL_DIR") == *.seal* && $(models "$STARPU_PERF_MODEL_DIR") != *nominal* ]]
+}
+
+case_gpu_older_than_the_build() {
+    use_mock_gpu
+    expect "open=1 driver=*" env SW_MOCK_GPUS=2 SW_MOCK_CAPABILITIES="35 200" "${programs}gpu_probe"
+    export SW_MOCK_CAPABILITIES=35
+    expect "cores=* gpus=0" "$probe"
+    [[ $(SW_POLICY=cuda "$probe" 2>&1) == *"no kernels for compute capability 3.5"* ]]
+}
+
+case_driver_runs_beside_its_gpu() {
+    [[ $usual != "cores=1 "* ]] || skip "there is one core"
+    use_mock_gpu
+    preload surroundings/.libs/libodd_system.so
+    local first
+    first=$(taskset -c -p $$)
+    first=${first##* } first=${first%%[,-]*}
+    expect "open=0 driver=$first" env "SW_TEST_GPU_PROCESSOR=$first" "${programs}gpu_probe"
+}
+
 usual=$("$probe" 2>&1)
 if [[ ! $usual =~ ^cores=[0-9a-z=\ ]+$ ]]; then
     echo "the first run printed: $usual"
@@ -119,17 +166,4 @@ if [[ ! $usual =~ ^cores=[0-9a-z=\ ]+$ ]]; then
 fi
 # Teams end when they are idle.
 usual="${usual%% processors=*} processors=* ${usual##* }"
-passed=0 failed=0
-names=("$@")
-[ $# -gt 0 ] || mapfile -t names < <(compgen -A function case_)
-for name in "${names[@]}"; do
-    (
-        set -eE
-        trap 'echo "$name: line $LINENO failed"' ERR
-        "case_${name#case_}"
-    )
-    # shellcheck disable=SC2181 # as a condition, the case would run without -e
-    if [ $? -eq 0 ]; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
-done
-echo "$passed passed, $failed failed, 0 skipped"
-[ $failed -eq 0 ]
+run_cases "$@"

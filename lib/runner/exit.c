@@ -1,0 +1,240 @@
+#include "lib/runner/exit.h"
+
+#include "codelets/core/buffer.h"
+#include "codelets/core/clock.h"
+#include "lib/runner/drain.h"
+#include "lib/runner/lifetime.h"
+#include "lib/runtime/closed.h"
+#include "lib/runtime/engine.h"
+#include "lib/runtime/idle.h"
+#include "lib/runtime/ledger.h"
+
+#include <unistd.h>
+
+/* Nanoseconds that exit() waits with no progress. Pending work may need a release that will never come. It
+ * waits longer for what is known to be under way: a running task, or another rank. */
+static const int64_t short_patience = 2000000000;
+static const int64_t long_patience = 10000000000;
+
+typedef struct member {
+    sw_link link;
+    sw_runner *runner;
+} member;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sw_link members = {&members, &members};
+
+/* The work is awaited on a thread of its own, which exit() can leave behind. */
+static struct {
+    pthread_t exiting;
+    atomic_bool has_tenants;
+    atomic_bool has_ended;
+    bool is_complete;
+    sw_status status;
+    char failure[1024];
+} finish;
+
+static atomic_bool stopped[STARPU_NMAXWORKERS];
+
+static void note(sw_status status)
+{
+    if (finish.status != SW_OK || status == SW_OK)
+        return;
+    finish.status = status;
+    snprintf(finish.failure, sizeof finish.failure, "%s", sw_last_error());
+}
+
+static bool is_away(const sw_array *array)
+{
+    int is_valid = 1;
+    if (array->is_wrapped && !array->is_adopted && array->home == STARPU_MAIN_RAM)
+        starpu_data_query_status(array->handle, STARPU_MAIN_RAM, NULL, &is_valid, NULL);
+    return !is_valid;
+}
+
+/* Order lock. If main() has returned, its variables lie where exit() now keeps its own. */
+static bool may_write_stack(const sw_runner *runner)
+{
+    pthread_attr_t attributes;
+    void *stack = NULL;
+    size_t size = 0;
+    if (pthread_getattr_np(finish.exiting, &attributes) != 0)
+        return true;
+    (void)pthread_attr_getstack(&attributes, &stack, &size);
+    pthread_attr_destroy(&attributes);
+    bool found = false;
+    for (const sw_link *link = runner->arrays.next; link != &runner->arrays && !found; link = link->next) {
+        const sw_array *array = SW_CONTAINER(link, sw_array, in_runner);
+        if (!array->is_wrapped || (uintptr_t)array->wrapped - (uintptr_t)stack >= size)
+            continue;
+        sw_ledger_lock();
+        found = array->writes_ended != array->writes_submitted;
+        sw_ledger_unlock();
+        found = found || is_away(array);
+    }
+    return found;
+}
+
+/* Tenants are warned as in a destroy, since other ranks may be waiting to hear that this one sends no more.
+ */
+static bool prepare(sw_runner *runner)
+{
+    sw_order_lock();
+    const bool is_safe = !may_write_stack(runner);
+    sw_order_unlock();
+    finish.has_tenants |= !sw_list_is_empty(&runner->tenants);
+    return is_safe && sw_runner_warn_tenants(runner) == SW_OK;
+}
+
+/* What a destroy does for the caller: results reach wrapped memory, and errors are heard. */
+static bool complete(sw_runner *runner)
+{
+    sw_runner_sleep_until_idle(runner);
+    bool is_home = true;
+    sw_order_lock();
+    for (sw_link *link = runner->queues.next; link != &runner->queues; link = link->next)
+        note(sw_queue_wait(SW_CONTAINER(link, sw_queue, in_runner)));
+    for (sw_link *link = runner->arrays.next; link != &runner->arrays; link = link->next) {
+        sw_array *array = SW_CONTAINER(link, sw_array, in_runner);
+        void *items = NULL;
+        if (is_away(array) && sw_array_try_acquire(array, SW_READ, &items, NULL) == SW_OK)
+            (void)sw_array_release(array);
+        is_home &= !is_away(array);
+    }
+    sw_order_unlock();
+    return is_home;
+}
+
+static bool for_all_runners(bool (*step)(sw_runner *runner))
+{
+    for (const sw_link *link = members.next; link != &members; link = link->next)
+        if (!step(SW_CONTAINER(link, member, link)->runner))
+            return false;
+    return true;
+}
+
+static void *finish_work(void *unused)
+{
+    (void)unused;
+    sw_closing_admit();
+    pthread_mutex_lock(&lock);
+    finish.is_complete = for_all_runners(prepare) && for_all_runners(complete);
+    pthread_mutex_unlock(&lock);
+    finish.has_ended = true;
+    return NULL;
+}
+
+static bool has_finished(void)
+{
+    return finish.has_ended;
+}
+
+/* Gives false if nothing has happened for too long. */
+static bool await(bool (*is_done)(void))
+{
+    double latest = -1;
+    for (int64_t since = 0; !is_done(); usleep(1000)) {
+        double progress = sw_transfer_count;
+        bool is_busy = finish.has_tenants;
+        for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
+            progress += worker->busy_until;
+            is_busy |= worker->running > 0;
+        }
+        const int64_t now = sw_clock_nanoseconds();
+        since = progress == latest ? since : now;
+        latest = progress;
+        if (now - since > (is_busy ? long_patience : short_patience))
+            return false;
+    }
+    return true;
+}
+
+/* StarPU calls this between tasks. starpu_pause() would not say when the workers have stopped. */
+static unsigned stop_worker(void *unused)
+{
+    (void)unused;
+    const int id = starpu_worker_get_id();
+    if (id >= 0) {
+        stopped[id] = true;
+        sw_closing_stop_here();
+    }
+    return 1;
+}
+
+/* One thread drives all the workers of a GPU. A team that is in a task stops as that ends. */
+static bool has_stopped(unsigned id)
+{
+    const sw_worker *worker = &sw_workers[id];
+    if (worker->side == SW_SIDE_CPU)
+        return stopped[id] || worker->running > 0;
+    for (unsigned other = 0; other < sw_worker_count; other++)
+        if (stopped[other] && sw_workers[other].node == worker->node)
+            return true;
+    return false;
+}
+
+static bool have_all_stopped(void)
+{
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        if (!has_stopped(id))
+            return false;
+    return true;
+}
+
+static void before_cuda_ends(int exit_status, void *unused)
+{
+    (void)unused;
+    if (sw_the_phase != SW_PHASE_OPEN || !sw_engine_retain_if_on_gpus())
+        return;
+    sw_closing_begin();
+    sw_busy_begin();
+    finish.exiting = pthread_self();
+    // A program that has failed wants no more results, and a task cannot wait for itself.
+    pthread_t thread;
+    const bool finishes =
+        exit_status == 0 && !sw_thread_is_in_task() && pthread_create(&thread, NULL, finish_work, NULL) == 0;
+    if (finishes)
+        pthread_detach(thread);
+    if (finishes && await(has_finished))
+        sw_closing_end(finish.is_complete, finish.status, finish.failure);
+    else
+        sw_closing_end(false, SW_OK, NULL);
+
+    const int worker = starpu_worker_get_id();
+    if (worker >= 0)
+        stopped[worker] = true;
+    if (starpu_progression_hook_register(stop_worker, NULL) >= 0)
+        (void)await(have_all_stopped);
+}
+
+sw_status sw_exit_add(sw_runner *runner)
+{
+    static bool is_registered;
+    member *added = malloc(sizeof *added);
+    pthread_mutex_lock(&lock);
+    if (!is_registered && sw_the_engine.gpu_count > 0)
+        is_registered = on_exit(before_cuda_ends, NULL) == 0;
+    const bool is_added = added && (is_registered || sw_the_engine.gpu_count == 0);
+    if (is_added) {
+        added->runner = runner;
+        sw_list_append(&members, &added->link);
+    } else {
+        free(added);
+    }
+    pthread_mutex_unlock(&lock);
+    return is_added ? SW_OK : SW_FAIL(SW_ERROR_MEMORY, "sw_runner_create: out of memory");
+}
+
+void sw_exit_remove(const sw_runner *runner)
+{
+    pthread_mutex_lock(&lock);
+    for (sw_link *link = members.next; link != &members; link = link->next) {
+        member *found = SW_CONTAINER(link, member, link);
+        if (found->runner == runner) {
+            sw_list_remove(link);
+            free(found);
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -2,6 +2,8 @@
 #include "codelets/group/group.h"
 #include "lib/graph/graph.h"
 
+#include <math.h>
+
 void sw_bundle_release(sw_bundle *bundle)
 {
     if (!bundle || --bundle->references > 0)
@@ -19,18 +21,27 @@ void sw_bundle_release(sw_bundle *bundle)
     free(bundle);
 }
 
+/* Microseconds for one round. */
+typedef struct round_time {
+    double expected[SW_SIDE_COUNT];
+    double best_on_cpu;
+} round_time;
+
 /* On a CPU each step has its own fixed cost, and its own choice between the leader and the team. */
-static void add_time(const sw_job *job, const sw_model *model, const double bytes[], double time[])
+static void add_time(const sw_job *job, const sw_model *model, const double bytes[], round_time *time)
 {
     const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
-    time[SW_SIDE_CPU] += sw_model_predict(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
-    time[SW_SIDE_CUDA] += sw_group_streaming_time(bytes[SW_SIDE_CUDA]);
+    time->expected[SW_SIDE_CPU] += sw_model_predict(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
+    time->best_on_cpu += sw_model_best_case(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
+    time->expected[SW_SIDE_CUDA] += sw_group_streaming_time(bytes[SW_SIDE_CUDA]);
 }
 
-static void set_work(sw_bundle *bundle, const double time[])
+static void set_work(sw_bundle *bundle, const round_time *time)
 {
-    bundle->work[SW_SIDE_CPU] = time[SW_SIDE_CPU];
-    bundle->work[SW_SIDE_CUDA] = time[SW_SIDE_CUDA] + sw_group_latency(bundle->pattern.job.group);
+    bundle->work[SW_SIDE_CPU] = time->expected[SW_SIDE_CPU];
+    bundle->work[SW_SIDE_CUDA] = time->expected[SW_SIDE_CUDA] + sw_group_latency(bundle->pattern.job.group);
+    bundle->model.inherited[SW_SIDE_CPU] =
+        (float)fmax(0, 1 - time->best_on_cpu / time->expected[SW_SIDE_CPU]);
 }
 
 /* A filter is taken to keep as many items as its destination holds from before. */
@@ -45,18 +56,18 @@ static sw_outcome guess_outcome(const sw_step *step)
 
 void sw_bundle_estimate(sw_bundle *bundle, sw_job *job)
 {
-    double time[SW_SIDE_COUNT] = {0};
+    round_time time = {0};
     sw_job_load_slots(job);
     for (const sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
         sw_step_begin(next->step, job->slots);
         double bytes[SW_SIDE_COUNT] = {0};
         for (sw_side side = 0; side < SW_SIDE_COUNT && !next->step->halt; side++)
             bytes[side] = sw_step_work(next->codelet, next->step, side);
-        add_time(job, next->model, bytes, time);
+        add_time(job, next->model, bytes, &time);
         const sw_outcome guess = guess_outcome(next->step);
         sw_step_end(next->step, &guess, job->slots);
     }
-    set_work(bundle, time);
+    set_work(bundle, &time);
 }
 
 static void add_member(sw_bundle *bundle, sw_task *member, const sw_node *node)
@@ -131,10 +142,10 @@ sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes
     }
     sw_job *job = &bundle->pattern.job;
     size_t scratch[SW_GROUP_MOST_STEPS];
-    double time[SW_SIDE_COUNT] = {0};
+    round_time time = {0};
     for (size_t i = 0; i < count; i++) {
         scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_CUDA]);
-        add_time(job, members[i]->job.model, members[i]->job.work, time);
+        add_time(job, members[i]->job.model, members[i]->job.work, &time);
         add_member(bundle, members[i], nodes[i]);
     }
     spare_fetches(job);
@@ -143,6 +154,6 @@ sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes
         sw_bundle_release(bundle);
         return NULL;
     }
-    set_work(bundle, time);
+    set_work(bundle, &time);
     return bundle;
 }

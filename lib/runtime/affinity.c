@@ -1,15 +1,11 @@
 #include "lib/runtime/affinity.h"
 
+#include "codelets/core/bus.h"
 #include "codelets/group/group.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/objects.h"
 
 #include <math.h>
-
-/* Microseconds, and bytes per microsecond. */
-static const double transfer_fixed = 12;
-static const double pinned_rate = 40e3;
-static const double pageable_rate = 7e3;
 
 /* How many launches a graph is taken to have ahead, until the caller is seen to use its arrays in between. */
 static const double expected_launches = 20;
@@ -48,20 +44,25 @@ void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t acces
     affinity->visited = affinity->launched;
 }
 
+static double time_to_move(const sw_array *array, starpu_data_handle_t handle, unsigned from, unsigned to)
+{
+    const size_t bytes = array->contents.length * array->contents.item_size;
+    if (bytes == 0 || array->in_place)
+        return 0;
+    return sw_bus_time(from, to, bytes,
+                       array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked);
+}
+
 /* A transfer is shared among the tasks already submitted that will use it. When the caller waits between
  * tasks there are none, so it is also reduced by the time already lost without it: moving once that equals
  * the price never costs more than twice the best choice. */
 static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side side,
-                         unsigned node)
+                         const unsigned nodes[])
 {
     const sw_job_array *use = &job->arrays[slot];
     starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, slot);
     const sw_array *array = sw_array_of(use->contents);
     const sw_affinity *affinity = &array->affinity;
-    const double bytes = (double)(use->contents->length * use->contents->item_size);
-    const bool pinned = array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked;
-    const double move =
-        bytes == 0 || array->in_place ? 0 : transfer_fixed + bytes / (pinned ? pinned_rate : pageable_rate);
     const double launches = affinity->visited ? 1 : expected_launches / (1 + job->extra_rounds);
     const double assumed = job->recorded ? launches * affinity->uses_per_launch : 1;
     const bool unsettles = would_unsettle(affinity, side);
@@ -72,14 +73,15 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     // Capturing a group is paid once too. Its first array stands for it.
     charge result = {
         .whole = slot == 0 && job->group && side == SW_SIDE_CUDA ? sw_group_setup_time(job->group) : 0};
-    if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, node))
-        result.whole += move;
+    if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, nodes[side]))
+        result.whole += time_to_move(array, handle, nodes[other_side(side)], nodes[side]);
+    const bool returns = (use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1);
+    const double back = returns ? time_to_move(array, handle, nodes[side], nodes[other_side(side)]) : 0;
     result.shared = result.whole / (users + affinity->pending[side]);
-    result.detour =
-        result.whole + ((use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1) ? move : 0);
-    if ((use->access & SW_VIEW_WRITE) && wanted_elsewhere > 0) {
-        result.whole += move;
-        result.shared += move * fmin(1, wanted_elsewhere / users);
+    result.detour = result.whole + back;
+    if (wanted_elsewhere > 0) {
+        result.whole += back;
+        result.shared += back * fmin(1, wanted_elsewhere / users);
     }
     if (result.whole > 0)
         result.shared *= fmax(0, 1 - affinity->regret / result.whole);
@@ -108,7 +110,7 @@ static void note_choice(const sw_job *job, struct starpu_task *task, sw_side cho
     const sw_side other = other_side(chosen);
     for (uint32_t s = 0; s < job->slot_count; s++) {
         sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
-        const double own = charge_for(job, task, s, other, nodes[other]).whole;
+        const double own = charge_for(job, task, s, other, nodes).whole;
         const bool stays = !note_side(job, task, s, chosen, nodes[chosen]);
         const double regret =
             stays && own > 0 ? fmax(0, affinity->regret + loss * own / fmax(own, whole)) : 0;
@@ -152,11 +154,21 @@ static bool is_at_home(const sw_job *job, struct starpu_task *task)
     return true;
 }
 
+/* Whether to send the task to the side that has lost, in case that side's slow runs were accidents. */
+static bool retries(const sw_job *job, sw_side lost, const double run[], const charge *there)
+{
+    const sw_choice choice = {.chosen = run[other_side(lost)],
+                              .expected = run[lost],
+                              .best_case = sw_job_best_case(job, lost),
+                              .transfers = fmax(there->detour, 2 * there->whole)};
+    return sw_model_retries(job->model, lost, job->work[lost], &choice);
+}
+
 bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
 {
     double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
     // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
-    if (run[SW_SIDE_CPU] < fmin(transfer_fixed, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
+    if (run[SW_SIDE_CPU] < fmin(sw_bus_least_time, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
         task->where = STARPU_CPU;
         return true;
     }
@@ -170,7 +182,7 @@ bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
 
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
         for (uint32_t s = 0; s < job->slot_count; s++) {
-            const charge one = charge_for(job, task, s, side, nodes[side]);
+            const charge one = charge_for(job, task, s, side, nodes);
             totals[side].whole += one.whole;
             totals[side].shared += one.shared;
             totals[side].detour += one.detour;
@@ -179,16 +191,24 @@ bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
 
     const sw_side far = totals[SW_SIDE_CPU].whole > totals[SW_SIDE_CUDA].whole ? SW_SIDE_CPU : SW_SIDE_CUDA;
     const double margin = totals[far].whole > totals[other_side(far)].whole ? doubt * run[far] : 0;
+    double with_transfers[] = {run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared,
+                               run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared};
+    with_transfers[far] += margin;
+    const sw_side better =
+        with_transfers[SW_SIDE_CPU] <= with_transfers[SW_SIDE_CUDA] ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const sw_side other = other_side(better);
+    if (retries(job, other, run, &totals[other])) {
+        // Enough to outweigh the run and its transfers, but not a long backlog.
+        job->bias[better] = 2 * (run[other] + counted * charged[other]) + run[better];
+        for (uint32_t s = 0; s < job->slot_count; s++)
+            note_side(job, task, s, other, nodes[other]);
+        return false;
+    }
     run[far] += margin;
-    const sw_side chosen =
-        run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared <= run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared
-            ? SW_SIDE_CPU
-            : SW_SIDE_CUDA;
-    const sw_side other = other_side(chosen);
     // The other side is still right when the better one has a backlog longer than the detour. Only the
     // difference matters, and none of it goes on the better side, whose worker would seem busy for that long.
-    job->bias[other] = fmax(0, totals[other].detour + (other == far ? margin : 0) - totals[chosen].shared -
-                                   counted * (charged[other] - charged[chosen]));
-    note_choice(job, task, chosen, run[chosen] - run[other], totals[other].whole, nodes);
-    return run[chosen] <= run[other];
+    job->bias[other] = fmax(0, totals[other].detour + (other == far ? margin : 0) - totals[better].shared -
+                                   counted * (charged[other] - charged[better]));
+    note_choice(job, task, better, run[better] - run[other], totals[other].whole, nodes);
+    return run[better] <= run[other];
 }

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+const char *const pattern_kernel_names[PATTERN_KERNEL_COUNT] = {"Gather", "Scatter", "GS", "MultiGather",
+                                                                "MultiScatter"};
+
 static const size_t in_a_row[] = {0, 1, 2, 3, 4, 5, 6, 7};
 static const size_t one_of_five[] = {0, 5, 10, 15, 20, 25, 30, 35};
 /* In a box of 100 x 100 x n points: a seven-point stencil, and the corners of a cell. */
@@ -11,30 +14,31 @@ static const size_t corners[] = {0, 1, 101, 100, 10000, 10001, 10101, 10100};
 
 void patterns_add_built_in(pattern_list *list)
 {
-#define OFFSETS(array) .offsets = (array), .offset_count = APP_COUNT_OF(array)
+#define SIDE(side, array, step) .side = {(array), (step)}, .offset_count = APP_COUNT_OF(array)
     static const pattern built_in[] = {
-        {OFFSETS(in_a_row), .delta = 8, .count = 250000},
-        {OFFSETS(one_of_five), .delta = 40, .count = 100000},
-        {OFFSETS(stencil), .delta = 1, .count = 400000},
-        {OFFSETS(corners), .delta = 1, .count = 300000},
-        {.scatters = true, OFFSETS(one_of_five), .delta = 40, .count = 100000},
-        {.scatters = true, OFFSETS(corners), .delta = 1, .count = 300000},
+        {SIDE(source, in_a_row, 8), .count = 250000},
+        {SIDE(source, one_of_five, 40), .count = 100000},
+        {SIDE(source, stencil, 1), .count = 400000},
+        {SIDE(source, corners, 1), .count = 300000},
+        {.kernel = PATTERN_SCATTER, SIDE(target, one_of_five, 40), .count = 100000},
+        {.kernel = PATTERN_SCATTER, SIDE(target, corners, 1), .count = 300000},
     };
-#undef OFFSETS
+#undef SIDE
     for (size_t i = 0; i < APP_COUNT_OF(built_in); i++) {
         pattern *p = &list->items[list->count++];
         *p = built_in[i];
         p->file = "built-in";
         p->entry = i + 1;
         p->asked_count = p->count;
+        p->wrap = p->count;
     }
 }
 
-static size_t largest_offset(const pattern *p)
+static size_t largest_offset(const pattern *p, const pattern_side *side)
 {
     size_t largest = 0;
     for (size_t j = 0; j < p->offset_count; j++)
-        largest = p->offsets[j] > largest ? p->offsets[j] : largest;
+        largest = side->offsets[j] > largest ? side->offsets[j] : largest;
     return largest;
 }
 
@@ -43,14 +47,24 @@ size_t pattern_accesses(const pattern *p)
     return p->count * p->offset_count;
 }
 
-size_t pattern_span(const pattern *p)
+size_t pattern_span(const pattern *p, const pattern_side *side)
 {
-    return p->count ? largest_offset(p) + p->delta * (p->count - 1) + 1 : 0;
+    return p->count && side->offsets ? largest_offset(p, side) + side->delta * (p->count - 1) + 1 : 0;
 }
 
-sw_scalar pattern_index_type(const pattern *p)
+sw_scalar pattern_index_type(const pattern *p, const pattern_side *side)
 {
-    return pattern_span(p) <= UINT32_MAX ? SW_U32 : SW_U64;
+    return pattern_span(p, side) <= UINT32_MAX ? SW_U32 : SW_U64;
+}
+
+static size_t bytes_per_access(const pattern *p, const pattern_side *side)
+{
+    return side->offsets ? 2 * sizeof(double) + sw_scalar_size(pattern_index_type(p, side)) : 0;
+}
+
+size_t pattern_bytes(const pattern *p)
+{
+    return pattern_accesses(p) * (bytes_per_access(p, &p->source) + bytes_per_access(p, &p->target));
 }
 
 /* The bytes that `count` repetitions take are `first + (count - 1) * each`. They are doubles, because an
@@ -59,14 +73,25 @@ typedef struct cost {
     double first, each;
 } cost;
 
+static void add_side(cost *bytes, const pattern *p, const pattern_side *side, size_t item_size,
+                     size_t index_size)
+{
+    if (!side->offsets)
+        return;
+    const double indexes = (double)(p->offset_count * index_size);
+    bytes->first += indexes + (double)item_size * (double)(largest_offset(p, side) + 1);
+    bytes->each += indexes + (double)item_size * (double)side->delta;
+}
+
 static cost cost_of(const pattern *p, size_t budget)
 {
-    // A scatter's sparse side is held twice, since the plain loop needs its own.
-    const double sparse_item = (double)sizeof(double) * (p->scatters ? 2 : 1);
-    const size_t index = budget / sizeof(double) <= UINT32_MAX ? sizeof(uint32_t) : sizeof(uint64_t);
-    const double dense = (double)(p->offset_count * (sizeof(double) + index));
-    return (cost){.first = dense + sparse_item * (double)(largest_offset(p) + 1),
-                  .each = dense + sparse_item * (double)p->delta};
+    const size_t index_size = budget / sizeof(double) <= UINT32_MAX ? sizeof(uint32_t) : sizeof(uint64_t);
+    const double dense = (double)(p->offset_count * sizeof(double));
+    cost bytes = {.first = dense, .each = dense};
+    add_side(&bytes, p, &p->source, sizeof(double), index_size);
+    // The target is held twice, since the plain loop needs its own.
+    add_side(&bytes, p, &p->target, 2 * sizeof(double), index_size);
+    return bytes;
 }
 
 /* The repetitions that fit in `share` bytes, but at least one. */

@@ -1,109 +1,12 @@
 /* Reading pattern files. */
-#include "apps/replay/pattern.h"
+#include "apps/replay/entry.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-/* Numbers are read as doubles, so that 1e6 and 8.0 are whole too. From here on those skip some. */
-static const double number_limit = 0x1p53;
-
-typedef struct excerpt {
-    char text[48];
-} excerpt;
-
-/* The start of a value as JSON, whose escapes keep control characters off the terminal. */
-static excerpt quote(const json_t *value)
-{
-    excerpt start = {"this"};
-    char *whole = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    if (whole)
-        snprintf(start.text, sizeof start.text, "%.40s%s", whole, strlen(whole) > 40 ? "..." : "");
-    free(whole);
-    return start;
-}
-
-#define REFUSE(p, format, ...)                                                                               \
-    app_fail(SW_ERROR_ARGUMENT, "%s: entry %zu: " format, (p)->file, (p)->entry, __VA_ARGS__)
-
-static sw_status find_member(const pattern *p, json_t *entry, const char *name, const json_t **member)
-{
-    *member = NULL;
-    for (void *at = json_object_iter(entry); at; at = json_object_iter_next(entry, at)) {
-        if (strcasecmp(json_object_iter_key(at), name) != 0)
-            continue;
-        if (*member)
-            return REFUSE(p, "\"%s\" is given twice", name);
-        *member = json_object_iter_value(at);
-    }
-    return *member ? SW_OK : REFUSE(p, "\"%s\" is missing", name);
-}
-
-static bool read_whole(const json_t *value, size_t *whole)
-{
-    const double number = json_number_value(value);
-    if (!json_is_number(value) || number < 0 || number >= number_limit || number > floor(number))
-        return false;
-    *whole = (size_t)number;
-    return true;
-}
-
-static sw_status read_size(const pattern *p, json_t *entry, const char *name, size_t *size)
-{
-    const json_t *value = NULL;
-    SW_TRY(find_member(p, entry, name, &value));
-    if (!read_whole(value, size))
-        return REFUSE(p, "\"%s\" is %s, not a whole number from 0 to below 2^53", name, quote(value).text);
-    return SW_OK;
-}
-
-static sw_status read_kernel(pattern *p, json_t *entry)
-{
-    const json_t *value = NULL;
-    SW_TRY(find_member(p, entry, "kernel", &value));
-    const char *name = json_is_string(value) ? json_string_value(value) : "";
-    p->scatters = strcasecmp(name, "scatter") == 0;
-    if (!p->scatters && strcasecmp(name, "gather") != 0)
-        return REFUSE(p, "unknown kernel %s; use \"Gather\" or \"Scatter\"", quote(value).text);
-    return SW_OK;
-}
-
-static sw_status read_offsets(app_context *context, pattern *p, json_t *entry)
-{
-    const json_t *list = NULL;
-    SW_TRY(find_member(p, entry, "pattern", &list));
-    p->offset_count = json_array_size(list);
-    if (p->offset_count == 0)
-        return REFUSE(p, "unknown pattern form %s; use a list of offsets, such as [0, 8, 16]",
-                      quote(list).text);
-    size_t *offsets = app_alloc(context, p->offset_count, sizeof *offsets);
-    if (!offsets)
-        return SW_ERROR_MEMORY;
-    for (size_t j = 0; j < p->offset_count; j++)
-        if (!read_whole(json_array_get(list, j), &offsets[j]))
-            return REFUSE(p, "pattern[%zu] is %s, not a whole number from 0 to below 2^53", j,
-                          quote(json_array_get(list, j)).text);
-    p->offsets = offsets;
-    return SW_OK;
-}
-
-static sw_status read_entry(app_context *context, pattern *p, json_t *entry)
-{
-    if (!json_is_object(entry))
-        return REFUSE(p, "%s is not an object with a kernel, a pattern, a delta and a count",
-                      quote(entry).text);
-    SW_TRY(read_kernel(p, entry));
-    SW_TRY(read_offsets(context, p, entry));
-    SW_TRY(read_size(p, entry, "delta", &p->delta));
-    SW_TRY(read_size(p, entry, "count", &p->count));
-    p->asked_count = p->count;
-    return SW_OK;
-}
 
 static sw_status read_entries(app_context *context, pattern_list *list, const char *path,
-                              const json_t *entries)
+                              const json_t *entries, size_t *room)
 {
     const size_t count = json_array_size(entries);
     if (count == 0)
@@ -115,7 +18,7 @@ static sw_status read_entries(app_context *context, pattern_list *list, const ch
     for (size_t i = 0; i < count; i++) {
         pattern *p = &list->items[list->count++];
         *p = (pattern){.file = path, .entry = i + 1};
-        SW_TRY(read_entry(context, p, json_array_get(entries, i)));
+        SW_TRY(entry_read(context, p, json_array_get(entries, i), count, room));
     }
     return SW_OK;
 }
@@ -141,7 +44,7 @@ static sw_status parse(const char *path, FILE *file, char *text, json_t **docume
     return SW_OK;
 }
 
-sw_status patterns_read(app_context *context, pattern_list *list, const char *path)
+sw_status patterns_read(app_context *context, pattern_list *list, const char *path, size_t *room)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -153,7 +56,7 @@ sw_status patterns_read(app_context *context, pattern_list *list, const char *pa
     free(text);
     fclose(file);
     if (status == SW_OK)
-        status = read_entries(context, list, path, document);
+        status = read_entries(context, list, path, document, room);
     json_decref(document);
     return status;
 }

@@ -60,6 +60,114 @@ COMMAND_TEST(a_file_as_people_save_it_gives_the_clean_files_result)
 }
 END_TEST
 
+/* Runs one entry, whose members are written with apostrophes for quotes. */
+static outcome run_entry(const char *members)
+{
+    char text[512];
+    snprintf(text, sizeof text, "[{%s}]", members);
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
+        *quote = '"';
+    return starweave("replay --json %s", scratch_file("entry.json", text));
+}
+
+static uint64_t checksum_of(const char *members)
+{
+    return strtoull(text_in(verified_report(run_entry(members)), "checksum"), NULL, 16);
+}
+
+/* The command's checksum, for results that are worked out here. */
+static uint64_t checksum_for(const double *items)
+{
+    uint64_t checksum = 0;
+    for (; *items != 0; items++) {
+        uint64_t word = 0;
+        memcpy(&word, items, sizeof word);
+        checksum = ((checksum ^ word) + 1) * 0x9E3779B97F4A7C15U;
+        checksum ^= checksum >> 32;
+    }
+    return checksum;
+}
+
+/* Item k of a sparse array starts as k + 0.5. Of a dense source, and of the target of GS, it is -1 - k. */
+static const struct {
+    const char *members;
+    double result[10];
+} meanings[] = {
+    {"'pattern': [0, 3]", {8184.5, 8187.5}},
+    {"'pattern': '4, 0,7', 'count': 2, 'delta': 1", {5.5, 1.5, 8.5}},
+    {"'pattern': 'UNIFORM:3:2', 'count': 2", {8.5, 10.5, 12.5}},
+    {"'pattern': 'UNIFORM:3:2:5', 'count': 2, 'delta': 1", {5.5, 7.5, 9.5}},
+    {"'pattern': 'UNIFORM:4:3:NR', 'count': 2, 'pattern-size': 2", {12.5, 15.5}},
+    {"'pattern': 'UNIFORM:1000000000000:1', 'count': 1, 'pattern-size': 2", {0.5, 1.5}},
+    {"'pattern': 'MS1:6:2,4:10', 'count': 1", {0.5, 1.5, 11.5, 12.5, 22.5, 23.5}},
+    {"'pattern': 'MS1:4:0,3:5,20', 'count': 1", {4.5, 5.5, 6.5, 26.5}},
+    {"'pattern': 'LAPLACIAN:2:2:10', 'count': 2, 'delta': 9",
+     {1.5, 11.5, 19.5, 20.5, 21.5, 22.5, 23.5, 31.5, 41.5}},
+    {"'pattern': [3, 10, 25], 'boundary': 10, 'count': 3", {19.5, 16.5, 21.5}},
+    {"'pattern': [4062500000], 'count': 1", {1.5}},
+    {"'pattern': [0], 'delta': 1, 'count': 5, 'wrap': 3", {3.5, 4.5, 2.5}},
+    {"'kernel': 'Scatter', 'pattern': [1, 0, 9], 'pattern-size': 2, 'delta': 3, 'count': 2",
+     {-2, -1, 2.5, -2, -1}},
+    {"'kernel': 'Scatter', 'pattern': [0], 'delta': 1, 'count': 5, 'wrap': 3", {-1, -2, -3, -1, -2}},
+    {"'kernel': 'GS', 'pattern-gather': [5, 1], 'pattern-scatter': 'UNIFORM:2:2:NR', 'count': 2",
+     {5.5, -2, 1.5, -4, 13.5, -6, 9.5}},
+    {"'kernel': 'GS', 'pattern-gather': [0, 1], 'pattern-scatter': [0, 1], 'count': 2, 'delta-gather': 10,"
+     "'delta-scatter': 1",
+     {0.5, 10.5, 11.5}},
+    {"'kernel': 'MultiGather', 'pattern': [7, 3, 5], 'pattern-gather': 'UNIFORM:2:2:NR', 'count': 2",
+     {15.5, 13.5}},
+    {"'kernel': 'MultiScatter', 'pattern': [2, 0], 'pattern-scatter': [1, 0, 1], 'delta': 3, 'count': 2",
+     {-3, 1.5, -2, -3, 4.5, -2}},
+};
+
+COMMAND_TEST_EACH(an_entry_means_what_it_does_to_spatter, meanings)
+{
+    ck_assert_uint_eq(checksum_of(meanings[_i].members), checksum_for(meanings[_i].result));
+}
+END_TEST
+
+COMMAND_TEST(an_entry_sets_its_runs_and_keys_without_effect_are_named)
+{
+    const json_t *report = verified_report(
+        run_entry("'kernel': 'GS', 'pattern-gather': [0], 'pattern-scatter': [0], 'nruns': 7, 'delta': 2,"
+                  "'local-work-size': 32, 'cuont': 5"));
+    ck_assert_double_eq(number_in(report, "operations"), 2 * 7);
+    json_t *wanted = json_pack("[s, s]", "delta", "cuont");
+    ck_assert(json_equal(json_object_get(pattern_in(report, 0), "ignored_keys"), wanted));
+    json_decref(wanted);
+}
+END_TEST
+
+static const struct {
+    const char *members, *message;
+} bad_entries[] = {
+    {"'count': 1", "\"pattern\" is missing"},
+    {"'kernel': 'GS', 'pattern-gather': [0]", "\"pattern-scatter\" is missing, which GS needs"},
+    {"'kernel': 'GS', 'pattern-gather': [0], 'pattern-scatter': [0, 1]",
+     "has 2 offsets, but \"pattern-gather\" has 1"},
+    {"'kernel': 'MultiGather', 'pattern': [0, 1], 'pattern-gather': [0, 2]", "pattern-gather[1] is 2, but"},
+    {"'pattern': [0, 1], 'pattern-size': 3", "\"pattern-size\" is 3, but \"pattern\" has 2"},
+    {"'pattern': [0, 1], 'pattern_size': 1", "\"pattern_size\" must be spelled \"pattern-size\""},
+    {"'pattern': [0], 'random': 1", "\"random\" is an option of Spatter 1"},
+    {"'pattern': [0], 'wrap': 0", "\"wrap\" is 0"},
+    {"'pattern': [0], 'nruns': 1e7", "limit of 1000000"},
+    {"'pattern': '0,8,x'", "or a list such as"},
+    {"'pattern': '0 8'", "or a list such as"},
+    {"'pattern': 'UNIFORM:8'", "use UNIFORM:length:stride"},
+    {"'pattern': 'UNIFORM:8:1.5'", "use UNIFORM:length:stride"},
+    {"'pattern': 'UNIFORM:4294967296:4294967296'", "below 2^53"},
+    {"'pattern': 'UNIFORM:1000000000000:1'", "do not fit in --memory"},
+    {"'pattern': 'MS1:8:1,2,3:4,5'", "one gap or one for each place"},
+    {"'pattern': 'MS1:8:0:0'", "offsets from 0"},
+    {"'pattern': 'LAPLACIAN:99:1:10'", "below 2^53"},
+};
+
+COMMAND_TEST_EACH(an_entry_with_no_clear_meaning_is_refused, bad_entries)
+{
+    expect_refusal(run_entry(bad_entries[_i].members), 1, bad_entries[_i].message);
+}
+END_TEST
+
 COMMAND_TEST(only_large_entries_are_cut_and_the_output_says_so)
 {
     const char *path =
@@ -84,18 +192,15 @@ static const struct {
     {"[]", "no entries"},
     {GOOD, "a pattern file is a list"},
     {"[" GOOD ", 7]", "entry 2: 7.0 is not an object"},
-    {"[" GOOD ", " ENTRY("\"GS\"", "[0]", "1", "1") "]", "entry 2: unknown kernel \"GS\""},
+    {"[" GOOD ", " ENTRY("\"Copy\"", "[0]", "1", "1") "]", "entry 2: unknown kernel \"Copy\""},
     {"[" ENTRY("\"\\u001b[2J\"", "[0]", "1", "1") "]", "unknown kernel \"\\u001B[2J\""},
-    {"[" ENTRY("\"Gather\"", "\"UNIFORM:8:1\"", "1", "1") "]",
-     "entry 1: unknown pattern form \"UNIFORM:8:1\""},
-    {"[" ENTRY("\"Gather\"", "[]", "1", "1") "]", "entry 1: unknown pattern form []"},
+    {"[" ENTRY("\"Gather\"", "[]", "1", "1") "]", "entry 1: \"pattern\" is []"},
     {"[" ENTRY("\"Gather\"", "[0, -1]", "1", "1") "]", "entry 1: pattern[1] is -1"},
     {"[" ENTRY("\"Gather\"", "[0]", "0.5", "1") "]", "entry 1: \"delta\" is 0.5"},
     {"[" ENTRY("\"Gather\"", "[0]", "1", "\"many\"") "]", "entry 1: \"count\" is \"many\""},
     {"[" ENTRY("\"Gather\"", "[0]", "1", "1e30") "]", "entry 1: \"count\" is 1e30"},
     {"[" ENTRY("\"Gather\"", "[0]", "1", "1, \"Count\": 2") "]", "entry 1: \"count\" is given twice"},
-    {"[{\"kernel\": \"Gather\", \"pattern\": [0], \"count\": 1}]", "entry 1: \"delta\" is missing"},
-    {"[" GOOD ", " ENTRY("\"Gather\"", "[1e15]", "1", "1") "]", "entry 2 needs"},
+    {"[" GOOD ", " ENTRY("\"Gather\"", "[1e9]", "1", "1") "]", "entry 2 needs"},
 };
 
 COMMAND_TEST_EACH(what_is_wrong_is_named_with_its_line_or_entry, bad_files)

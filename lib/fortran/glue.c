@@ -45,3 +45,23 @@ sw_status sw_fortran_profile_text(char **text)
         return sw_set_last_error(SW_ERROR_MEMORY, "sw_profile_print: out of memory");
     return status;
 }
+
+#ifdef SW_WITH_GFORTRAN
+#include <ISO_Fortran_binding.h>
+
+/* gfortran passes `particles%y` with the address of `particles`, and calls it contiguous. Its descriptor
+ * still has the size of a particle: as that of an element, or else in the first stride. Fortran cannot read
+ * either. */
+size_t sw_fortran_element_size(const CFI_cdesc_t *array);
+CFI_index_t sw_fortran_first_stride(const CFI_cdesc_t *array);
+
+size_t sw_fortran_element_size(const CFI_cdesc_t *array)
+{
+    return array->elem_len;
+}
+
+CFI_index_t sw_fortran_first_stride(const CFI_cdesc_t *array)
+{
+    return array->dim[0].sm;
+}
+#endif

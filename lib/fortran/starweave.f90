@@ -36,9 +36,11 @@ contains
         error stop 1
     end subroutine
 
+    !> `variable` is not changed. Its intent makes the compiler refuse an expression or a vector subscript, whose
+    !> temporary would be gone by the launch.
     recursive integer(c_int) function graph_parameter(graph, variable) result(status)
         type(sw_graph), intent(in) :: graph
-        class(*), intent(in), target :: variable(..)
+        class(*), intent(inout), target :: variable(..)
         type(fault) :: problem
         type(layout) :: found
         found = layout_of(problem, 'the variable', variable)

@@ -15,8 +15,11 @@ program arrays
     call infers_types()
     call infers_widths()
     call refuses_what_is_not_contiguous()
+    call refuses_components()
+    call wraps_through_dummies()
     call acquires_pointers()
     call checks_items()
+    call takes_items_of_small_elements()
     call wraps_derived_types()
     call ok(sw_runner_destroy(runner))
     call finish()
@@ -108,6 +111,80 @@ contains
         call fails(sw_array_wrap(runner, unallocated, a), SW_ERROR_ARGUMENT, 'not allocated')
     end subroutine
 
+    !> gfortran passes each of these with the address of the wrong component, or as if it had no gaps.
+    subroutine refuses_components()
+        type(particle), target :: particles(2), grid(2, 2)
+        complex(c_double), target :: numbers(1)
+        real(c_double), target :: pairs(2, 3)
+        type(sw_array) :: a
+        particles = [particle(1, 2), particle(3, 4)]
+        call fails(sw_array_wrap(runner, particles(2:2)%y, a), SW_ERROR_ARGUMENT, 'not contiguous')
+        call fails(sw_array_wrap(runner, grid(1:1, 2:2)%y, a), SW_ERROR_ARGUMENT, 'not contiguous')
+        call fails(sw_array_wrap(runner, numbers%im, a), SW_ERROR_ARGUMENT, 'not contiguous')
+        call fails(wrap_pointer(particles%y, a), SW_ERROR_ARGUMENT, 'not contiguous')
+        associate (section => particles%y)
+            call fails(sw_array_wrap(runner, section, a), SW_ERROR_ARGUMENT, 'not contiguous')
+        end associate
+
+        call ok(sw_array_wrap(runner, pairs, a))
+        call right_or_refused(sw_fill(queue, a, particles%y), a, [2d0, 4d0])
+        call ok(sw_fill(queue, a, particles(2:2)))
+        call expect_first_item(a, [3d0, 4d0])
+        call ok(sw_array_destroy(a))
+        call ok(sw_array_create(runner, SW_F64, 4, 1, a))
+        grid = reshape([particle(1, 2), particle(3, 4), particle(5, 6), particle(7, 8)], [2, 2])
+        call right_or_refused(sw_fill(queue, a, grid(1, :)), a, [1d0, 2d0, 5d0, 6d0])
+        call ok(sw_array_destroy(a))
+    end subroutine
+
+    !> Newer compilers pass a copy of such an item, which serves.
+    subroutine right_or_refused(status, array, item)
+        integer, intent(in) :: status
+        type(sw_array), intent(in) :: array
+        real(c_double), intent(in) :: item(:)
+        if (status == SW_OK) then
+            call expect_first_item(array, item)
+        else
+            call fails(status, SW_ERROR_ARGUMENT, 'item is not contiguous')
+        end if
+    end subroutine
+
+    subroutine expect_first_item(array, item)
+        type(sw_array), intent(in) :: array
+        real(c_double), intent(in) :: item(:)
+        real(c_double), pointer :: items(:, :)
+        call sw_check(sw_array_acquire(array, SW_READ, items))
+        call expect(all(items(:, 1) == item), 'the item that was passed')
+        call ok(sw_array_release(array))
+    end subroutine
+
+    integer function wrap_pointer(field, array)
+        real(c_double), pointer, intent(in), asynchronous :: field(:)
+        type(sw_array), intent(out) :: array
+        wrap_pointer = sw_array_wrap(runner, field, array)
+    end function
+
+    integer function wrap_assumed_shape(field, array)
+        real(c_double), target, intent(inout) :: field(:)
+        type(sw_array), intent(out) :: array
+        wrap_assumed_shape = sw_array_wrap(runner, field, array)
+    end function
+
+    subroutine wraps_through_dummies()
+        real(c_double), target :: grid(0:2, 3)
+        type(sw_array) :: a, b
+        grid = 0
+        call fails(wrap_pointer(grid(1, :), a), SW_ERROR_ARGUMENT, 'not contiguous')
+        call fails(wrap_assumed_shape(grid(1, :), a), SW_ERROR_ARGUMENT, 'not contiguous')
+        call ok(wrap_pointer(grid(:, 1), a))
+        call ok(wrap_assumed_shape(grid(:, 3), b))
+        call ok(sw_fill(queue, a, 1d0))
+        call ok(sw_fill(queue, b, 2d0))
+        call ok(sw_array_destroy(a))
+        call ok(sw_array_destroy(b))
+        call expect(all(sum(grid, 1) == [3, 0, 6]), 'columns wrapped by a procedure that has returned')
+    end subroutine
+
     subroutine acquires_pointers()
         type(sw_array) :: a, nothing
         real(c_double), pointer :: items(:, :), flat(:)
@@ -157,6 +234,27 @@ contains
         call ok(sw_array_acquire(a, SW_READ))
         call expect(all(tensors(2, 1, :) == 2) .and. all(tensors(2, 2, :) == 4), 'an item of rank 2')
         call ok(sw_array_release(a))
+        call ok(sw_array_destroy(a))
+    end subroutine
+
+    subroutine takes_items_of_small_elements()
+        type, bind(C) :: cell
+            integer(c_int32_t) :: number
+        end type
+        type(cell) :: cells(2)
+        integer :: numbers(2)
+        integer, allocatable :: allocated_numbers(:)
+        type(sw_array) :: a
+        call ok(sw_array_create(runner, SW_I32, 2, 1, a))
+        cells = [cell(1), cell(2)]
+        call ok(sw_fill(queue, a, cells))
+        call holds(a, [1, 2], 'an item of two derived elements')
+        numbers = [3, 4]
+        call ok(sw_fill(queue, a, numbers))
+        call holds(a, numbers, 'an item in a variable')
+        allocate (allocated_numbers, source=[5, 6])
+        call ok(sw_fill(queue, a, allocated_numbers))
+        call holds(a, [5, 6], 'an allocated item')
         call ok(sw_array_destroy(a))
     end subroutine
 

@@ -62,6 +62,6 @@ contains
 
     subroutine finish()
         print '(i0, " passed, ", i0, " failed, 0 skipped")', passed, failed
-        if (failed > 0) stop 1, quiet=.true.
+        if (failed > 0) stop 1
     end subroutine
 end module

@@ -9,7 +9,7 @@ module starweave_support
     public :: text_pool, keep_text, keep_texts, lasting_text, read_text
     public :: sw_selector, selector_of, refused_selector, check_selector
     public :: sw_argument, sw_arg, sw_value, sw_value_at, check_arguments
-    public :: layout, layout_of, layout_between, check_scalar
+    public :: layout, layout_of, layout_between, is_component, check_scalar
 
     !> The first thing found wrong with a call's arguments.
     type :: fault
@@ -66,6 +66,18 @@ module starweave_support
             import
             character(kind=c_char), intent(in) :: text(*)
             type(c_ptr) :: c_intern
+        end function
+
+        function c_element_size(array) bind(C, name='sw_fortran_element_size')
+            import
+            type(*), intent(in), target :: array(..)
+            integer(c_size_t) :: c_element_size
+        end function
+
+        function c_first_stride(array) bind(C, name='sw_fortran_first_stride')
+            import
+            type(*), intent(in), target :: array(..)
+            integer(c_ptrdiff_t) :: c_first_stride
         end function
     end interface
 
@@ -192,6 +204,23 @@ contains
         address_of = transfer(c_loc(element), address_of)
     end function
 
+    !> Whether an array whose elements have `bits` is such as `particles%y`; see glue.c. gfortran leaves the
+    !> strides of some class(*) arrays undefined, so they count only for a pointer.
+    recursive logical function is_component(array, bits, is_pointer)
+        type(*), intent(in), target :: array(..)
+        integer, intent(in) :: bits
+        logical, intent(in) :: is_pointer
+        is_component = .false.
+        ! Earlier releases spoil a descriptor by passing it to C.
+#if defined __GFORTRAN__ && __GNUC__ >= 12
+        if (is_pointer) then
+            is_component = c_first_stride(array) > bits/8
+        else if (rank(array) > 0) then
+            is_component = c_element_size(array) > bits/8
+        end if
+#endif
+    end function
+
     recursive type(layout) function layout_between(problem, name, first, last, count) result(found)
         type(fault), intent(inout) :: problem
         character(*), intent(in) :: name
@@ -214,6 +243,8 @@ contains
             call note_fault(problem, SW_ERROR_ARGUMENT, name//' is empty')
             return
         end if
+        if (is_component(value, storage_size(value), is_pointer=.false.)) &
+            call note_fault(problem, SW_ERROR_ARGUMENT, name//' is not contiguous')
         select rank (value)
         rank (0)
             found = layout_between(problem, name, value, value, 1_c_size_t)
@@ -272,9 +303,9 @@ contains
     end subroutine
 
     !> A kernel's argument that is a value, which is read when the kernel is submitted. Inside
-    !> sw_graph_parameter()'s variable, it is read again at each launch.
+    !> sw_graph_parameter()'s variable, it is read again at each launch. `asynchronous` refuses `a(list)`.
     recursive type(sw_argument) function sw_value_at(variable) result(argument)
-        class(*), intent(in), target :: variable(..)
+        class(*), intent(in), target, asynchronous :: variable(..)
         type(layout) :: found
         found = layout_of(argument%problem, 'a value', variable)
         argument%value%value = found%address

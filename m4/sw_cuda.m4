@@ -1,4 +1,4 @@
-# SW_CUDA: enables CUDA when nvcc exists and StarPU has CUDA. Defines SW_WITH_CUDA and the conditional
+# SW_CUDA: enables CUDA when the toolkit suits and StarPU has CUDA. Defines SW_WITH_CUDA and the conditional
 # WITH_CUDA, and sets NVCC, NVCC_ARCH_FLAGS, CUDA_CFLAGS, CUDA_LIBS and CUDA_LIBDIR.
 AC_DEFUN([SW_CUDA], [
 AC_REQUIRE([SW_STARPU])
@@ -13,27 +13,28 @@ AC_ARG_VAR([NVCC], [CUDA compiler])
 AC_ARG_VAR([NVCCFLAGS], [CUDA compiler flags])
 AC_ARG_VAR([NVCC_LAUNCHER], [a program to run the CUDA compiler through, such as ccache])
 : ${NVCCFLAGS=-O3}
+AS_CASE([$with_cuda_arch], [*[[0-9]]*], [],
+  [AC_MSG_ERROR([--with-cuda-arch needs a list of compute capabilities, such as 80,90])])
 
 sw_have_cuda=no
 AS_IF([test "$with_cuda" != no], [AC_PATH_PROG([NVCC], [nvcc])])
 AS_IF([test "$with_cuda" = no], [sw_cuda_summary="no: turned off"],
   [test -z "$NVCC"], [sw_cuda_summary="no: nvcc was not found"],
   [test $sw_starpu_has_cuda = no],
-  [sw_cuda_summary="no: $NVCC exists, but this StarPU was built without CUDA (./quickstart builds one with it)"
-   AC_MSG_WARN([GPUs will not be used: $NVCC exists, but this StarPU was built without CUDA])],
-  [sw_have_cuda=yes])
+  [sw_cuda_summary="no: $NVCC exists, but this StarPU was built without CUDA (./quickstart builds one with it)"],
+  [_SW_CUDA_TOOLKIT])
 AS_IF([test "$with_cuda" = yes && test $sw_have_cuda = no],
   [AC_MSG_ERROR([--with-cuda was given, but CUDA is not usable; $sw_cuda_summary])])
+AS_IF([test "$with_cuda" != no && test -n "$NVCC" && test $sw_have_cuda = no],
+  [AC_MSG_WARN([CUDA is not usable, so GPUs will not be used; $sw_cuda_summary])])
 
 AS_IF([test $sw_have_cuda = yes], [
-  sw_cuda_root=$(dirname "$(dirname "$(realpath "$NVCC")")")
-  AS_IF([test "$sw_cuda_root" != /usr], [
-    CUDA_LIBDIR=$sw_cuda_root/lib64
+  CUDA_LIBDIR=$sw_cuda_libdir
+  CUDA_CFLAGS=$sw_cuda_cflags
+  CUDA_LIBS="$sw_cuda_libs -lstdc++"
+  AS_IF([test -n "$CUDA_LIBDIR"], [
     AC_DEFINE_UNQUOTED([SW_CUDA_LIBDIR], ["$CUDA_LIBDIR"], [Where to look for NVRTC, after the usual places.])
-    CUDA_CFLAGS="-isystem $sw_cuda_root/include"
-    CUDA_LIBS="-L$CUDA_LIBDIR"
     SW_RUN_PATH([$CUDA_LIBDIR])])
-  CUDA_LIBS="$CUDA_LIBS -lcudart -lstdc++"
   for sw_arch in $(echo "$with_cuda_arch" | tr , ' '); do
     NVCC_ARCH_FLAGS="$NVCC_ARCH_FLAGS -gencode=arch=compute_$sw_arch,code=sm_$sw_arch"
   done
@@ -45,4 +46,32 @@ AC_SUBST([CUDA_CFLAGS])
 AC_SUBST([CUDA_LIBS])
 AC_SUBST([CUDA_LIBDIR])
 AM_CONDITIONAL([WITH_CUDA], [test $sw_have_cuda = yes])
+])
+
+# Sets sw_have_cuda with the toolkit's flags, or else sw_cuda_summary.
+AC_DEFUN([_SW_CUDA_TOOLKIT], [
+AC_MSG_CHECKING([whether the toolkit of $NVCC suits])
+sw_cuda_answer=$("$srcdir/build-aux/check-cuda" "$with_cuda_arch" $NVCC $NVCCFLAGS)
+AS_CASE([$?],
+  [0], [
+    IFS=: read sw_cuda_major sw_cuda_includedir sw_cuda_libdir <<_SW_END
+$sw_cuda_answer
+_SW_END
+    sw_cuda_cflags=${sw_cuda_includedir:+-isystem $sw_cuda_includedir}
+    sw_cuda_libs="${sw_cuda_libdir:+-L$sw_cuda_libdir} -lcudart"
+    sw_saved_CPPFLAGS=$CPPFLAGS
+    sw_saved_LIBS=$LIBS
+    # In the build's own order, so that the headers of StarPU's toolkit come first.
+    CPPFLAGS="$STARPU_CFLAGS $sw_cuda_cflags $CPPFLAGS"
+    LIBS="$sw_cuda_libs $LIBS"
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <cuda_runtime_api.h>
+        _Static_assert(CUDART_VERSION / 1000 == $sw_cuda_major, "another toolkit");]])],
+      [AC_LINK_IFELSE([AC_LANG_CALL([], [cudaGetLastError])], [sw_have_cuda=yes],
+        [sw_cuda_summary="no: $CC cannot link with $sw_cuda_libs"])],
+      [sw_cuda_summary="no: $NVCC is of CUDA $sw_cuda_major, but StarPU's flags or CPPFLAGS name another toolkit"])
+    CPPFLAGS=$sw_saved_CPPFLAGS
+    LIBS=$sw_saved_LIBS],
+  [2], [AC_MSG_ERROR([--with-cuda-arch: $sw_cuda_answer])],
+  [sw_cuda_summary="no: $sw_cuda_answer"])
+AC_MSG_RESULT([$sw_have_cuda])
 ])

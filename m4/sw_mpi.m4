@@ -1,5 +1,6 @@
 # SW_MPI: enables the starweave-mpi library when MPI exists and StarPU has StarPU-MPI. Defines SW_WITH_MPI and
-# the conditional WITH_MPI, and sets MPI_CFLAGS, MPI_LIBS, STARPU_MPI_LIBS and MPIEXEC.
+# the conditional WITH_MPI, and sets MPI_CFLAGS, MPI_LIBS, STARPU_MPI_LIBS and MPIEXEC. For the pkg-config files it
+# sets MPI_PUBLIC_CFLAGS, MPI_PUBLIC_LIBS and MPI_RUN_PATH.
 AC_DEFUN([SW_MPI], [
 AC_REQUIRE([SW_STARPU])
 AC_ARG_WITH([mpi],
@@ -15,12 +16,12 @@ AS_IF([test "$with_mpi" = no], [sw_mpi_summary="no: turned off"], [
   AC_PATH_PROG([MPICC], [mpicc])
   AC_PATH_PROGS([MPIEXEC], [mpiexec mpirun])
   sw_mpi_include=$MPI_CFLAGS
-  sw_mpi_link=$MPI_LIBS
+  sw_mpi_flags=$MPI_LIBS
   AS_IF([test -z "$MPI_LIBS" && test -n "$MPICC"], [
-    for sw_flag in $($MPICC -show 2>/dev/null); do
-      AS_CASE([$sw_flag], [-I*], [sw_mpi_include="$sw_mpi_include $sw_flag"],
-        [-L*|-l*|-Wl,*], [sw_mpi_link="$sw_mpi_link $sw_flag"])
-    done])
+    # Intel's wrapper quotes its folders, which xargs undoes.
+    sw_mpi_flags=$($MPICC -show 2>/dev/null | xargs | sed 's/^[[^ ]]*//')])
+  _SW_MPI_SORT_FLAGS
+  sw_mpi_link=${MPI_LIBS:-$sw_mpi_libraries${sw_mpi_run_path:+ -Wl,-rpath,${sw_mpi_run_path[#]:}}}
 
   sw_saved_CPPFLAGS=$CPPFLAGS
   sw_saved_LIBS=$LIBS
@@ -42,6 +43,8 @@ AS_IF([test "$with_mpi" = yes && test $sw_have_mpi = no],
 
 AS_IF([test $sw_have_mpi = yes], [
   AC_SUBST([MPI_PUBLIC_CFLAGS], [$sw_mpi_include])
+  AC_SUBST([MPI_PUBLIC_LIBS], [$sw_mpi_libraries])
+  AC_SUBST([MPI_RUN_PATH], [$sw_mpi_run_path])
   MPI_CFLAGS=$(echo " $sw_mpi_include" | sed 's| -I/| -isystem /|g')
   MPI_LIBS=$sw_mpi_link
   STARPU_MPI_LIBS=$($PKG_CONFIG --libs starpumpi-1.4)
@@ -49,4 +52,17 @@ AS_IF([test $sw_have_mpi = yes], [
   sw_mpi_summary="yes:$sw_mpi_link"])
 AC_SUBST([STARPU_MPI_LIBS])
 AM_CONDITIONAL([WITH_MPI], [test $sw_have_mpi = yes])
+])
+
+# Sorts sw_mpi_flags into sw_mpi_include, sw_mpi_libraries and sw_mpi_run_path, which has a colon before each
+# folder. Wrappers spell a run path in four ways. Their other linker options are their own taste.
+AC_DEFUN([_SW_MPI_SORT_FLAGS], [
+sw_mpi_libraries=
+sw_mpi_run_path=
+for sw_flag in $(echo " $sw_mpi_flags" | sed -E 's/ -Xlinker +/ -Wl,/g; s/ -Wl,--?rpath( +-Wl,|,|=)/ -R/g'); do
+  AS_CASE([$sw_flag],
+    [-I*], [sw_mpi_include="$sw_mpi_include $sw_flag"],
+    [-L*|-l*|/*.so|/*.so.*|/*.a], [sw_mpi_libraries="$sw_mpi_libraries $sw_flag"],
+    [-R/*], [sw_flag=${sw_flag%%,*}; sw_mpi_run_path=$sw_mpi_run_path:${sw_flag[#]-R}])
+done
 ])

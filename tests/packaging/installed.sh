@@ -34,6 +34,16 @@ c_program() {
     echo "3 kept" | diff - output
 }
 
+cuda_program() {
+    needs command -v nvcc
+    [ -z "$SW_SANITIZERS" ] || exit 77
+    local packages=(starweave)
+    ! pkg-config --exists starweave-mpi || packages+=(starweave-mpi)
+    nvcc "$outside/main.c" $(pkg-config --cflags --libs "${packages[@]}") -o cuda_program
+    ./cuda_program >output 2>&1
+    echo "3 kept" | diff - output
+}
+
 fortran_program() {
     needs pkg-config --exists starweave-fortran
     $FC $SW_SANITIZERS "$top/doc/examples/fortran_particles.f90" $(pkg-config --cflags --libs starweave-fortran) \
@@ -71,7 +81,7 @@ cmake_project() {
 }
 
 passed=0 failed=0 skipped=0
-for check in main_job c_program fortran_program mpi_program mpi_fortran_program cmake_project; do
+for check in main_job c_program cuda_program fortran_program mpi_program mpi_fortran_program cmake_project; do
     (
         set -e
         $check

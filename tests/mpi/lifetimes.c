@@ -199,7 +199,7 @@ static void fails_with_a_message_pending(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-/* With as many GPUs as ranks, in exclusive-process mode. */
+/* With two ranks and two GPUs, in exclusive-process mode. GPU 1 is beside the first core. */
 static void own_gpus(void)
 {
     submit_sum(join());
@@ -209,8 +209,7 @@ static void own_gpus(void)
     EXPECT(sw_runner_get_info(left_runner, &info) == SW_OK && info.gpu_count == 1);
     EXPECT(sw_memory_allocate(SW_MEMORY_PINNED, 0, 1, &pinned) == SW_OK && sw_memory_free(pinned) == SW_OK);
     EXPECT(sw_device_get_current(&device) == SW_OK);
-    MPI_Allreduce(MPI_IN_PLACE, &device, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    EXPECT(device == ranks * (ranks - 1) / 2);
+    EXPECT(device == (rank ^ 1));
     clean_up();
 }
 

@@ -43,7 +43,10 @@ mock=$SW_BUILD/tests/mock_gpu/.libs/libcuda.so.1
 if [[ -f $mock && ${SW_SANITIZERS:-} != *thread* ]]; then
     on_mock=("LD_PRELOAD=$mock" "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0" "STARPU_PERF_MODEL_DIR=$PWD/mock"
         SW_MOCK_GPUS=2 SW_POLICY=cuda)
-    run 2 "${on_mock[@]}" "SW_MOCK_EXCLUSIVE=$PWD/claims" mpi_lifetimes own-gpus
+    processors=$(taskset -c -p $$)
+    processors=${processors##* }
+    run 2 "${on_mock[@]}" "LD_PRELOAD=$mock:$SW_BUILD/tests/surroundings/.libs/libodd_system.so" \
+        "SW_TEST_GPU_PROCESSOR=1:${processors%%[,-]*}" "SW_MOCK_EXCLUSIVE=$PWD/claims" mpi_lifetimes own-gpus
     run 2 "${on_mock[@]}" mpi_lifetimes cleans-up-at-exit
     timeout 60 "$MPIEXEC" -n 2 env "${on_mock[@]}" mpi_lifetimes fails-with-a-message-pending >output 2>&1
     if [ $? -eq 1 ]; then

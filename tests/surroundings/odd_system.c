@@ -2,7 +2,8 @@
  *
  *   SW_TEST_NO_LOCKS=FOLDER    files below it cannot be locked, as on a Lustre mounted without `flock`
  *   SW_TEST_NO_SPAWN=1         no program can be started
- *   SW_TEST_GPU_PROCESSOR=N    every GPU's NUMA node has this processor alone */
+ *   SW_TEST_GPU_PROCESSOR=G:N  the NUMA node of mock GPU G has processor N alone, and no other GPU's is known
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -61,9 +62,11 @@ int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t
 
 int hwloc_linux_read_path_as_cpumask(const char *path, hwloc_bitmap_t set)
 {
-    const char *processor = getenv("SW_TEST_GPU_PROCESSOR");
-    if (processor && strcmp(path, "/sys/bus/pci/devices/0000:00:00.0/local_cpus") == 0)
-        return hwloc_bitmap_list_sscanf(set, processor);
-    return NEXT(hwloc_linux_read_path_as_cpumask)(path, set);
+    const char *pair = getenv("SW_TEST_GPU_PROCESSOR");
+    if (!pair)
+        return NEXT(hwloc_linux_read_path_as_cpumask)(path, set);
+    char own[PATH_MAX];
+    snprintf(own, sizeof own, "/sys/bus/pci/devices/0000:0%c:00.0/local_cpus", pair[0]);
+    return strcmp(path, own) == 0 ? hwloc_bitmap_list_sscanf(set, pair + 2) : -1;
 }
 #pragma GCC visibility pop

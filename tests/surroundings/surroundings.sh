@@ -156,7 +156,7 @@ case_driver_runs_beside_its_gpu() {
     local first
     first=$(taskset -c -p $$)
     first=${first##* } first=${first%%[,-]*}
-    expect "open=0 driver=$first" env "SW_TEST_GPU_PROCESSOR=$first" "${programs}gpu_probe"
+    expect "open=0 driver=$first" env "SW_TEST_GPU_PROCESSOR=0:$first" "${programs}gpu_probe"
 }
 
 usual=$("$probe" 2>&1)

@@ -172,3 +172,49 @@ TEST_WITH(byte_offsets_beyond_2_to_the_32_are_reached_by_small_indexes, TEST_LON
     memcpy(mempcpy(expected, items, SIZE), items, (size_t)3 * SIZE);
     HOLDS(seen, expected, 4);
 }
+
+static sw_array **wrap_each(int32_t *items, size_t count, size_t length)
+{
+    sw_array **arrays = test_alloc(count * sizeof(sw_array *));
+    for (size_t i = 0; i < count; i++)
+        if (sw_array_wrap(runner, items + i * length, SW_I32, 1, length, &arrays[i]) != SW_OK)
+            ck_abort_msg("%s", sw_last_error());
+    return arrays;
+}
+
+TEST_WITH(the_most_arrays_in_one_operation, TEST_ONCE, 1)
+{
+    enum {
+        MOST = 1 << 16,
+        MOST_LISTED = 1 << 20
+    };
+    int32_t *items = test_alloc((MOST + 1) * sizeof *items);
+    sw_array **arrays = wrap_each(items, MOST + 1, 1);
+    FAILS(sw_fill_multi(queue, arrays, MOST + 1, &(int32_t){1}), SW_ERROR_ARGUMENT, "at most 65536");
+    OK(sw_fill_multi(queue, arrays, MOST, &(int32_t){2}));
+    OK(sw_queue_wait(queue));
+    ck_assert(items[0] == 2 && items[MOST - 1] == 2 && items[MOST] == 0);
+
+    sw_array **listed = test_alloc(MOST_LISTED * sizeof(sw_array *));
+    for (size_t i = 0; i < MOST_LISTED; i++)
+        listed[i] = arrays[i % 2 ? 0 : MOST];
+    sw_array *pairs = array_of(SW_I32, 2, 2, (const int32_t[]){MOST_LISTED - 3, 0, 0, 0});
+    sw_array *out = new_array(SW_I32, 1, 2);
+    FAILS(sw_gather_multi(queue, out, listed, MOST_LISTED - 1, pairs), SW_ERROR_ARGUMENT, "at most 1048576");
+    OK(sw_gather_multi(queue, out, listed, MOST_LISTED - 2, pairs));
+    HOLDS_VALUES(out, int32_t, 2, 0);
+}
+
+TEST_WITH(thousands_of_fields_are_filtered_in_place, TEST_ONCE, 1)
+{
+    enum {
+        FIELDS = 5000
+    };
+    int32_t *items = test_alloc(sizeof(int32_t[FIELDS][2]));
+    for (int32_t i = 0; i < 2 * FIELDS; i++)
+        items[i] = i;
+    sw_array **fields = wrap_each(items, FIELDS, 2);
+    OK(sw_filter_many(queue, fields, fields, FIELDS, sw_flagged(ARRAY(SW_U8, uint8_t, 0, 1))));
+    for (int32_t i = 0; i < FIELDS; i += 97)
+        HOLDS_VALUES(fields[i], int32_t, 2 * i + 1);
+}

@@ -182,3 +182,46 @@ TEST(a_synchronous_queue_returns_the_failure_from_the_call)
           "sw_fill_indexed \"100%s <b>\": indexes[0] is 1");
     OK(sw_queue_wait(stepwise));
 }
+
+static void fail_a_fill(const char *name, sw_array *array)
+{
+    OK(sw_fill_indexed(SW_NAMED(queue, name), array, ARRAY(SW_I32, int32_t, 9), &(int32_t){0}));
+}
+
+/* The first is handled by an acquire, by clearing it, or within a recorded group. */
+TEST_WITH(a_handled_failure_does_not_hide_the_next, 0, 3)
+{
+    sw_array *handled = ARRAY(SW_I32, int32_t, 1);
+    sw_array *next = ARRAY(SW_I32, int32_t, 1);
+    sw_graph *graph = NULL;
+    if (_i == 2)
+        OK(sw_graph_begin(queue, &graph));
+    fail_a_fill("handled", handled);
+    OK(sw_copy(queue, new_array(SW_I32, 1, 1), handled));
+    fail_a_fill("next", next);
+    if (graph) {
+        OK(sw_graph_end(graph));
+        OK(sw_graph_launch(queue, graph));
+    }
+    if (_i == 1)
+        OK(sw_array_clear_error(handled));
+    else
+        FAILS(sw_array_acquire(handled, SW_READ, &(void *){NULL}, NULL), SW_ERROR_INDEX, "\"handled\"");
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "\"next\"");
+    OK(sw_queue_wait(queue));
+}
+
+TEST(a_failure_is_remembered_among_many_handled_ones)
+{
+    sw_array *array = ARRAY(SW_I32, int32_t, 1);
+    for (int step = 0; step < 100; step++) {
+        fail_a_fill(step == 30 ? "overwritten" : "handled", array);
+        if (step != 30)
+            FAILS(sw_array_length(array, &(size_t){0}), SW_ERROR_INDEX, "\"handled\"");
+        OK(sw_fill(queue, array, &(int32_t){1}));
+    }
+    sw_runner *ending = runner;
+    runner = NULL;
+    queue = NULL;
+    FAILS(sw_runner_destroy(ending), SW_ERROR_INDEX, "\"overwritten\"");
+}

@@ -57,6 +57,13 @@ extern const bench_row bench_pipeline_rows[];
 extern const bench_row bench_halo_rows[];
 extern const bench_row bench_idle_rows[];
 extern const bench_row bench_scale_rows[];
+extern const bench_row bench_growth_rows[];
+
+/* The bytes that the process has on the host, or that all processes have on the GPU. */
+sw_status bench_memory_in_use(const bench_session *session, bench_place place, double *bytes);
+
+/* Raises `peak` to the most of that until the queue's work has ended. */
+sw_status bench_watch_memory(const bench_session *session, bench_place place, sw_queue *queue, double *peak);
 
 /* The row at this place in all the tables, or NULL past the last. */
 const bench_row *bench_row_at(size_t number);

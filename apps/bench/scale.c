@@ -4,7 +4,6 @@
 
 #include <malloc.h>
 #include <math.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,7 +19,7 @@ static const double giga = 1e9;
 /* What "linear" allows of the cost per unit, at ten times as many units. */
 static const double linear = 1.15;
 
-static sw_status memory_in_use(const bench_session *session, bench_place place, double *bytes)
+sw_status bench_memory_in_use(const bench_session *session, bench_place place, double *bytes)
 {
     if (place == PLACE_GPU) {
         size_t free_bytes = 0;
@@ -94,18 +93,17 @@ static sw_status check_filter(const trial *run, bool *verified)
     return SW_OK;
 }
 
-/* The most memory that is in use until the queue's work has ended. */
-static sw_status watch_peak(const trial *run, double *peak)
+sw_status bench_watch_memory(const bench_session *session, bench_place place, sw_queue *queue, double *peak)
 {
     static const struct timespec interval = {.tv_nsec = 200000};
     sw_event *end = NULL;
     SW_TRY(sw_event_create(&end));
-    sw_status status = sw_event_record(run->queue, end);
+    sw_status status = sw_event_record(queue, end);
     for (bool ended = false; !ended && status == SW_OK;) {
         double now = 0;
         status = sw_event_query(end, &ended);
         if (status == SW_OK)
-            status = memory_in_use(run->session, run->place, &now);
+            status = bench_memory_in_use(session, place, &now);
         *peak = fmax(*peak, now);
         nanosleep(&interval, NULL);
     }
@@ -127,10 +125,10 @@ static sw_status measure_overhead(bench_session *session, const bench_point *poi
     SW_TRY(prepare(&run, point->size));
     malloc_trim(0);
     double before = 0;
-    SW_TRY(memory_in_use(session, run.place, &before));
+    SW_TRY(bench_memory_in_use(session, run.place, &before));
     double peak = before;
     SW_TRY(submit_three(&run));
-    SW_TRY(watch_peak(&run, &peak));
+    SW_TRY(bench_watch_memory(session, run.place, run.queue, &peak));
     const double allowed = share * 2 * (double)point->size + constant;
     *result = (bench_result){.unit = "MiB",
                              .value = (peak - before) / mebibyte,
@@ -202,9 +200,9 @@ static sw_status measure_submissions(bench_session *session, const bench_point *
     SW_TRY(open_counter(session, point->place, &fills));
     malloc_trim(0);
     SW_TRY(count_to(&fills, session->submissions / GROWTH, true));
-    SW_TRY(memory_in_use(session, PLACE_CPU, &early));
+    SW_TRY(bench_memory_in_use(session, PLACE_CPU, &early));
     SW_TRY(count_to(&fills, session->submissions, true));
-    SW_TRY(memory_in_use(session, PLACE_CPU, &late));
+    SW_TRY(bench_memory_in_use(session, PLACE_CPU, &late));
     *result = (bench_result){.unit = "MiB",
                              .value = fmax(late - early, 0) / mebibyte,
                              .is_cost = true,
@@ -222,12 +220,12 @@ static sw_status hold_pending(bench_session *session, size_t count, bench_pendin
     double held = 0;
     SW_TRY(open_counter(session, PLACE_CPU, &fills));
     malloc_trim(0);
-    SW_TRY(memory_in_use(session, PLACE_CPU, &before));
+    SW_TRY(bench_memory_in_use(session, PLACE_CPU, &before));
     const double start = app_now();
     SW_TRY(sw_array_acquire(fills.array, SW_WRITE, &data, NULL));
     sw_status status = count_to(&fills, count, false);
     if (status == SW_OK)
-        status = memory_in_use(session, PLACE_CPU, &held);
+        status = bench_memory_in_use(session, PLACE_CPU, &held);
     SW_TRY(sw_array_release(fills.array));
     SW_TRY(status);
     SW_TRY(sw_queue_wait(fills.queue));
@@ -257,127 +255,6 @@ static sw_status measure_pending(bench_session *session, const bench_point *poin
     return SW_OK;
 }
 
-/* A graph of many parts, each of which adds one to a total when it is launched. */
-typedef struct long_graph {
-    sw_queue *queue;
-    sw_array *total;
-    size_t count;
-    uint64_t *amounts; /* one per part */
-    sw_array **arrays; /* likewise, where a row needs them */
-} long_graph;
-
-typedef sw_status graph_part(const long_graph *all, sw_graph *graph, size_t part);
-
-typedef struct graph_row {
-    graph_part *record;
-} graph_row;
-
-SW_KERNEL(add_amount, (SW_INOUT(uint64_t, total), SW_VALUE(uint64_t, amount)), { total[i] += amount; });
-SW_KERNEL(add_item, (SW_INOUT(uint64_t, total), SW_IN(uint64_t, item)), { total[i] += item[i]; });
-
-static int add_one(const sw_task_context *context)
-{
-    ++*(uint64_t *)context->arrays->data;
-    return 0;
-}
-
-static sw_status record_callback(const long_graph *all, sw_graph *graph, size_t part)
-{
-    (void)graph, (void)part;
-    return sw_submit_callback(all->queue, add_one, NULL,
-                              &(sw_use){.array = all->total, .access = SW_READ_WRITE}, 1);
-}
-
-static sw_status record_parameter(const long_graph *all, sw_graph *graph, size_t part)
-{
-    SW_TRY(sw_graph_parameter(graph, &all->amounts[part], sizeof *all->amounts));
-    return sw_for(all->queue, &add_amount, 1, SW_ARGS(all->total, &all->amounts[part]));
-}
-
-static sw_status record_shared_array(const long_graph *all, sw_graph *graph, size_t part)
-{
-    (void)graph;
-    return sw_for(all->queue, &add_item, 1, SW_ARGS(all->total, all->arrays[part]));
-}
-
-/* Gives each part an array that holds 1, and that another graph has used. */
-static sw_status share_arrays(bench_session *session, const long_graph *all)
-{
-    sw_runner *runner = NULL;
-    sw_graph *graph = NULL;
-    SW_TRY(app_runner(session->app, &runner));
-    for (size_t part = 0; part < all->count; part++)
-        SW_TRY(sw_array_create(runner, SW_U64, 1, 1, &all->arrays[part]));
-    SW_TRY(sw_graph_begin(all->queue, &graph));
-    sw_status status = SW_OK;
-    for (size_t part = all->count; part-- > 0 && status == SW_OK;)
-        status = sw_fill(all->queue, all->arrays[part], &(uint64_t){1});
-    if (status == SW_OK)
-        status = sw_graph_end(graph);
-    if (status == SW_OK)
-        status = sw_graph_launch(all->queue, graph);
-    sw_graph_destroy(graph);
-    return status == SW_OK ? sw_queue_wait(all->queue) : status;
-}
-
-static sw_status run_long_graph(bench_session *session, graph_part *record, long_graph *all,
-                                double *microseconds, bool *verified)
-{
-    counter sum;
-    SW_TRY(open_counter(session, PLACE_CPU, &sum));
-    SW_TRY(count_to(&sum, 1, false));
-    all->queue = sum.queue;
-    all->total = sum.array;
-    if (record == record_shared_array)
-        SW_TRY(share_arrays(session, all));
-    // Otherwise a small graph would find its pages in the heap, and a large one not.
-    malloc_trim(0);
-    const double start = app_now();
-    sw_graph *graph = NULL;
-    SW_TRY(bench_graph(session, all->queue, &graph));
-    for (size_t part = 0; part < all->count; part++)
-        SW_TRY(record(all, graph, part));
-    SW_TRY(sw_graph_end(graph));
-    for (size_t part = 0; part < all->count; part++)
-        all->amounts[part] = 1;
-    SW_TRY(sw_graph_launch(all->queue, graph));
-    SW_TRY(sw_queue_wait(all->queue));
-    *microseconds = (app_now() - start) / micro / (double)all->count;
-    sum.submitted += all->count;
-    SW_TRY(check_counter(&sum, verified));
-    return bench_tidy(session);
-}
-
-/* Microseconds per part to record the graph, end it and run one launch. */
-static sw_status time_long_graph(bench_session *session, graph_part *record, size_t count,
-                                 double *microseconds, bool *verified)
-{
-    long_graph all = {.count = count,
-                      .amounts = calloc(count, sizeof *all.amounts),
-                      .arrays = (sw_array **)calloc(count, sizeof(sw_array *))};
-    const sw_status status = all.amounts && all.arrays
-                                 ? run_long_graph(session, record, &all, microseconds, verified)
-                                 : app_fail(SW_ERROR_MEMORY, "out of memory");
-    for (size_t part = 0; all.arrays && part < count; part++)
-        sw_array_destroy(all.arrays[part]);
-    free((void *)all.arrays);
-    free(all.amounts);
-    return status;
-}
-
-static sw_status measure_long_graph(bench_session *session, const bench_point *point, bench_result *result)
-{
-    static const size_t submissions_per_part = 100;
-    static const size_t most_bytes_each = 32 << 10;
-    const graph_row *row = point->row->details;
-    const size_t few = 1 + session->submissions / submissions_per_part / GROWTH;
-    SW_TRY(bench_need_host_memory(session, GROWTH * few * most_bytes_each));
-    *result = (bench_result){
-        .unit = "us", .is_cost = true, .verified = true, .comparisons = {{"at a tenth", 0, linear}}};
-    SW_TRY(time_long_graph(session, row->record, few, &result->comparisons->value, &result->verified));
-    return time_long_graph(session, row->record, GROWTH * few, &result->value, &result->verified);
-}
-
 static const size_t largest_size[] = {(size_t)GROWTH << 30, 0};
 static const size_t both_sizes[] = {(size_t)1 << 30, (size_t)GROWTH << 30, 0};
 
@@ -385,10 +262,6 @@ const bench_row bench_scale_rows[] = {
     {"memory/submissions", ON_CPU, measure_submissions, NULL, NULL, true},
     {"scale/pending/time", ON_CPU, measure_pending, &(const bool){false}, NULL, true},
     {"scale/pending/memory", ON_CPU, measure_pending, &(const bool){true}, NULL, true},
-    {"scale/graph/callbacks", ON_CPU, measure_long_graph, &(const graph_row){record_callback}, NULL, true},
-    {"scale/graph/parameters", ON_CPU, measure_long_graph, &(const graph_row){record_parameter}, NULL, true},
-    {"scale/graph/shared-arrays", ON_CPU, measure_long_graph, &(const graph_row){record_shared_array}, NULL,
-     true},
     {"memory/beyond-arrays", ON_EACH, measure_overhead, NULL, both_sizes, false},
     {"scale/size", ON_EACH, measure_size, NULL, largest_size, false},
     {0},

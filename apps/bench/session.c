@@ -137,7 +137,7 @@ sw_status bench_array(bench_session *session, void *data, sw_scalar scalar, size
     SW_TRY(data ? sw_array_wrap(runner, data, scalar, width, length, array)
                 : sw_array_create(runner, scalar, width, length, array));
     session->arrays[session->array_count++] = *array;
-    return SW_OK;
+    return sw_array_set_resident(*array, true);
 }
 
 sw_status bench_graph(bench_session *session, sw_queue *queue, sw_graph **graph)

@@ -93,8 +93,10 @@ static sw_status prepare(trial *run, sw_runner *runner)
         SW_TRY(sw_array_destroy(neighbours[side].owned));
         SW_TRY(sw_array_destroy(neighbours[side].ghosts));
     }
-    for (int f = 0; f < RING_FIELDS; f++)
+    for (int f = 0; f < RING_FIELDS; f++) {
         SW_TRY(sw_array_wrap(runner, mesh->fields[f], SW_F64, 1, mesh->length, &run->fields[f]));
+        SW_TRY(sw_array_set_resident(run->fields[f], true));
+    }
     return sw_queue_create(runner, NULL, &run->queue);
 }
 

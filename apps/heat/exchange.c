@@ -45,6 +45,8 @@ static sw_status create_link(heat_link *link, app_context *context, const ghost_
     SW_TRY(app_runner(context, &runner));
     SW_TRY(sw_array_wrap(runner, sources, SW_I32, 2, length, &link->sources));
     SW_TRY(sw_array_wrap(runner, ghosts, SW_I32, 2, length, &link->ghosts));
+    SW_TRY(sw_array_set_resident(link->sources, true));
+    SW_TRY(sw_array_set_resident(link->ghosts, true));
     SW_TRY(sw_array_create(runner, SW_F64, 1, length, &link->outgoing));
     link->incoming = link->outgoing;
     return link->rank == ranks_self() ? SW_OK : sw_array_create(runner, SW_F64, 1, length, &link->incoming);

@@ -1,5 +1,6 @@
 #include "codelets/core/buffer.h"
 
+#include "codelets/core/disk.h"
 #include "codelets/core/observer.h"
 #include "codelets/core/pinning.h"
 #include "codelets/core/races.h"
@@ -24,7 +25,7 @@ static void set_address(sw_buffer *buffer, uintptr_t address)
 static void forget_memory(sw_buffer *buffer)
 {
     set_address(buffer, 0);
-    buffer->page_locked = buffer->locked_here = false;
+    buffer->page_locked = buffer->locked_here = buffer->unallocated = buffer->lost = false;
     buffer->pageable_bytes = 0;
 }
 
@@ -55,8 +56,23 @@ static starpu_ssize_t allocate(void *interface, unsigned node)
     if (buffer->in_place)
         return 0;
     forget_memory(buffer);
-    set_address(buffer, sw_replica_allocate(node, buffer->bytes));
-    return buffer->vector.ptr ? (starpu_ssize_t)buffer->bytes : -ENOMEM;
+    uintptr_t data = 0;
+    if (!sw_replica_allocate(node, buffer->bytes, &data))
+        return -ENOMEM;
+    set_address(buffer, data);
+    buffer->unallocated = !data;
+    return (starpu_ssize_t)buffer->bytes;
+}
+
+bool sw_buffer_is_usable(sw_buffer *buffer, unsigned node, bool reads, bool writes)
+{
+    if (buffer->unallocated && writes) {
+        set_address(buffer, sw_replica_retry(node, buffer->bytes));
+        buffer->unallocated = !buffer->vector.ptr;
+    }
+    if (!reads && (buffer->lost || buffer->unallocated))
+        buffer->lost = buffer->unallocated;
+    return !buffer->unallocated && !buffer->lost;
 }
 
 static void release(void *interface, unsigned node)
@@ -79,6 +95,8 @@ static void reuse(void *interface, const void *cached, unsigned node)
     set_address(to, from->vector.ptr);
     to->page_locked = from->page_locked;
     to->locked_here = from->locked_here;
+    to->unallocated = from->unallocated;
+    to->lost = false;
 }
 
 static void cache(void *cached, void *interface, unsigned node)
@@ -97,9 +115,15 @@ static size_t live_bytes(const sw_buffer *buffer)
     return (extent < buffer->capacity ? extent : buffer->capacity) * buffer->contents->item_size;
 }
 
-static int start_copy(const sw_buffer *src, unsigned from, const sw_buffer *dst, unsigned to, size_t bytes,
+static int start_copy(const sw_buffer *src, unsigned from, sw_buffer *dst, unsigned to, size_t bytes,
                       void *request, struct CUstream_st *stream)
 {
+    if ((int)to == sw_disk_node || (int)from == sw_disk_node) {
+        dst->lost = (int)to == sw_disk_node
+                        ? !sw_disk_write((const sw_extent *)dst->vector.ptr, sw_buffer_data(src), bytes)
+                        : !sw_disk_read((const sw_extent *)src->vector.ptr, sw_buffer_data(dst), bytes);
+        return 0;
+    }
 #ifdef SW_WITH_CUDA
     // A GPU's replica may lie in pinned memory, so CUDA is left to find the direction.
     if (starpu_node_get_kind(from) == STARPU_CUDA_RAM || starpu_node_get_kind(to) == STARPU_CUDA_RAM)
@@ -117,8 +141,10 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     sw_buffer *dst = destination;
     SW_PASS_THROUGH(src->contents);
     const size_t bytes = live_bytes(src);
+    const bool has_memory = sw_buffer_is_usable(dst, to, false, true);
+    dst->lost = bytes > 0 && (!has_memory || src->unallocated || src->lost);
     // StarPU has made an event for the stream, and destroys it only for a transfer that was left pending.
-    if (bytes == 0)
+    if (bytes == 0 || dst->lost)
         return stream ? -EAGAIN : 0;
     const enum starpu_node_kind from_kind = starpu_node_get_kind(from);
     const enum starpu_node_kind to_kind = starpu_node_get_kind(to);

@@ -18,6 +18,7 @@ typedef struct sw_contents {
     _Atomic uint64_t extent;
     atomic_bool marked;
     _Atomic uint8_t facts;
+    bool adopted; /* its handle is the application's vector, whose replicas are no sw_buffer */
     size_t item_size;
     sw_managed managed;
     /* Called when a handle on these contents is gone. */
@@ -33,6 +34,8 @@ typedef struct sw_buffer {
     bool in_place;         /* every node uses `data` itself, and nothing moves */
     bool page_locked;      /* host memory that a GPU can copy at the bus's speed */
     bool locked_here;      /* and it was this library that locked it */
+    bool unallocated;      /* StarPU takes it for allocated, but there was no memory */
+    bool lost;             /* StarPU takes it for valid, but its items could not be brought here */
     size_t pageable_bytes; /* moved so far without that */
 } sw_buffer;
 
@@ -53,6 +56,10 @@ void sw_buffer_wait_for_none(void);
 
 /* The replica on a node. Its address is stable only while the handle is acquired there. */
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node);
+
+/* For one who has been granted the replica on `node`: whether it has memory and, if it is read, its items. A
+ * writer gets another try at the memory. */
+bool sw_buffer_is_usable(sw_buffer *buffer, unsigned node, bool reads, bool writes);
 
 /* Transfers that have been started. */
 extern atomic_uint sw_transfer_count;

@@ -31,6 +31,13 @@ void sw_job_launch_cuda(void *buffers[], void *argument);
 int sw_job_can_run(unsigned worker, struct starpu_task *task, unsigned implementation);
 extern struct starpu_perfmodel sw_perfmodel;
 
+/* StarPU reads a codelet's memory node for each of a task's buffers, even where it names none, and so past
+ * the end of the eight that it has room for. These zeros stand in. */
+enum {
+    SW_MOST_BUFFERS = 1 << 20
+};
+extern int sw_unnamed_nodes[SW_MOST_BUFFERS];
+
 #ifdef SW_WITH_CUDA
 #define SW_IF_CUDA(function) function
 #else
@@ -45,6 +52,7 @@ extern struct starpu_perfmodel sw_perfmodel;
                                                       .cuda_flags = {STARPU_CUDA_ASYNC},                     \
                                                       .can_execute = sw_job_can_run,                         \
                                                       .nbuffers = STARPU_VARIABLE_NBUFFERS,                  \
+                                                      .dyn_nodes = sw_unnamed_nodes,                         \
                                                       .model = &sw_perfmodel},                               \
                                            __VA_ARGS__}
 

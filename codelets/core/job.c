@@ -6,6 +6,7 @@
 #include <math.h>
 
 const sw_observer *_Atomic sw_current_observer;
+int sw_unnamed_nodes[SW_MOST_BUFFERS];
 
 bool sw_job_suits(const sw_job *job, const sw_worker *worker)
 {
@@ -66,9 +67,22 @@ static void prefetch_managed(const sw_job *job, uint32_t slot)
     sw_managed_follow(&contents->managed, items * contents->item_size, place, stream);
 }
 
-char *sw_job_enter(sw_job *job, void *buffers[])
+static char *take_buffer(sw_job *job, void *buffers[], uint32_t number, uint8_t access)
 {
-    job->worker = starpu_worker_get_id();
+    sw_buffer *buffer = buffers[number];
+    const bool is_ours = number == job->slot_count || !job->arrays[number].contents->adopted;
+    if (is_ours && !sw_buffer_is_usable(buffer, sw_workers[job->worker].node, access & SW_VIEW_READ,
+                                        access & SW_VIEW_WRITE)) {
+        job->missing.bytes = buffer->bytes;
+        job->missing.buffer = number;
+        job->missing.lost = !buffer->unallocated;
+    }
+    return sw_buffer_data(buffer);
+}
+
+char *sw_job_enter(sw_job *job, int worker, void *buffers[])
+{
+    job->worker = worker;
     job->start = starpu_timing_now();
     job->rounds = 1;
     job->transfers_before = sw_transfer_count;
@@ -78,17 +92,20 @@ char *sw_job_enter(sw_job *job, void *buffers[])
     sw_workers[job->worker].running++;
     for (uint32_t s = 0; s < job->slot_count; s++) {
         SW_PASS_THROUGH(job->arrays[s].contents);
-        job->slots[s].data = sw_buffer_data(buffers[s]);
+        job->slots[s].data = take_buffer(job, buffers, s, job->arrays[s].access);
         if (job->arrays[s].contents->managed.follows_work)
             prefetch_managed(job, s);
     }
-    return job->has_scratch ? sw_buffer_data(buffers[job->slot_count]) : NULL;
+    return job->has_scratch ? take_buffer(job, buffers, job->slot_count, SW_VIEW_WRITE) : NULL;
 }
 
 static void collect_from_gpu(sw_job *job)
 {
     const sw_outcome refused = {.failure = job->cuda_error};
-    if (job->group)
+    if (job->missing.bytes)
+        for (uint32_t i = 0; i < job->step_count; i++)
+            job->steps[i].outcome = (sw_outcome){.failure = 1};
+    else if (job->group)
         job->group_methods->collect(job);
     else
         job->steps->outcome = job->cuda_error ? refused : *job->pinned_outcome;

@@ -72,6 +72,12 @@ typedef struct sw_job {
     bool met_marks; /* one of its arrays was marked already */
     bool unrepresentative;
     unsigned transfers_before; /* sw_transfer_count at its start */
+    /* No step runs, since the buffer of that number has no memory or, if `lost`, could not get its items. */
+    struct {
+        size_t bytes; /* 0 if all is well */
+        uint32_t buffer;
+        bool lost;
+    } missing;
     int cuda_error;
     const sw_outcome *pinned_outcome;
 } sw_job;
@@ -97,7 +103,10 @@ void sw_job_estimate(sw_job *job);
 double sw_job_expected_time(const sw_job *job, sw_side side);
 
 /* The first thing that a worker does with a job. Returns the job's scratch memory. */
-char *sw_job_enter(sw_job *job, void *buffers[]);
+char *sw_job_enter(sw_job *job, int worker, void *buffers[]);
+
+/* Runs a job on the calling thread, which is that CPU worker or a host callback's. */
+void sw_job_run_on_host(sw_job *job, int worker, void *buffers[]);
 
 /* Between two rounds on a GPU: takes in the results of the one that has ended. */
 void sw_job_turn_round(sw_job *job);

@@ -1,6 +1,7 @@
 /* Running a job on a CPU worker. */
 #include "codelets/core/job.h"
 
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/observer.h"
 #include "codelets/core/waves.h"
 
@@ -54,7 +55,7 @@ static sw_team team_for(const run *whole, const sw_job_step *next)
 
 static inline void begin_step(const run *whole, sw_job_step *next)
 {
-    next->outcome = (sw_outcome){0};
+    next->outcome = (sw_outcome){.failure = whole->job->missing.bytes > 0};
     next->step->outcome = &next->outcome;
     next->step->scratch = whole->scratch ? whole->scratch + next->scratch_offset : NULL;
     sw_step_begin(next->step, whole->job->slots);
@@ -62,7 +63,7 @@ static inline void begin_step(const run *whole, sw_job_step *next)
 
 static inline void run_kernel(sw_job_step *next, sw_team *team)
 {
-    if (next->step->halt)
+    if (next->step->halt || next->outcome.failure)
         return;
     next->codelet->cpu(next->step, team);
     next->used = (sw_tuning){.threads = team->threads_used, .grain = team->grain_used};
@@ -153,12 +154,11 @@ static void run_round(const run *whole)
     }
 }
 
-void sw_job_run_cpu(void *buffers[], void *argument)
+void sw_job_run_on_host(sw_job *job, int worker, void *buffers[])
 {
-    // StarPU forgets the current task when a user's function submits another.
-    struct starpu_task *task = starpu_task_get_current();
-    sw_job *job = argument;
-    const run whole = prepare(job, sw_job_enter(job, buffers));
+    // The application may have started this worker, and its functions may change the environment.
+    SW_DEFAULT_FP_ENVIRONMENT();
+    const run whole = prepare(job, sw_job_enter(job, worker, buffers));
     const sw_observer *observer = sw_current_observer;
     if (observer)
         observer->job_begins(job);
@@ -172,7 +172,13 @@ void sw_job_run_cpu(void *buffers[], void *argument)
     job->end = starpu_timing_now();
     if (observer)
         observer->job_issued(job);
+}
 
+void sw_job_run_cpu(void *buffers[], void *argument)
+{
+    // StarPU forgets the current task when a user's function submits another.
+    struct starpu_task *task = starpu_task_get_current();
+    sw_job_run_on_host(argument, starpu_worker_get_id(), buffers);
     // A CPU's results are known already, and StarPU would take two locks to call the epilogue.
     task->epilogue_callback_func(task->epilogue_callback_arg);
     task->epilogue_callback_func = NULL;

@@ -1,6 +1,7 @@
 /* Launching a job on a CUDA worker. */
 #include "codelets/core/job.h"
 
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/observer.h"
 
 #include <cuda_runtime_api.h>
@@ -56,30 +57,37 @@ static void launch_alone(sw_job *job, char *scratch)
         launch_step(job, worker, scratch);
 }
 
+static void launch_round(sw_job *job, char *scratch)
+{
+    if (!job->missing.bytes)
+        job->group_methods->launch(job, scratch);
+}
+
 /* Each round is planned from the results of the one before, so only the last is left to run by itself. */
 static void launch_rounds(sw_job *job, char *scratch)
 {
-    job->group_methods->launch(job, scratch);
+    launch_round(job, scratch);
     for (; job->has_round(job); job->rounds++) {
         const cudaError_t error = cudaStreamSynchronize(starpu_cuda_get_local_stream());
         job->cuda_error = job->cuda_error ? job->cuda_error : (int)error;
         sw_job_turn_round(job);
         job->begin_round(job);
-        job->group_methods->launch(job, scratch);
+        launch_round(job, scratch);
     }
 }
 
 void sw_job_launch_cuda(void *buffers[], void *argument)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     sw_job *job = argument;
-    char *scratch = sw_job_enter(job, buffers);
+    char *scratch = sw_job_enter(job, starpu_worker_get_id(), buffers);
     const sw_observer *observer = sw_current_observer;
     if (observer)
         observer->job_begins(job);
 
     if (job->group)
         launch_rounds(job, scratch);
-    else
+    else if (!job->missing.bytes)
         launch_alone(job, scratch);
 
     if (observer)

@@ -2,14 +2,17 @@
 
 #include "codelets/core/clock.h"
 #include "codelets/core/current_gpu.h"
+#include "codelets/core/disk.h"
 #include "codelets/core/workers.h"
 
 #include <sys/mman.h>
 
 enum {
     HOST_ALIGNMENT = 256,
+    PAGE = 4096,
+    SMALLEST_MAPPED = 64 << 10,
     HUGE_PAGE = 2 << 20,
-    STAGGER = 4096 + HOST_ALIGNMENT,
+    STAGGER = PAGE + HOST_ALIGNMENT,
     STAGGERS = 16
 };
 
@@ -111,21 +114,53 @@ static bool charge(unsigned node, size_t bytes)
     return starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW) == 0;
 }
 
+/* Evicted arrays would leave holes in the heap, which smaller allocations split and keep from being reused.
+ */
+static bool is_mapped(size_t bytes)
+{
+    return sw_disk_node >= 0 && bytes >= SMALLEST_MAPPED;
+}
+
 /* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes
  * only. These are left untouched, so that the team which first writes them places their pages. */
 static uintptr_t allocate_host(size_t bytes)
 {
     void *data = NULL;
-    if (bytes < HUGE_PAGE)
+    if (bytes < HUGE_PAGE && !is_mapped(bytes))
         return posix_memalign(&data, HOST_ALIGNMENT, bytes) == 0 ? (uintptr_t)data : 0;
-    // Arrays start at different places in their huge pages. A processor takes a load for a recent store when
+    // Arrays start at different places in their pages. A processor takes a load for a recent store when
     // their low address bits agree, which made stencils several times slower.
     static atomic_uint turn;
-    const size_t offset = (size_t)(turn++ % STAGGERS) * STAGGER;
-    if (posix_memalign(&data, HUGE_PAGE, offset + bytes) != 0)
+    size_t offset = (size_t)(turn++ % STAGGERS) * STAGGER;
+    if (is_mapped(bytes)) {
+        offset %= PAGE;
+        data = mmap(NULL, PAGE + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (data == MAP_FAILED)
+            return 0;
+    } else if (posix_memalign(&data, HUGE_PAGE, offset + bytes) != 0) {
         return 0;
-    madvise(data, offset + bytes, MADV_HUGEPAGE);
+    }
+    if (bytes >= HUGE_PAGE)
+        madvise(data, offset + bytes, MADV_HUGEPAGE);
     return (uintptr_t)data + offset;
+}
+
+static void free_host(uintptr_t data, size_t bytes)
+{
+    if (is_mapped(bytes))
+        munmap((void *)(data - data % PAGE), PAGE + bytes);
+    else
+        free((void *)(bytes < HUGE_PAGE ? data : data - data % HUGE_PAGE));
+}
+
+bool sw_replica_host_has_room(size_t bytes)
+{
+    if (has_disk())
+        return true;
+    const uintptr_t data = allocate_host(bytes);
+    if (data)
+        free_host(data, bytes);
+    return data != 0;
 }
 
 #ifdef SW_WITH_CUDA
@@ -156,8 +191,10 @@ static void free_on_gpu(unsigned node, uintptr_t data, size_t bytes)
 }
 #endif
 
-static uintptr_t allocate_on(unsigned node, size_t bytes)
+uintptr_t sw_replica_retry(unsigned node, size_t bytes)
 {
+    if ((int)node == sw_disk_node)
+        return (uintptr_t)sw_disk_allocate(bytes);
     switch (starpu_node_get_kind(node)) {
     case STARPU_CPU_RAM:
         return allocate_host(bytes);
@@ -172,32 +209,37 @@ static uintptr_t allocate_on(unsigned node, size_t bytes)
 
 /* Left to count, StarPU would charge a small array the whole 32 MiB block that it is cut from, and then an
  * operation that fits by its bytes might never find room. */
-uintptr_t sw_replica_allocate(unsigned node, size_t bytes)
+bool sw_replica_allocate(unsigned node, size_t bytes, uintptr_t *data)
 {
     if (!charge(node, bytes))
-        return 0;
-    const uintptr_t data = allocate_on(node, bytes);
-    if (data)
-        changes[node]++;
-    else
+        return false;
+    *data = sw_replica_retry(node, bytes);
+    if (!*data && !is_stuck(node)) {
         starpu_memory_deallocate(node, bytes);
-    return data;
+        return false;
+    }
+    changes[node] += *data != 0;
+    return true;
+}
+
+static void free_on(unsigned node, uintptr_t data, size_t bytes)
+{
+    if ((int)node == sw_disk_node)
+        sw_disk_free((sw_extent *)data);
+    else if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+        free_host(data, bytes);
+#ifdef SW_WITH_CUDA
+    else if (starpu_node_get_kind(node) == STARPU_CUDA_RAM)
+        free_on_gpu(node, data, bytes);
+#endif
+    else
+        starpu_free_on_node_flags(node, data, bytes, 0);
 }
 
 void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
 {
-    switch (starpu_node_get_kind(node)) {
-    case STARPU_CPU_RAM:
-        free((void *)(bytes < HUGE_PAGE ? data : data - data % HUGE_PAGE));
-        break;
-#ifdef SW_WITH_CUDA
-    case STARPU_CUDA_RAM:
-        free_on_gpu(node, data, bytes);
-        break;
-#endif
-    default:
-        starpu_free_on_node_flags(node, data, bytes, 0);
-    }
+    if (data)
+        free_on(node, data, bytes);
     starpu_memory_deallocate(node, bytes);
-    changes[node]++;
+    changes[node] += data != 0;
 }

@@ -1,5 +1,6 @@
 #include "codelets/core/team.h"
 
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/races.h"
 
 #include <omp.h>
@@ -85,6 +86,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
 #pragma omp parallel num_threads(threads)
     {
         SW_TAKE_OVER(&team->size);
+        (void)sw_fp_reset(); // a user's function may have changed it
         barrier_token = &team->grain_used;
         take_place(team->cores, omp_get_thread_num());
         if (is_timed && !is_member)

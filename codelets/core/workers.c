@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 #endif
 
-sw_worker sw_workers[STARPU_NMAXWORKERS];
+sw_worker sw_workers[SW_WORKER_SLOTS];
 unsigned sw_worker_count;
 int sw_widest_team;
 
@@ -40,6 +40,7 @@ bool sw_workers_setup(const sw_cores *teams)
 {
     sw_worker_count = starpu_worker_get_count();
     sw_widest_team = 1;
+    sw_workers[SW_CALLBACK_WORKER] = (sw_worker){.node = STARPU_MAIN_RAM, .cores = {.count = 1}};
     int team = 0;
     for (int id = 0; id < (int)sw_worker_count; id++) {
         sw_worker *worker = &sw_workers[id];

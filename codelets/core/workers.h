@@ -27,7 +27,13 @@ typedef struct sw_worker {
     double busy_until;  /* when its latest job ended */
 } sw_worker;
 
-extern sw_worker sw_workers[STARPU_NMAXWORKERS];
+/* Host callbacks run on threads that StarPU does not know, which count as one more worker. */
+enum {
+    SW_CALLBACK_WORKER = STARPU_NMAXWORKERS,
+    SW_WORKER_SLOTS
+};
+
+extern sw_worker sw_workers[SW_WORKER_SLOTS];
 extern unsigned sw_worker_count;
 extern int sw_widest_team;
 

@@ -8,8 +8,8 @@ static sw_status bring_up_to_date(sw_graph *graph)
 {
     bool current = graph->planned;
     for (size_t a = 0; a < graph->array_count; a++)
-        current &=
-            graph->arrays[a].array->handle && graph->arrays[a].array->capacity == graph->arrays[a].capacity;
+        current &= !graph->arrays[a].array->destroyed &&
+                   graph->arrays[a].array->capacity == graph->arrays[a].capacity;
     return current ? SW_OK : sw_graph_plan(function, graph);
 }
 

@@ -46,7 +46,7 @@ static sw_status list_arrays(const char *function, sw_graph *graph)
         for (uint32_t v = 0; v < graph->nodes[i]->op.operand_count; v++)
             note_use(graph, graph->nodes[i], v);
     for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++)
-        if (!entry->array->handle)
+        if (entry->array->destroyed)
             return SW_FAIL(SW_ERROR_STATE, "%s: an array of %s has been destroyed", function,
                            sw_label_phrase(&entry->first_node->op.label).text);
     return SW_OK;

@@ -1,3 +1,4 @@
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/submit.h"
 
@@ -63,7 +64,8 @@ static sw_status expose(const char *function, sw_array *array, starpu_data_handl
     if (!array->written)
         SW_TRY(sw_submit_zeros(array->runner->housekeeping, array));
     share(array);
-    *handle = array->handle;
+    sw_handle_use(array);
+    *handle = sw_handle_keep(array);
     return SW_OK;
 }
 

@@ -2,6 +2,8 @@
 #include "codelets/core/current_gpu.h"
 #include "lib/memory/place.h"
 #include "lib/runtime/errand.h"
+#include "lib/runtime/handle.h"
+#include "lib/runtime/wait.h"
 
 #include <starweave/memory.h>
 
@@ -38,8 +40,9 @@ static sw_status submit(const char *function, sw_queue *queue, sw_array *array, 
     sw_errand *errand = malloc(sizeof *errand);
     if (!errand)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    starpu_data_handle_t handle = sw_handle_use(array);
     sw_errand_begin(errand, queue, array, SW_VIEW_READ, node);
-    starpu_data_acquire_on_node_cb(array->handle, (int)node, STARPU_R, on_acquired, errand);
+    starpu_data_acquire_on_node_cb(handle, (int)node, STARPU_R, on_acquired, errand);
     return SW_OK;
 }
 

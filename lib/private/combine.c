@@ -1,3 +1,4 @@
+#include "codelets/core/fp_environment.h"
 #include "lib/operations/combiner.h"
 #include "lib/private/private.h"
 
@@ -16,6 +17,7 @@ SW_EACH_COMBINER(DEFINE)
 
 void sw_private_combine(void *into, const void *from, size_t count, sw_scalar scalar, sw_reduction reduction)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
 #define ENTRY(name, kind, type, size_class) [kind][size_class] = (name),
     static combine_function *const functions[SW_COMBINER_KINDS][SW_SIZE_CLASSES] = {SW_EACH_COMBINER(ENTRY)};
     const sw_view view = {.scalar = scalar,

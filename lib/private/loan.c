@@ -1,8 +1,9 @@
 /* StarPU knows a loan as an acquire, and waits know it as a task. */
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/observer.h"
 #include "lib/private/private.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/ledger.h"
 #include "lib/runtime/submit.h"
 
 typedef struct sw_loan_record {
@@ -47,12 +48,21 @@ static void pass_obstacle(void *argument)
     if (--held->obstacles > 0)
         return;
     const sw_array *array = sw_array_of(held->use.contents);
+    const bool usable = array->is_adopted ||
+                        sw_buffer_is_usable(sw_buffer_on_node(held->handle, STARPU_MAIN_RAM), STARPU_MAIN_RAM,
+                                            loan->access & SW_READ, loan->access & SW_WRITE);
     loan->data = starpu_data_handle_to_pointer(held->handle, STARPU_MAIN_RAM);
     loan->length = array->contents.length;
     if ((loan->access & SW_READ) && array->contents.marked) {
         sw_ledger_lock();
         held->cause = sw_failure_retain(array->failure->cause ? array->failure->cause : array->failure);
         sw_ledger_unlock();
+    } else if (!usable) {
+        held->cause = sw_failure_create(SW_ERROR_MEMORY, NULL, "there was no host memory for its %zu bytes",
+                                        sw_array_bytes(array));
+        loan->capacity = 0; // so that nothing is received into it
+    }
+    if (held->cause) {
         loan->mark = held->cause->status;
         loan->first_cause = held->cause->text;
     }
@@ -62,14 +72,14 @@ static void pass_obstacle(void *argument)
 /* Ledger lock. An empty task that runs once the queue's events are complete, or NULL if they are. */
 static struct starpu_task *follow_events(const sw_queue *queue, sw_loan *loan)
 {
-    if (sw_list_is_empty(&queue->gates))
+    struct starpu_task *opening = sw_ledger_opening(queue);
+    if (!opening)
         return NULL;
     struct starpu_task *follower = starpu_task_create();
     follower->callback_func = pass_obstacle;
     follower->callback_arg = loan;
     loan->record->obstacles++;
-    for (const sw_link *link = queue->gates.next; link != &queue->gates; link = link->next)
-        starpu_task_declare_deps_array(follower, 1, &SW_CONTAINER(link, sw_gate, in_gates)->marker->opening);
+    starpu_task_declare_deps_array(follower, 1, &opening);
     return follower;
 }
 
@@ -92,7 +102,7 @@ static void submit(const sw_call *call, sw_loan *loan, sw_array *array)
     *held = (record){.entry = {.kind = SW_ENTRY_TASK, .queue = queue, .arrays = &held->use, .array_count = 1},
                      .use = {&array->contents, loan->access},
                      .label = call->label,
-                     .handle = array->handle,
+                     .handle = sw_handle_use(array),
                      .obstacles = 1};
     loan->capacity = array->capacity;
     if (loan->access & SW_WRITE) {
@@ -171,6 +181,7 @@ static void publish(sw_array *array, const sw_loan *loan, const sw_loan_outcome 
 
 void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     record *held = loan->record;
     sw_array *array = sw_array_of(held->use.contents);
     sw_failure *failure = explain(loan, outcome);
@@ -180,11 +191,15 @@ void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome)
     if (observer && !failure)
         observer->message_ended(&array->contents, loan->access == SW_READ,
                                 outcome->length * array->contents.item_size, outcome->started);
+    sw_ledger_lock();
+    sw_ledger_finish(&held->entry);
+    sw_ledger_unlock();
     starpu_data_release_on_node(held->handle, STARPU_MAIN_RAM);
 
     sw_ledger_lock();
     if (failure && !loan->aside)
-        sw_queue_note_failure(held->entry.queue, failure, (sw_position){.sequence = held->entry.sequence});
+        sw_failures_add(&held->entry.queue->failures, failure,
+                        (sw_position){.sequence = held->entry.sequence});
     sw_ledger_remove(&held->entry);
     sw_ledger_unlock();
     sw_failure_release(failure);

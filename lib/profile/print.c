@@ -1,4 +1,5 @@
 /* Printing the profile's tables, from its public rows. */
+#include "codelets/core/fp_environment.h"
 #include "lib/profile/text.h"
 #include "lib/runtime/error.h"
 
@@ -92,8 +93,29 @@ static void print_routes(FILE *stream, const sw_profile_summary *summary)
                 sw_text_of_bytes(row.seconds > 0 ? (double)row.bytes / row.seconds : 0).text);
 }
 
+static void print_arrays(FILE *stream, const sw_profile_summary *summary)
+{
+    if (summary->array_count)
+        fprintf(stream,
+                "\nThese wrapped arrays keep moving. Each wait brings one home, unless sw_array_set_resident "
+                "lets it stay.\n%-18s %9s %9s %9s %9s  %s\n",
+                "memory", "out", "home", "bytes", "time", "first used as");
+    sw_profile_array row;
+    for (size_t i = 0; i < summary->array_count && sw_profile_get_array(i, &row) == SW_OK; i++) {
+        fprintf(stream, "%-18p %9" PRIu64 " %9" PRIu64 " %9s %9s", row.memory, row.transfers_out,
+                row.transfers_home, sw_text_of_bytes((double)row.bytes).text,
+                sw_text_of_seconds(row.seconds).text);
+        if (*row.operand)
+            fprintf(stream, "  %s of %s", sw_text_printable(row.operand).text, title_of(&row.user).text);
+        if (row.user.file)
+            fprintf(stream, "  %s:%d", sw_text_printable(row.user.file).text, row.user.line);
+        fputc('\n', stream);
+    }
+}
+
 sw_status sw_profile_print(FILE *stream)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     SW_REQUIRE(stream);
     sw_profile_summary summary;
     SW_TRY(sw_profile_get_summary(&summary));
@@ -106,6 +128,7 @@ sw_status sw_profile_print(FILE *stream)
     SW_TRY(print_operations(stream, &summary));
     print_workers(stream, &summary);
     print_routes(stream, &summary);
+    print_arrays(stream, &summary);
     if (fflush(stream) != 0 || ferror(stream))
         return SW_FAIL(SW_ERROR_IO, "%s: cannot write to the stream: %s", __func__, strerror(errno));
     return SW_OK;

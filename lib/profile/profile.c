@@ -1,6 +1,6 @@
 /* Keeping the profile's tables, and giving out their rows. */
 #include "codelets/core/clock.h"
-#include "lib/profile/watch.h"
+#include "lib/profile/crossings.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ enum {
     MOST_LABELS = 4096, /* operations with later labels share one last row */
     MOST_ROUTES = SW_ROUTE_ENDS * SW_ROUTE_ENDS,
     /* Each start of StarPU may have other teams and GPUs. */
-    MOST_WORKERS = STARPU_MAXCPUS + STARPU_MAXCUDADEVS
+    MOST_WORKERS = STARPU_MAXCPUS + STARPU_MAXCUDADEVS + 1
 };
 
 typedef struct launch_record {
@@ -25,12 +25,13 @@ typedef struct tables {
     sw_span span;
     sw_profile_summary totals;
     sw_labels labels;
+    sw_crossings crossings;
     sw_profile_operation operations[MOST_LABELS];
     sw_profile_operation others;
     sw_profile_worker workers[MOST_WORKERS];
     sw_profile_route routes[MOST_ROUTES];
     sw_profile_route *route_of[SW_ROUTE_ENDS][SW_ROUTE_ENDS];
-    uint32_t row_of_worker[STARPU_NMAXWORKERS];
+    uint32_t row_of_worker[SW_WORKER_SLOTS];
     size_t launch_limit;
     launch_record launches[]; /* a ring */
 } tables;
@@ -51,24 +52,27 @@ static sw_span within_profile(sw_span span)
     return (sw_span){start, span.end > start ? span.end : start};
 }
 
+static void add_worker(unsigned id)
+{
+    const sw_worker *worker = &sw_workers[id];
+    const sw_place device = sw_place_of_worker(worker);
+    uint32_t row = 0;
+    while (row < profile->totals.worker_count && strcmp(profile->workers[row].device, device.text) != 0)
+        row++;
+    profile->totals.worker_count += row == profile->totals.worker_count;
+    profile->row_of_worker[id] = row;
+    memcpy(profile->workers[row].device, device.text, sizeof device.text);
+    profile->workers[row].is_gpu = worker->side == SW_SIDE_CUDA;
+    profile->workers[row].threads = worker->side == SW_SIDE_CUDA ? 0 : worker->cores.count;
+}
+
 static void workers_started(sw_listener *listener)
 {
     (void)listener;
     memset(profile->route_of, 0, sizeof profile->route_of);
-    for (unsigned id = 0; id < sw_worker_count; id++) {
-        const sw_worker *worker = &sw_workers[id];
-        if (!worker->usable)
-            continue;
-        const sw_place device = sw_place_of_worker(worker);
-        uint32_t row = 0;
-        while (row < profile->totals.worker_count && strcmp(profile->workers[row].device, device.text) != 0)
-            row++;
-        profile->totals.worker_count += row == profile->totals.worker_count;
-        profile->row_of_worker[id] = row;
-        memcpy(profile->workers[row].device, device.text, sizeof device.text);
-        profile->workers[row].is_gpu = worker->side == SW_SIDE_CUDA;
-        profile->workers[row].threads = worker->side == SW_SIDE_CUDA ? 0 : worker->cores.count;
-    }
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        if (sw_workers[id].usable)
+            add_worker(id);
 }
 
 static void add_operation(sw_profile_operation *sum, const sw_profile_operation *more)
@@ -112,6 +116,8 @@ static void task_ended(sw_listener *listener, const sw_task_report *report)
 {
     (void)listener;
     const sw_job *job = &report->task->job;
+    if (job->worker == SW_CALLBACK_WORKER)
+        add_worker(SW_CALLBACK_WORKER);
     launch_record launch = {.span = within_profile(report->span),
                             .worker = profile->row_of_worker[job->worker],
                             .group_size = job->step_count};
@@ -129,6 +135,7 @@ static void task_ended(sw_listener *listener, const sw_task_report *report)
     for (uint32_t step = 0; step < job->step_count; step++) {
         launch.step = sw_record_step(report->task, step, &profile->labels, MOST_LABELS);
         count_launch(&launch, seconds * weight_of(job, step, report->worker->side) / total_weight);
+        sw_crossings_note_use(&profile->crossings, report->task, step, launch.step.label);
     }
 }
 
@@ -158,14 +165,17 @@ static void transfer_ended(sw_listener *listener, const sw_transfer_report *repo
     (*route)->transfers++;
     (*route)->bytes += report->bytes;
     (*route)->seconds += seconds_of(span.end - span.start);
+    sw_crossings_note_transfer(&profile->crossings, report, seconds_of(span.end - span.start));
     profile->totals.transfers++;
     profile->totals.transferred_bytes += report->bytes;
 }
 
 static void discard(tables *old)
 {
-    if (old)
-        sw_labels_free(&old->labels);
+    if (!old)
+        return;
+    sw_labels_free(&old->labels);
+    sw_crossings_free(&old->crossings);
     free(old);
 }
 
@@ -226,6 +236,7 @@ static sw_profile_summary summarise(void)
     sw_profile_summary summary = profile->totals;
     summary.seconds = seconds_of((is_on ? sw_clock_nanoseconds() : profile->span.end) - profile->span.start);
     summary.operation_count = profile->labels.nodes.count + (profile->others.launches > 0);
+    summary.array_count = profile->crossings.repeated.count;
     summary.launch_count = sw_min(summary.launches, profile->launch_limit);
     for (size_t worker = 0; worker < summary.worker_count; worker++)
         summary.idle_seconds += idle_seconds(&summary, worker);
@@ -314,6 +325,21 @@ sw_status sw_profile_get_route(size_t index, sw_profile_route *route)
     const sw_status status = check_row(__func__, index, summarise().route_count);
     if (status == SW_OK)
         *route = profile->routes[index];
+    sw_watch_unlock();
+    return status;
+}
+
+sw_status sw_profile_get_array(size_t index, sw_profile_array *array)
+{
+    SW_REQUIRE(array);
+    sw_watch_lock();
+    const sw_status status = check_row(__func__, index, summarise().array_count);
+    if (status == SW_OK) {
+        const sw_crossing *found = profile->crossings.repeated.items[index];
+        *array = found->row;
+        array->user =
+            found->label == SW_NO_LABEL ? (sw_profile_label){.function = ""} : label_of(found->label);
+    }
     sw_watch_unlock();
     return status;
 }

@@ -12,7 +12,7 @@ typedef struct sw_recorder {
     sw_timeline timeline;
     char *path; /* absolute, since the program may change its folder */
     size_t memory_limit;
-    uint32_t lane_of_worker[STARPU_NMAXWORKERS];
+    uint32_t lane_of_worker[SW_WORKER_SLOTS];
     uint32_t lane_of_route[SW_ROUTE_ENDS][SW_ROUTE_ENDS];
 } sw_recorder;
 

@@ -1,6 +1,7 @@
 #include "lib/profile/watch.h"
 
 #include "codelets/core/clock.h"
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/observer.h"
 #include "lib/profile/nvtx.h"
 #include "lib/profile/stopwatch.h"
@@ -24,6 +25,7 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static sw_link listeners = {&listeners, &listeners};
 static route routes[STARPU_MAXNODES][STARPU_MAXNODES];
 static size_t in_flight_count;
+static sw_fp_environment holders_environment; /* of sw_watch_lock()'s caller */
 static bool attached;
 static int64_t starpu_epoch;
 
@@ -41,6 +43,8 @@ static sw_place place(const char *kind, int number)
 
 sw_place sw_place_of_worker(const sw_worker *worker)
 {
+    if (worker == &sw_workers[SW_CALLBACK_WORKER])
+        return (sw_place){"callbacks"};
     return place(worker->side == SW_SIDE_CUDA ? "cuda" : "cpu", worker->number);
 }
 
@@ -157,8 +161,13 @@ static void *transfer_begins(const sw_contents *contents, unsigned from, unsigne
     transfer *begun = malloc(sizeof *begun);
     if (!begun)
         return NULL;
-    *begun =
-        (transfer){.report = {.from = from, .to = to, .bytes = bytes, .array = sw_array_of(contents)->id}};
+    const sw_array *array = sw_array_of(contents);
+    *begun = (transfer){.report = {.from = from,
+                                   .to = to,
+                                   .bytes = bytes,
+                                   .array = array->id,
+                                   .wrapped = array->wrapped,
+                                   .goes_home = (int)to == array->home}};
     sw_stopwatch_create(&begun->stopwatch, stream);
     begun->report.span.start = sw_clock_nanoseconds();
     sw_stopwatch_start(&begun->stopwatch);
@@ -197,11 +206,13 @@ static void install(void)
 void sw_watch_lock(void)
 {
     pthread_mutex_lock(&lock);
+    holders_environment = sw_fp_reset();
     collect_all(false);
 }
 
 void sw_watch_unlock(void)
 {
+    sw_fp_restore(&holders_environment);
     pthread_mutex_unlock(&lock);
 }
 

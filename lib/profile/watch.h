@@ -24,6 +24,8 @@ typedef struct sw_transfer_report {
     unsigned to;
     uint64_t bytes;
     uint64_t array;
+    const void *wrapped; /* its memory, if that is the user's */
+    bool goes_home;      /* to that memory */
     sw_span span;
 } sw_transfer_report;
 

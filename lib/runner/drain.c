@@ -1,6 +1,6 @@
 #include "lib/runner/drain.h"
 
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/wait.h"
 
 sw_status sw_runner_warn_tenants(sw_runner *runner)
 {

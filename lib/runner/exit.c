@@ -6,6 +6,7 @@
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/ledger.h"
 
@@ -46,10 +47,8 @@ static void note(sw_status status)
 
 static bool is_away(const sw_array *array)
 {
-    int is_valid = 1;
-    if (array->is_wrapped && !array->is_adopted && array->home == STARPU_MAIN_RAM)
-        starpu_data_query_status(array->handle, STARPU_MAIN_RAM, NULL, &is_valid, NULL);
-    return !is_valid;
+    return array->is_wrapped && !array->is_adopted && array->home == STARPU_MAIN_RAM &&
+           !sw_handle_is_home(array);
 }
 
 /* Order lock. If main() has returned, its variables lie where exit() now keeps its own. */
@@ -135,7 +134,7 @@ static bool await(bool (*is_done)(void))
     double latest = -1;
     for (int64_t since = 0; !is_done(); usleep(1000)) {
         double progress = sw_transfer_count;
-        bool is_busy = finish.has_tenants;
+        bool is_busy = finish.has_tenants || sw_workers[SW_CALLBACK_WORKER].running > 0;
         for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
             progress += worker->busy_until;
             is_busy |= worker->running > 0;

@@ -1,16 +1,19 @@
 #include "lib/runner/lifetime.h"
 
 #include "codelets/core/buffer.h"
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/isa.h"
 #include "codelets/core/workers.h"
 #include "lib/profile/lifetime.h"
 #include "lib/runner/scheduler.h"
 #include "lib/runner/startup.h"
 #include "lib/runtime/c_locale.h"
+#include "lib/runtime/callback.h"
 #include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/lookahead.h"
 #include "lib/runtime/quota.h"
 #include "lib/runtime/scratch.h"
 
@@ -64,6 +67,8 @@ static sw_status check_conflicts(const sw_runner_options *options)
 
 static void stop(void)
 {
+    sw_callbacks_stop();
+    sw_lookahead_stop();
     sw_idle_stop();
     sw_scratch_teardown();
     sw_workers_teardown();
@@ -134,6 +139,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
 sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *share)
 {
     claims++;
+    SW_DEFAULT_FP_ENVIRONMENT();
     pthread_mutex_lock(&lock);
     sw_status status = SW_OK;
     if (share && starpu_is_initialized())
@@ -150,6 +156,7 @@ sw_status sw_engine_retain(const sw_runner_options *options, const sw_share *sha
 
 sw_status sw_engine_release(bool reports)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     sw_status status = SW_OK;
     pthread_mutex_lock(&lock);
     if (--runners == 0) {

@@ -7,7 +7,7 @@
 #include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/wait.h"
 
 const char *sw_version(void)
 {
@@ -125,17 +125,18 @@ sw_status sw_runner_destroy(sw_runner *runner)
     while (!sw_list_is_empty(&runner->graphs))
         sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
 
+    while (!sw_list_is_empty(&runner->arrays))
+        sw_array_discard(SW_CONTAINER(runner->arrays.next, sw_array, in_runner));
+    // Each failure that marks an array was given to a queue too.
     sw_status status = SW_OK;
     while (!sw_list_is_empty(&runner->queues)) {
         sw_queue *queue = SW_CONTAINER(sw_list_take_first(&runner->queues), sw_queue, in_runner);
-        if (queue->failure && sw_failure_is_news(queue->failure) && status == SW_OK)
-            status = sw_failure_report(queue->failure);
-        sw_failure_release(queue->failure);
+        sw_failure *failure = sw_failures_take(&queue->failures, UINT64_MAX);
+        if (failure && sw_failure_is_news(failure) && status == SW_OK)
+            status = sw_failure_report(failure);
+        sw_failure_release(failure);
         free(queue);
     }
-    // Each failure that marks an array was given to a queue too, and the earliest is reported above.
-    while (!sw_list_is_empty(&runner->arrays))
-        sw_array_discard(SW_CONTAINER(runner->arrays.next, sw_array, in_runner));
     if (runner->shares_workers)
         sw_busy_end();
     free(runner);

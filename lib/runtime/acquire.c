@@ -1,6 +1,9 @@
 /* The caller's access to an array's items, between an acquire and a release. */
+#include "codelets/core/fp_environment.h"
 #include "codelets/core/races.h"
+#include "codelets/core/replica.h"
 #include "lib/runtime/errand.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/length.h"
 #include "lib/runtime/submit.h"
@@ -18,11 +21,13 @@ static bool conflicts_with_blocked(const void *context)
     return wanted->array->blocked && ((wanted->array->blocked | wanted->access) & SW_VIEW_WRITE);
 }
 
-static bool has_conflict(const sw_array *array, uint8_t access)
+static bool is_free(const void *context)
 {
-    if (access & SW_VIEW_WRITE)
-        return array->users || array->holds;
-    return array->writes_ended != array->writes_submitted || array->write_holds;
+    const use *wanted = context;
+    const sw_array *array = wanted->array;
+    if (wanted->access & SW_VIEW_WRITE)
+        return array->users == 0 && sw_list_is_empty(&array->holds);
+    return array->writes_ended == array->writes_submitted && array->write_holds == 0;
 }
 
 static void grant(void *argument)
@@ -38,34 +43,63 @@ static bool is_granted(const void *hold)
     return ((const sw_hold *)hold)->granted;
 }
 
-/* Order lock. */
-static sw_status request(const char *function, sw_hold *hold, bool may_wait)
+static bool is_held_back(const void *hold)
+{
+    return !is_granted(hold) && ((const sw_hold *)hold)->entry.blocked;
+}
+
+/* Order lock. StarPU cannot give up a fetch, and a result that it brought to no memory would be lost. */
+static sw_status check_host_memory(const char *function, const sw_array *array, unsigned node)
+{
+    if (node != STARPU_MAIN_RAM || !array->handle || array->is_adopted ||
+        starpu_data_test_if_allocated_on_node(array->handle, node) ||
+        sw_replica_host_has_room(sw_array_bytes(array)))
+        return SW_OK;
+    return SW_FAIL(SW_ERROR_MEMORY, "%s: cannot allocate %zu bytes on the host", function,
+                   sw_array_bytes(array));
+}
+
+/* Order lock. If it succeeds, `waiter` is enlisted. */
+static sw_status request(const char *function, sw_hold *hold, bool may_wait, sw_waiter *waiter)
 {
     sw_array *array = sw_array_of(hold->use.contents);
-    const uint8_t access = hold->use.access;
-    if (!array->written && access == SW_READ && array->planned_length > 0)
+    const use wanted = {array, hold->use.access};
+    if (!array->written && wanted.access == SW_READ && array->planned_length > 0)
         return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);
     SW_TRY(sw_array_check_fit(function, array, hold->node));
+    SW_TRY(check_host_memory(function, array, hold->node));
+    sw_ledger_lock();
+    const bool conflicts = !is_free(&wanted);
+    sw_ledger_unlock();
+    if (conflicts && !may_wait)
+        return SW_FAIL(SW_ERROR_BUSY, "%s: conflicting work on the array is pending", function);
+    SW_TRY(sw_thread_may_wait(function));
+    if (!array->written && wanted.access != SW_WRITE)
+        SW_TRY(sw_submit_zeros(array->runner->housekeeping, array));
+
+    // An acquire leaves wrapped memory with the caller, unless he writes the items elsewhere.
+    const bool stays = array->wrapping.with_caller && !array->wrapping.resident &&
+                       (wanted.access == SW_READ || (int)hold->node == array->home);
+    starpu_data_handle_t handle = sw_handle_use(array);
+    array->wrapping.with_caller = stays;
 
     sw_ledger_lock();
-    sw_status status = !may_wait && has_conflict(array, access)
-                           ? SW_FAIL(SW_ERROR_BUSY, "%s: conflicting work on the array is pending", function)
-                           : sw_ledger_may_wait(function, conflicts_with_blocked, &(use){array, access});
+    const sw_status status =
+        conflicts ? sw_ledger_may_wait(function, conflicts_with_blocked, &wanted) : SW_OK;
+    if (status == SW_OK) {
+        sw_ledger_enlist(waiter);
+        sw_ledger_add(&hold->entry);
+        sw_thread_count_holds(1);
+    }
     sw_ledger_unlock();
-    if (status == SW_OK && !array->written && access != SW_WRITE)
-        status = sw_submit_zeros(array->runner->housekeeping, array);
     SW_TRY(status);
-
-    sw_ledger_lock();
-    sw_ledger_add(&hold->entry);
-    sw_list_append(&sw_ledger_holds, &hold->in_holds);
-    sw_ledger_unlock();
-    if (access & SW_WRITE) {
+    if (wanted.access & SW_WRITE) {
         array->written = true;
         array->length_is_planned = false;
         array->planned_facts = 0;
     }
-    starpu_data_acquire_on_node_cb(array->handle, (int)hold->node, sw_starpu_mode(access), grant, hold);
+    starpu_data_acquire_on_node_cb(handle, (int)hold->node, sw_starpu_mode(wanted.access), grant, hold);
+    sw_handles_trim();
     return SW_OK;
 }
 
@@ -85,17 +119,23 @@ static sw_status take_hold(const char *function, sw_array *array, sw_access acce
                                 .array_count = 1,
                                 .demand = on_gpu ? SW_SIDE_CUDA : SW_SIDE_CPU},
                       .use = {.contents = &array->contents, .access = access},
-                      .thread = pthread_self(),
+                      .thread = sw_thread_id(),
                       .node = site.node,
                       .stream = site.stream,
                       .errand = errand};
     sw_busy_begin();
+    if (may_wait) {
+        sw_ledger_lock();
+        sw_ledger_wait_briefly(is_free, &(use){array, access});
+        sw_ledger_unlock();
+    }
+    sw_waiter waiter = {.is_done = is_granted, .is_blocked = is_held_back, .context = hold};
     sw_order_lock();
-    const sw_status status = request(function, hold, may_wait);
+    const sw_status status = request(function, hold, may_wait, &waiter);
     sw_order_unlock();
     if (status == SW_OK) {
         sw_ledger_lock();
-        sw_ledger_sleep(is_granted, hold);
+        sw_ledger_await(&waiter);
         sw_ledger_unlock();
         SW_PASS_THROUGH(hold->use.contents);
         *taken = hold;
@@ -110,12 +150,14 @@ static sw_status take_hold(const char *function, sw_array *array, sw_access acce
 /* The caller has set `granted` back to false, so that no other release finds this hold. */
 static void drop_hold(sw_hold *hold)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     sw_array *array = sw_array_of(hold->use.contents);
+    if (hold->thread == sw_thread_id())
+        sw_thread_count_holds(-1);
     sw_busy_begin();
     sw_order_lock();
     starpu_data_handle_t handle = array->handle;
     sw_ledger_lock();
-    sw_list_remove(&hold->in_holds);
     sw_ledger_remove(&hold->entry);
     sw_ledger_unlock();
     sw_array_replan(array);
@@ -134,10 +176,22 @@ static void drop_hold(sw_hold *hold)
 /* Ledger lock, and a granted write hold. */
 static void clear_mark(sw_array *array)
 {
+    if (array->failure)
+        sw_failure_acknowledge(array->failure);
     sw_failure_release(array->failure);
     array->failure = NULL;
     array->needed_capacity = 0;
     array->contents.marked = false;
+}
+
+static sw_status check_held(const char *function, const sw_array *array, unsigned node, sw_access access)
+{
+    sw_buffer *buffer = array->is_adopted ? NULL : sw_buffer_on_node(array->handle, node);
+    if (!buffer || sw_buffer_is_usable(buffer, node, access & SW_READ, access & SW_WRITE))
+        return SW_OK;
+    if (buffer->unallocated)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: cannot allocate %zu bytes", function, buffer->bytes);
+    return SW_FAIL(SW_ERROR_MEMORY, "%s: the items were lost when memory or the disk failed", function);
 }
 
 static char *held_items(const sw_array *array, unsigned node)
@@ -156,10 +210,12 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
     sw_hold *hold = NULL;
     SW_TRY(take_hold(function, array, access, site, may_wait, &hold));
 
+    sw_status status = check_held(function, array, site.node, access);
     sw_ledger_lock();
-    if (access == SW_WRITE)
+    if (access == SW_WRITE && status == SW_OK)
         clear_mark(array);
-    const sw_status status = array->failure ? sw_failure_report(array->failure) : SW_OK;
+    if (access != SW_WRITE && array->failure)
+        status = sw_failure_report(array->failure);
     hold->granted = status == SW_OK;
     sw_ledger_unlock();
     if (status != SW_OK) {
@@ -204,11 +260,11 @@ sw_status sw_array_try_acquire(sw_array *array, sw_access access, void **data, s
 static sw_hold *find_hold(const sw_array *array)
 {
     sw_hold *found = NULL;
-    for (sw_link *link = sw_ledger_holds.previous; link != &sw_ledger_holds; link = link->previous) {
-        sw_hold *hold = SW_CONTAINER(link, sw_hold, in_holds);
-        if (hold->use.contents != &array->contents || !hold->granted)
+    for (sw_link *link = array->holds.previous; link != &array->holds; link = link->previous) {
+        sw_hold *hold = SW_CONTAINER(link, sw_hold, in_array);
+        if (!hold->granted)
             continue;
-        if (pthread_equal(hold->thread, pthread_self()))
+        if (hold->thread == sw_thread_id())
             return hold;
         found = hold;
     }
@@ -261,15 +317,18 @@ sw_status sw_array_clear_error(sw_array *array)
 
     sw_hold *hold = NULL;
     SW_TRY(take_hold(__func__, array, SW_READ_WRITE, host, true, &hold));
+    const bool lost = !array->is_adopted && sw_buffer_on_node(array->handle, STARPU_MAIN_RAM)->lost;
+    const sw_status cleared = check_held(__func__, array, STARPU_MAIN_RAM, SW_WRITE);
     sw_ledger_lock();
-    const uint64_t intact = array->failure ? array->intact : UINT64_MAX;
-    clear_mark(array);
+    const uint64_t intact = lost ? 0 : array->failure ? array->intact : UINT64_MAX;
+    if (cleared == SW_OK)
+        clear_mark(array);
     hold->granted = false;
     sw_ledger_unlock();
     const size_t item_size = array->contents.item_size;
-    if (intact < array->contents.length)
+    if (cleared == SW_OK && intact < array->contents.length)
         memset(held_items(array, STARPU_MAIN_RAM) + intact * item_size, 0,
                (array->contents.length - intact) * item_size);
     drop_hold(hold);
-    return SW_OK;
+    return cleared;
 }

@@ -1,12 +1,17 @@
 /* Creating, describing and destroying arrays. */
+#include "codelets/core/fp_environment.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/lookahead.h"
 #include "lib/runtime/quota.h"
+#include "lib/runtime/wait.h"
+#include "lib/runtime/wrapped.h"
 
 #include <search.h>
 
 enum {
-    LARGEST_ITEM = 1 << 30
+    LARGEST_ITEM = 1 << 30,
+    ITEMS_ALIGNMENT = 256
 };
 
 static const struct {
@@ -55,37 +60,6 @@ bool sw_range_is_wrapped(void *data, size_t bytes)
     return found;
 }
 
-void sw_array_retain(sw_array *array)
-{
-    atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
-}
-
-void sw_array_unreference(sw_array *array)
-{
-    if (--array->references == 0) {
-        sw_failure_release(array->failure);
-        free(array);
-    }
-}
-
-static void handle_gone(sw_contents *contents)
-{
-    sw_array_unreference(sw_array_of(contents));
-}
-
-static sw_buffer describe_buffer(sw_array *array, uint64_t capacity)
-{
-    sw_array_retain(array);
-    return (sw_buffer){
-        .bytes = capacity * array->contents.item_size, .capacity = capacity, .contents = &array->contents};
-}
-
-starpu_data_handle_t sw_array_new_handle(sw_array *array, uint64_t capacity)
-{
-    const sw_buffer buffer = describe_buffer(array, capacity);
-    return sw_buffer_register(&buffer, -1, array->is_temporary);
-}
-
 sw_status sw_array_check_size(const char *function, size_t item_size, size_t capacity, bool wrapped)
 {
     size_t bytes = 0;
@@ -106,8 +80,8 @@ sw_status sw_array_check_size(const char *function, size_t item_size, size_t cap
 
 sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node)
 {
-    const size_t bytes = array->capacity * array->contents.item_size;
-    if (bytes <= sw_node_memory(node) || sw_array_is_resident(array, (int)node))
+    const size_t bytes = sw_array_bytes(array);
+    if (bytes <= sw_node_memory(node) || sw_array_lies_on(array, (int)node))
         return SW_OK;
     return SW_FAIL(SW_ERROR_MEMORY, "%s: the array takes %zu bytes, but the %s allows %zu", function, bytes,
                    sw_node_place(node) == SW_PLACE_HOST ? "host" : "GPU", sw_node_memory(node));
@@ -144,18 +118,10 @@ static sw_status enrol(const char *function, sw_array *array, const sw_array_sou
                            "%s: this memory overlaps the %zu bytes at %p that another array wraps", function,
                            wrapped_bytes(*found), (*found)->wrapped);
     }
-    if (source->adopts) {
+    if (source->adopts)
         array->handle = source->data;
-    } else if (source->wraps) {
-        sw_buffer buffer = describe_buffer(array, array->capacity);
-        buffer.vector.ptr = (uintptr_t)source->data;
-        buffer.page_locked = source->page_locked;
-        buffer.in_place = source->in_place;
-        array->handle = sw_buffer_register(&buffer, source->node, false);
-    } else {
-        SW_TRY(sw_quota_charge(function, sw_array_quota(array, array->capacity)));
-        array->handle = sw_array_new_handle(array, array->capacity);
-    }
+    else
+        SW_TRY(sw_quota_charge(function, 0, sw_array_quota(array, array->capacity)));
     array->id = ++latest_id;
     sw_list_append(&array->runner->arrays, &array->in_runner);
     return SW_OK;
@@ -169,14 +135,16 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
     if (!runner || !array)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, runner ? "array" : "runner");
     SW_TRY(check_shape(function, source, scalar, width, length));
-    sw_array *created = malloc(sizeof *created);
+    const size_t bytes = sw_scalar_size(scalar) * width * length;
+    const bool owns_items = !source->wraps && !source->temporary && bytes <= SW_SMALL_ARRAY;
+    sw_array *created = malloc(sizeof *created + (owns_items ? ITEMS_ALIGNMENT + bytes : 0));
     if (!created)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
     *created = (sw_array){.contents = {.length = length,
                                        .extent = length,
                                        .item_size = sw_scalar_size(scalar) * width,
-                                       .managed = source->managed,
-                                       .unregistered = handle_gone},
+                                       .adopted = source->adopts,
+                                       .managed = source->managed},
                           .references = 1,
                           .runner = runner,
                           .scalar = scalar,
@@ -186,6 +154,8 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .is_adopted = source->adopts,
                           .is_temporary = source->temporary,
                           .in_place = source->in_place,
+                          .page_locked = source->page_locked,
+                          .wrapping = {.with_caller = source->wraps && !source->adopts},
                           .home = source->node,
                           .capacity = length,
                           .affinity = {.returns_to = {source->wraps && source->node == STARPU_MAIN_RAM,
@@ -193,6 +163,13 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .written = source->wraps,
                           .length_is_planned = true,
                           .planned_length = length};
+    if (owns_items)
+        created->own_items = (char *)sw_align_up((uintptr_t)(created + 1), ITEMS_ALIGNMENT);
+    sw_list_init(&created->holds);
+    sw_list_init(&created->in_recent);
+    sw_list_init(&created->wrapping.in_queue_due);
+    sw_list_init(&created->wrapping.in_all_due);
+    sw_list_init(&created->wrapping.in_transit);
     sw_order_lock();
     const sw_status status = enrol(function, created, source);
     sw_order_unlock();
@@ -208,20 +185,37 @@ sw_status sw_array_create(sw_runner *runner, sw_scalar scalar, size_t width, siz
     return sw_array_new(__func__, runner, &(sw_array_source){0}, scalar, width, length, array);
 }
 
+static void bring_home_for_good(sw_array *array)
+{
+    SW_DEFAULT_FP_ENVIRONMENT();
+    sw_order_lock();
+    sw_ledger_lock();
+    sw_wrapped_forget(array);
+    sw_ledger_unlock();
+    starpu_data_handle_t handle = sw_handle_keep(array);
+    sw_order_unlock();
+    if (handle && !array->is_adopted)
+        starpu_data_unregister(handle);
+    array->handle = NULL;
+}
+
 void sw_array_discard(sw_array *array)
 {
     if (array->belongs_to_graph)
         return;
     sw_busy_begin();
-    if (array->is_wrapped && !array->is_adopted)
-        starpu_data_unregister(array->handle);
+    if (array->is_wrapped)
+        bring_home_for_good(array);
     sw_order_lock();
-    if (!array->is_wrapped)
-        starpu_data_unregister_submit(array->handle);
-    else if (wrapped_bytes(array) > 0)
+    if (wrapped_bytes(array) > 0)
         tdelete(array, &wrapped_tree, compare_ranges);
-    sw_quota_refund(sw_array_quota(array, array->capacity));
-    array->handle = NULL;
+    sw_ledger_lock();
+    if (array->users > 0 && !array->is_wrapped)
+        sw_lookahead_note_destroyed(array);
+    sw_ledger_unlock();
+    sw_handle_drop(array);
+    sw_quota_recount(sw_array_quota(array, array->capacity), 0);
+    array->destroyed = true;
     sw_list_remove(&array->in_runner);
     sw_order_unlock();
     sw_busy_end();
@@ -244,16 +238,13 @@ sw_status sw_array_destroy(sw_array *array)
         return SW_OK;
     sw_ledger_lock();
     sw_status status = SW_OK;
-    if (array->holds)
+    if (!sw_list_is_empty(&array->holds))
         status = SW_FAIL(SW_ERROR_STATE, "%s: the array is still acquired; release it first", __func__);
-    else if (array->is_wrapped)
-        status = sw_ledger_may_wait(__func__, is_blocked, array);
+    else if (array->is_wrapped && (status = sw_thread_may_wait(__func__)) == SW_OK)
+        status = sw_ledger_wait(__func__, is_unused, is_blocked, array);
     const bool refused = status != SW_OK;
-    if (!refused && array->is_wrapped) {
-        sw_ledger_sleep(is_unused, array);
-        if (array->failure && sw_failure_is_news(array->failure))
-            status = sw_failure_report(array->failure);
-    }
+    if (!refused && array->is_wrapped && array->failure && sw_failure_is_news(array->failure))
+        status = sw_failure_report(array->failure);
     sw_ledger_unlock();
     if (!refused)
         sw_array_discard(array);

@@ -14,13 +14,19 @@ static const int64_t grace = 5000000000;
 _Atomic sw_phase sw_the_phase;
 static _Thread_local bool is_exiting;
 static _Thread_local bool is_admitted;
+static _Thread_local bool runs_callbacks;
 static int64_t closed_at;
 static sw_status outcome;
 static const char *outcome_text;
 
+void sw_thread_runs_callbacks(void)
+{
+    runs_callbacks = true;
+}
+
 bool sw_thread_is_in_task(void)
 {
-    return starpu_worker_get_id() >= 0 || sw_team_is_member();
+    return starpu_worker_get_id() >= 0 || sw_team_is_member() || runs_callbacks;
 }
 
 bool sw_closed_to_this_thread(void)

@@ -22,6 +22,8 @@ typedef enum sw_call_kind {
     SW_CALL_ENDS   /* a destroy or release: succeeds in a child; at exit it is like a wait */
 } sw_call_kind;
 
+/* From now on the calling thread runs host callbacks, and so counts as being in a task. */
+void sw_thread_runs_callbacks(void);
 bool sw_thread_is_in_task(void);
 bool sw_closed_to_this_thread(void);
 sw_status sw_closed_status(const char *function, sw_call_kind kind);

@@ -3,6 +3,7 @@
 #include "codelets/core/observer.h"
 #include "codelets/group/group.h"
 #include "lib/runtime/engine.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/scratch.h"
 #include "lib/runtime/task.h"
@@ -47,6 +48,11 @@ static void on_finished(void *argument)
     sw_job *job = &task->job;
     sw_job_finish(job);
     sw_task_settle_marks(task);
+    if (task->entry.has_wrapped) {
+        sw_ledger_lock();
+        sw_ledger_finish(&task->entry);
+        sw_ledger_unlock();
+    }
     const sw_observer *observer = sw_current_observer;
     if (observer)
         observer->job_finished(job);
@@ -57,13 +63,8 @@ static void on_ended(void *argument)
 {
     sw_task *task = argument;
     sw_ledger_lock();
-    if (!task->failed_at.sequence)
-        task->failed_at.sequence = task->entry.sequence;
-    if (task->failure)
-        sw_queue_note_failure(task->entry.queue, task->failure, task->failed_at);
     sw_ledger_remove(&task->entry);
     sw_ledger_unlock();
-    sw_failure_release(task->failure);
     for (uint32_t s = 0; s < task->job.slot_count; s++)
         sw_array_unreference(sw_array_of(task->job.arrays[s].contents));
     sw_task_dispose(task);
@@ -94,11 +95,13 @@ static void direct(struct starpu_task *starpu, const sw_job *job)
     }
 }
 
-static void attach_data(struct starpu_task *starpu, const sw_task *task, const starpu_data_handle_t *handles)
+/* Returns whether the task is the first to need the memory of a large created array. */
+static bool attach_data(struct starpu_task *starpu, const sw_task *task, const starpu_data_handle_t *handles)
 {
     const sw_job *job = &task->job;
     starpu->nbuffers = (int)job->slot_count + job->has_scratch;
     int room = 0;
+    bool allocates = false;
     if (starpu->nbuffers > STARPU_NMAXBUFS)
         starpu_task_insert_data_make_room(starpu->cl, starpu, &room, 0, starpu->nbuffers);
     for (uint32_t s = 0; s < job->slot_count; s++) {
@@ -106,7 +109,8 @@ static void attach_data(struct starpu_task *starpu, const sw_task *task, const s
         sw_array_retain(array);
         if (array->exposed)
             job->arrays[s].exposed = true;
-        STARPU_TASK_SET_HANDLE(starpu, handles ? handles[s] : array->handle, s);
+        allocates |= !array->handle && !array->is_wrapped && sw_array_bytes(array) > SW_SMALL_ARRAY;
+        STARPU_TASK_SET_HANDLE(starpu, handles ? handles[s] : sw_handle_use(array), s);
         STARPU_TASK_SET_MODE(starpu, sw_starpu_mode(job->arrays[s].access), s);
     }
     if (job->has_scratch) {
@@ -114,6 +118,7 @@ static void attach_data(struct starpu_task *starpu, const sw_task *task, const s
         STARPU_TASK_SET_HANDLE(starpu, sw_scratch_handle(bytes), job->slot_count);
         STARPU_TASK_SET_MODE(starpu, STARPU_SCRATCH, job->slot_count);
     }
+    return allocates;
 }
 
 void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles)
@@ -130,25 +135,33 @@ void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *
     starpu->epilogue_callback_func = on_finished;
     starpu->callback_func = on_ended;
     starpu->prologue_callback_arg = starpu->epilogue_callback_arg = starpu->callback_arg = task;
-    direct(starpu, job);
-    attach_data(starpu, task, handles);
+    // StarPU sizes its own record of the task when dependencies are first declared, so the data comes first.
+    const bool deferred =
+        attach_data(starpu, task, handles) && sw_lookahead_defer(&task->deferral, starpu, queue);
+    if (task->after_queue)
+        sw_callback_divert(&task->callback, starpu);
+    else
+        direct(starpu, job);
 
     task->entry = (sw_entry){.kind = SW_ENTRY_TASK,
                              .queue = queue,
                              .arrays = job->arrays,
                              .array_count = job->slot_count,
-                             .demand = starpu->where == STARPU_CPU    ? SW_SIDE_CPU
-                                       : starpu->where == STARPU_CUDA ? SW_SIDE_CUDA
-                                                                      : SW_DEMAND_EITHER};
+                             .deferred = deferred,
+                             .demand = starpu->where == STARPU_CPU || task->after_queue ? SW_SIDE_CPU
+                                       : starpu->where == STARPU_CUDA                   ? SW_SIDE_CUDA
+                                                                                        : SW_DEMAND_EITHER};
     sw_ledger_lock();
     if (task->after_queue && !sw_list_is_empty(&queue->entries)) {
         task->entry.turn = starpu_task_create();
         starpu_task_declare_deps_array(starpu, 1, &task->entry.turn);
     }
     sw_ledger_add(&task->entry);
-    for (const sw_link *link = queue->gates.next; link != &queue->gates; link = link->next)
-        starpu_task_declare_deps_array(starpu, 1, &SW_CONTAINER(link, sw_gate, in_gates)->marker->opening);
+    struct starpu_task *opening = sw_ledger_opening(queue);
+    if (opening)
+        starpu_task_declare_deps_array(starpu, 1, &opening);
     sw_ledger_unlock();
     const int refused = starpu_task_submit(starpu);
     STARPU_ASSERT(!refused); // sw_task_check_fit() has found a worker
+    sw_handles_trim();
 }

@@ -1,6 +1,7 @@
 #include "lib/runtime/errand.h"
 
 #include "codelets/core/current_gpu.h"
+#include "codelets/core/fp_environment.h"
 #include "lib/runtime/idle.h"
 
 void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node)
@@ -23,6 +24,10 @@ void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_
 
 void sw_errand_end(sw_errand *errand)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
+    sw_ledger_lock();
+    sw_ledger_finish(&errand->entry);
+    sw_ledger_unlock();
     // StarPU may be stopped as soon as the ledger is empty.
     starpu_data_release_on_node(errand->handle, (int)errand->node);
     sw_ledger_lock();

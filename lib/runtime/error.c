@@ -70,7 +70,7 @@ sw_status sw_check_reserved(const char *function, const uint64_t *reserved, size
     return SW_OK;
 }
 
-static sw_failure out_of_memory = {.status = SW_ERROR_MEMORY, .text = no_memory};
+sw_failure sw_undescribed_failure = {.status = SW_ERROR_MEMORY, .text = no_memory};
 
 sw_failure *sw_failure_create(sw_status status, sw_failure *cause, const char *format, ...)
 {
@@ -80,11 +80,11 @@ sw_failure *sw_failure_create(sw_status status, sw_failure *cause, const char *f
     const int written = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (written < 0)
-        return &out_of_memory;
+        return &sw_undescribed_failure;
     sw_failure *failure = malloc(sizeof *failure);
     if (!failure) {
         free(text);
-        return &out_of_memory;
+        return &sw_undescribed_failure;
     }
     *failure =
         (sw_failure){.references = 1, .status = status, .cause = sw_failure_retain(cause), .text = text};
@@ -100,7 +100,7 @@ sw_failure *sw_failure_retain(sw_failure *failure)
 
 void sw_failure_release(sw_failure *failure)
 {
-    while (failure && failure != &out_of_memory && --failure->references == 0) {
+    while (failure && failure != &sw_undescribed_failure && --failure->references == 0) {
         sw_failure *cause = failure->cause;
         free((void *)failure->text);
         free(failure);
@@ -108,12 +108,17 @@ void sw_failure_release(sw_failure *failure)
     }
 }
 
+void sw_failure_acknowledge(sw_failure *failure)
+{
+    if (failure != &sw_undescribed_failure)
+        failure->reported = true;
+    if (failure->cause && failure->cause != &sw_undescribed_failure)
+        failure->cause->reported = true;
+}
+
 sw_status sw_failure_report(sw_failure *failure)
 {
-    if (failure != &out_of_memory)
-        failure->reported = true;
-    if (failure->cause && failure->cause != &out_of_memory)
-        failure->cause->reported = true;
+    sw_failure_acknowledge(failure);
     return SW_FAIL(failure->status, "%s", failure->text);
 }
 

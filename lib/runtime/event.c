@@ -1,4 +1,6 @@
-#include "lib/runtime/ledger.h"
+#include "codelets/core/fp_environment.h"
+#include "lib/runtime/wait.h"
+#include "lib/runtime/wrapped.h"
 
 #include <starweave/event.h>
 
@@ -66,9 +68,8 @@ sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
 
     sw_ledger_lock();
     sw_marker *marker = event->marker;
+    queue->follows_others |= marker != NULL;
     if (marker && !marker->complete) {
-        if (!marker->opening)
-            marker->opening = starpu_task_create();
         *gate = (sw_gate){.entry = {.kind = SW_ENTRY_GATE, .queue = queue}, .marker = marker};
         sw_list_append(&marker->gates, &gate->in_marker);
         sw_list_append(&queue->gates, &gate->in_gates);
@@ -91,7 +92,7 @@ static bool is_blocked(const void *marker)
 }
 
 /* `time` is set only if the event was recorded. */
-static sw_status wait_for(const char *function, const sw_event *event, double *time)
+static sw_status wait_for(const char *function, const sw_event *event, int64_t *time)
 {
     sw_status status = SW_OK;
     sw_ledger_lock();
@@ -99,6 +100,9 @@ static sw_status wait_for(const char *function, const sw_event *event, double *t
     if (marker) {
         marker->references++;
         status = sw_ledger_wait(function, is_complete, is_blocked, marker);
+        if (status == SW_OK && !marker->handed_back)
+            status = sw_wrapped_wait(function, NULL);
+        marker->handed_back |= status == SW_OK;
         *time = marker->time;
         sw_marker_release(marker);
     }
@@ -109,7 +113,7 @@ static sw_status wait_for(const char *function, const sw_event *event, double *t
 sw_status sw_event_wait(sw_event *event)
 {
     SW_REQUIRE(event);
-    double time = 0;
+    int64_t time = 0;
     return wait_for(__func__, event, &time);
 }
 
@@ -118,7 +122,19 @@ sw_status sw_event_query(sw_event *event, bool *complete)
     SW_REQUIRE(event);
     SW_REQUIRE(complete);
     sw_ledger_lock();
-    *complete = !event->marker || event->marker->complete;
+    sw_marker *marker = event->marker;
+    *complete = !marker || marker->handed_back;
+    if (!*complete && marker->complete) {
+        marker->references++;
+        if (!marker->ticket) {
+            sw_ledger_unlock();
+            const uint64_t ticket = sw_wrapped_hand_back(NULL);
+            sw_ledger_lock();
+            marker->ticket = ticket;
+        }
+        *complete = marker->handed_back = sw_wrapped_has_arrived(&marker->ticket);
+        sw_marker_release(marker);
+    }
     sw_ledger_unlock();
     return SW_OK;
 }
@@ -128,13 +144,14 @@ sw_status sw_event_elapsed(sw_event *start, sw_event *end, double *seconds)
     SW_REQUIRE(start);
     SW_REQUIRE(end);
     SW_REQUIRE(seconds);
-    double from = -1;
-    double to = -1;
+    int64_t from = -1;
+    int64_t to = -1;
     SW_TRY(wait_for(__func__, start, &from));
     SW_TRY(wait_for(__func__, end, &to));
     if (from < 0 || to < 0)
         return SW_FAIL(SW_ERROR_STATE, "%s: the %s event was never recorded", __func__,
                        from < 0 ? "start" : "end");
-    *seconds = to - from;
+    SW_DEFAULT_FP_ENVIRONMENT();
+    *seconds = (double)(to - from) * 1e-9;
     return SW_OK;
 }

@@ -87,6 +87,22 @@ static sw_array *array_of_view(const sw_job *job, const sw_view *view)
     return sw_array_of(job->arrays[view->slot].contents);
 }
 
+static sw_failure *explain_missing(const sw_job *job, const sw_step *step, const sw_step_names *names)
+{
+    sw_operand_name name = {
+        job->missing.buffer == job->slot_count ? "its scratch memory" : "an array of its group", -1};
+    for (uint32_t v = 0; v < step->view_count; v++)
+        if (sw_views(step)[v].slot == job->missing.buffer)
+            name = names->operands[v];
+    const sw_phrase label = sw_label_phrase(&names->label);
+    if (job->missing.lost)
+        return sw_failure_create(SW_ERROR_MEMORY, NULL,
+                                 "%s: the items of %s were lost when memory or the disk failed", label.text,
+                                 sw_operand_phrase(name).text);
+    return sw_failure_create(SW_ERROR_MEMORY, NULL, "%s: cannot allocate %zu bytes for %s", label.text,
+                             job->missing.bytes, sw_operand_phrase(name).text);
+}
+
 static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, const sw_step_names *names)
 {
     const sw_step *step = failed->step;
@@ -98,6 +114,8 @@ static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, co
                                  label.text, sw_operand_phrase(names->operands[step->halt_view]).text,
                                  cause->text);
     }
+    if (job->missing.bytes)
+        return explain_missing(job, step, names);
 #ifdef SW_WITH_CUDA
     if (job->cuda_error)
         return sw_failure_create(SW_ERROR_DEVICE, NULL, "%s: CUDA could not launch it: %s", label.text,
@@ -139,21 +157,18 @@ void sw_task_settle_marks(sw_task *task)
     const sw_job *job = &task->job;
     if (!job->failed && !job->met_marks)
         return;
-    const bool failed_in_earlier_round = task->failure != NULL;
+    const uint64_t sequence = task->failed_at.sequence ? task->failed_at.sequence : task->entry.sequence;
+    const uint64_t first_rank = (uint64_t)job->rounds << SW_POSITION_BITS;
     sw_ledger_lock();
     for (uint32_t i = 0; i < job->step_count; i++) {
         const sw_job_step *done = &job->steps[i];
         sw_failure *failure =
             sw_step_failed(done->step, &done->outcome) ? explain_step(job, done, &task->names[i]) : NULL;
         mark_outputs(job, done, failure);
-        if (failure && !failed_in_earlier_round &&
-            (!task->failure || task->names[i].rank < task->failed_at.rank)) {
-            sw_failure_release(task->failure);
-            task->failure = failure;
-            task->failed_at.rank = task->names[i].rank;
-        } else {
-            sw_failure_release(failure);
-        }
+        if (failure)
+            sw_failures_add(&task->entry.queue->failures, failure,
+                            (sw_position){sequence, first_rank + task->names[i].rank});
+        sw_failure_release(failure);
     }
     sw_ledger_unlock();
 }

@@ -25,14 +25,16 @@ typedef struct sw_entry {
     unsigned demand; /* see sw_affinity */
     /* For a task that follows its whole queue: what it depends on, submitted once it is the queue's first. */
     struct starpu_task *turn;
+    bool has_wrapped; /* it counts in some array's sw_wrapping */
+    bool deferred;    /* see lookahead.h */
     bool blocked;
 } sw_entry;
 
 typedef struct sw_hold {
     sw_entry entry;
     sw_job_array use;
-    sw_link in_holds;
-    pthread_t thread;
+    sw_link in_array;
+    uint64_t thread; /* see sw_thread_id() */
     unsigned node;
     struct CUstream_st *stream;
     struct sw_errand *errand; /* on a GPU: what the hold becomes at its release */
@@ -43,15 +45,18 @@ typedef struct sw_marker {
     sw_entry entry;
     int references;
     bool complete;
-    double time;                 /* of completion, in seconds */
-    sw_link gates;               /* that wait for it */
-    struct starpu_task *opening; /* which gated tasks depend on; submitted on completion */
+    bool handed_back; /* the wrapped memory of the work before it */
+    uint64_t ticket;  /* of those transfers, if a query has started them */
+    int64_t time;     /* of completion, in nanoseconds */
+    sw_link gates;    /* that wait for it */
     sw_link in_work;
 } sw_marker;
 
+/* A queue's gates open in order, so that a task need depend on the latest alone. */
 typedef struct sw_gate {
     sw_entry entry;
-    sw_marker *marker;
+    sw_marker *marker;           /* until that is complete */
+    struct starpu_task *opening; /* which the tasks behind it depend on, if there are any */
     sw_link in_marker;
     sw_link in_gates;
 } sw_gate;
@@ -71,28 +76,48 @@ void sw_ledger_remove(sw_entry *entry);
 /* The sequence number of the newest entry so far. */
 uint64_t sw_ledger_sequence(void);
 
-/* Every hold, oldest first. */
-extern sw_link sw_ledger_holds;
+/* Says that a task will do nothing more to its arrays. It comes before its successors may start. */
+void sw_ledger_finish(sw_entry *entry);
+
+/* The empty task that ends when all of a queue's gates have opened, or NULL if they have. */
+struct starpu_task *sw_ledger_opening(const sw_queue *queue);
 
 void sw_marker_release(sw_marker *marker);
 
-/* Gives a queue a run-time failure to report, unless it has an earlier one. */
-void sw_queue_note_failure(sw_queue *queue, sw_failure *failure, sw_position at);
+/* What has not ended, oldest first. */
+extern sw_link sw_ledger_entries;
+
+/* Every wrapped array that is due; see sw_wrapping. */
+extern sw_link sw_ledger_due;
+
+/* Makes it due at the next wait on that queue, unless it is due already. */
+void sw_ledger_make_due(sw_array *array, sw_queue *queue);
+
+typedef struct sw_ledger_counts {
+    size_t entries;
+    size_t holds;
+    uint64_t releases;
+    atomic_size_t tasks; /* which may be read without the lock */
+} sw_ledger_counts;
+extern sw_ledger_counts sw_ledger_count;
 
 typedef bool sw_condition(const void *context);
 
-/* Refuses a wait from inside a task, and one that the calling thread's own acquires block. `is_blocked`
- * answers the second from the `blocked` fields of the entries, arrays, queues and runners. */
-sw_status sw_ledger_may_wait(const char *function, sw_condition *is_blocked, const void *context);
+/* A thread that sleeps until `is_done`. If that depends on entries, `is_blocked` says whether any of them is
+ * blocked, from the `blocked` fields of the entries, arrays, queues and runners. */
+typedef struct sw_waiter {
+    sw_condition *is_done;
+    sw_condition *is_blocked;
+    const void *context;
+    sw_link link;
+    uint64_t thread;
+    bool has_holds;
+    bool blocked;
+    pthread_cond_t wake;
+} sw_waiter;
+extern sw_link sw_ledger_waiters;
 
-/* Waits until `is_done`, with the lock released meanwhile. */
-void sw_ledger_sleep(sw_condition *is_done, const void *context);
-
-/* Both of those, unless it is done already. */
-sw_status sw_ledger_wait(const char *function, sw_condition *is_done, sw_condition *is_blocked,
-                         const void *context);
-
-/* Waits while too many tasks that can run are pending. The caller holds no lock. */
-void sw_ledger_throttle(void);
+/* Releases the lock until a listed waiter is woken. False once the deadline, if there is one, has passed. */
+bool sw_ledger_sleep_once(sw_waiter *waiter, const struct timespec *deadline);
 
 #endif

@@ -1,11 +1,12 @@
 #include "lib/runtime/length.h"
 
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/wait.h"
 
 /* An array's first so many writes. */
 typedef struct writers {
     const sw_array *array;
     uint64_t writes;
+    uint64_t last; /* sequence number */
 } writers;
 
 static bool writers_have_ended(const void *context)
@@ -16,7 +17,8 @@ static bool writers_have_ended(const void *context)
 
 static bool writers_are_blocked(const void *context)
 {
-    return ((const writers *)context)->array->write_blocked;
+    const writers *wanted = context;
+    return wanted->array->write_blocked_from && wanted->array->write_blocked_from <= wanted->last;
 }
 
 void sw_array_replan(sw_array *array)
@@ -31,7 +33,7 @@ void sw_array_replan(sw_array *array)
 
 sw_status sw_array_wait_for_writers(const char *function, const sw_array *array)
 {
-    const writers wanted = {.array = array, .writes = array->writes_submitted};
+    const writers wanted = {.array = array, .writes = array->writes_submitted, .last = sw_ledger_sequence()};
     return sw_ledger_wait(function, writers_have_ended, writers_are_blocked, &wanted);
 }
 

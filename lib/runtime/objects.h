@@ -9,17 +9,13 @@
 
 #include "codelets/core/job.h"
 #include "lib/runtime/affinity.h"
+#include "lib/runtime/failures.h"
 #include "lib/runtime/list.h"
 #include "lib/runtime/op.h"
 
+/* Its holder is in the default floating-point environment. */
 void sw_order_lock(void);
 void sw_order_unlock(void);
-
-/* A place in the order of submission. Grouping reorders a graph's operations, so those have ranks too. */
-typedef struct sw_position {
-    uint64_t sequence;
-    size_t rank;
-} sw_position;
 
 struct sw_runner {
     sw_policy policy;
@@ -37,6 +33,7 @@ struct sw_runner {
 
 struct sw_queue {
     sw_runner *runner;
+    uint64_t id; /* never reused */
     sw_link in_runner;
     sw_placement placement;
     int priority;
@@ -47,13 +44,31 @@ struct sw_queue {
     sw_status (*record)(struct sw_graph *graph, const sw_op *op);
 
     /* Ledger lock. */
-    sw_link entries;     /* what has not ended, oldest first */
-    sw_link gates;       /* those of them that wait for an event */
-    sw_failure *failure; /* the earliest that no wait has returned */
-    sw_position failed_at;
-    bool blocked;
+    sw_link entries;       /* what has not ended, oldest first */
+    sw_link gates;         /* those of them that wait for an event */
+    sw_failures failures;  /* that no wait has covered */
+    sw_link due;           /* see sw_wrapping */
+    bool follows_others;   /* its work may have waited for another queue's, which its waits then cover too */
+    uint64_t blocked_from; /* the sequence number of its first blocked entry, or 0 */
     bool gate_blocked;
+    uint64_t refused_thread; /* whose wait was refused last, and how many releases there had been by then */
+    uint64_t refused_at;
 };
+
+/* Who has an array's wrapped memory. A submission takes it, and a wait that covers that work gives it back.
+ */
+typedef struct sw_wrapping {
+    bool resident;    /* changes under both locks */
+    bool with_caller; /* order lock; who may have written it, so that other replicas are stale */
+    /* Ledger lock. These count tasks until just before their successors may start. */
+    size_t users;
+    size_t writers;
+    /* Once its writers have finished, it is due at the next wait on their queue, or on any that follows. */
+    sw_link in_queue_due;
+    sw_link in_all_due;
+    sw_link in_transit;
+    uint64_t ticket; /* of that transfer */
+} sw_wrapping;
 
 struct sw_array {
     sw_contents contents;
@@ -64,7 +79,7 @@ struct sw_array {
     size_t width;
     void *wrapped; /* the user's memory, if `is_wrapped` */
     bool is_wrapped;
-    bool is_adopted; /* then `wrapped` is the application's vector handle, which has no sw_buffer */
+    bool is_adopted; /* then `wrapped` is the application's vector handle */
     bool is_temporary;
     bool in_place; /* see sw_buffer */
     int home;      /* the memory node of wrapped memory, or else where the host acquires it */
@@ -73,7 +88,13 @@ struct sw_array {
 
     /* Order lock: the array as it will be once everything submitted so far has run. */
     sw_link in_runner;
-    starpu_data_handle_t handle;
+    starpu_data_handle_t handle; /* see handle.h */
+    char *own_items;             /* a small created array's host memory, which is allocated with it */
+    sw_link in_recent;
+    bool page_locked; /* its wrapped memory */
+    bool was_registered;
+    bool destroyed;
+    sw_wrapping wrapping;
     bool written;
     bool length_is_planned; /* otherwise only running can tell */
     uint64_t planned_length;
@@ -91,11 +112,13 @@ struct sw_array {
     /* Ledger lock. */
     uint64_t writes_submitted;
     uint64_t writes_ended;
-    size_t users; /* pending tasks */
-    size_t holds;
+    size_t users;          /* pending tasks */
+    uint64_t latest_queue; /* the id of the one that used it last */
+    sw_link holds;
     size_t write_holds;
-    uint8_t blocked;    /* the accesses of blocked entries */
-    bool write_blocked; /* a task that writes it is blocked */
+    uint8_t blocked;               /* the accesses of blocked entries */
+    uint64_t write_blocked_from;   /* the sequence number of the first blocked task that writes it, or 0 */
+    atomic_size_t outliving_bytes; /* see lookahead.h */
     sw_failure *failure;
     uint64_t intact;          /* with a failure: the leading items that hold anything at all */
     uint64_t needed_capacity; /* by the failure, or 0 */
@@ -122,9 +145,6 @@ typedef struct sw_array_source {
 sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_source *source,
                        sw_scalar scalar, size_t width, size_t length, sw_array **array);
 
-/* Registers a handle of `capacity` items for a created array. */
-starpu_data_handle_t sw_array_new_handle(sw_array *array, uint64_t capacity);
-
 /* Refuses a capacity that overflows, or that no memory of this machine holds. */
 sw_status sw_array_check_size(const char *function, size_t item_size, size_t capacity, bool wrapped);
 
@@ -134,16 +154,31 @@ void sw_array_discard(sw_array *array);
 /* Order lock. sw_array_reserve() itself. */
 sw_status sw_array_grow(sw_array *array, size_t capacity);
 
-void sw_array_retain(sw_array *array);
-void sw_array_unreference(sw_array *array);
+static inline void sw_array_retain(sw_array *array)
+{
+    atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
+}
+
+static inline void sw_array_unreference(sw_array *array)
+{
+    if (--array->references == 0) {
+        sw_failure_release(array->failure);
+        free(array);
+    }
+}
 
 /* Whether a live array wraps any of these bytes. */
 bool sw_range_is_wrapped(void *data, size_t bytes);
 
 /* Whether the array takes no new memory on a node, because it wraps memory that is used there. */
-static inline bool sw_array_is_resident(const sw_array *array, int node)
+static inline bool sw_array_lies_on(const sw_array *array, int node)
 {
     return array->in_place || (array->is_wrapped && array->home == node);
+}
+
+static inline size_t sw_array_bytes(const sw_array *array)
+{
+    return array->capacity * array->contents.item_size;
 }
 
 /* What that many of the array's items count for in sw_quota_charge(). Temporaries take memory only briefly,

@@ -1,5 +1,7 @@
 #include "lib/runtime/engine.h"
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/handle.h"
+#include "lib/runtime/wait.h"
+#include "lib/runtime/wrapped.h"
 
 sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw_queue **queue)
 {
@@ -28,7 +30,10 @@ sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw
     sw_name_copy(created->name, options->name);
     sw_list_init(&created->entries);
     sw_list_init(&created->gates);
+    sw_list_init(&created->due);
+    static uint64_t latest_id;
     sw_order_lock();
+    created->id = ++latest_id;
     sw_list_append(&runner->queues, &created->in_runner);
     sw_order_unlock();
     *queue = created;
@@ -50,7 +55,21 @@ static bool has_ended(const void *context)
 
 static bool is_blocked(const void *context)
 {
-    return ((const scope *)context)->queue->blocked;
+    const scope *wanted = context;
+    return wanted->queue->blocked_from && wanted->queue->blocked_from <= wanted->last;
+}
+
+/* A synchronous queue asks after every submission, and the answer holds until something is released. */
+static sw_status wait_for_entries(const char *function, sw_queue *queue, const scope *wanted)
+{
+    if (queue->refused_thread == sw_thread_id() && queue->refused_at == sw_ledger_count.releases)
+        return sw_refuse_deadlock(function);
+    const sw_status status = sw_ledger_wait(function, has_ended, is_blocked, wanted);
+    if (status == SW_ERROR_DEADLOCK) {
+        queue->refused_thread = sw_thread_id();
+        queue->refused_at = sw_ledger_count.releases;
+    }
+    return status;
 }
 
 /* `refused` tells a wait that did not happen from one that found a failure. */
@@ -58,14 +77,16 @@ static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
 {
     sw_ledger_lock();
     const scope wanted = {.queue = queue, .last = sw_ledger_sequence()};
-    sw_status status = sw_ledger_wait(function, has_ended, is_blocked, &wanted);
+    sw_status status = wait_for_entries(function, queue, &wanted);
+    if (status == SW_OK)
+        status = sw_wrapped_wait(function, queue);
     *refused = status != SW_OK;
-    if (!*refused && queue->failure && queue->failed_at.sequence <= wanted.last) {
-        status = sw_failure_report(queue->failure);
-        sw_failure_release(queue->failure);
-        queue->failure = NULL;
-    }
+    sw_failure *failure = *refused ? NULL : sw_failures_take(&queue->failures, wanted.last);
+    if (failure)
+        status = sw_failure_report(failure);
+    sw_failure_release(failure);
     sw_ledger_unlock();
+    sw_handles_trim();
     return status;
 }
 
@@ -100,7 +121,7 @@ sw_status sw_queue_destroy(sw_queue *queue)
         if (waited != SW_OK)
             status = waited;
         sw_ledger_lock();
-        empty = sw_list_is_empty(&queue->entries) && !queue->failure;
+        empty = sw_list_is_empty(&queue->entries) && sw_list_is_empty(&queue->due) && !queue->failures.latest;
         sw_ledger_unlock();
     }
     sw_order_lock();

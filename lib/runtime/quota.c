@@ -1,14 +1,15 @@
 #include "lib/runtime/quota.h"
 
+#include "codelets/core/disk.h"
 #include "codelets/core/workers.h"
 #include "lib/runtime/error.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 /* StarPU's unit for limits. */
 static const size_t mebibyte = (size_t)1 << 20;
@@ -18,9 +19,11 @@ static struct {
     size_t host;
     size_t disk;
     char folder[PATH_MAX];
-    char own_folder[PATH_MAX + sizeof "/starweave-XXXXXX"];
     size_t budget; /* for created arrays, or 0 */
     size_t charged;
+    size_t largest_file;
+    size_t host_budget; /* for the arrays that are larger */
+    size_t kept_on_host;
 } limits;
 
 static size_t usable_part(size_t bytes)
@@ -63,7 +66,6 @@ static sw_status read_limit(const char *option, size_t given, const char *variab
     return SW_OK;
 }
 
-/* StarPU aborts when a write fails. */
 static sw_status prepare_disk(const char *folder)
 {
     struct statvfs disk;
@@ -73,14 +75,15 @@ static sw_status prepare_disk(const char *folder)
     if (limits.disk == 0)
         limits.disk = sw_max(usable_part(free_bytes), STARPU_DISK_SIZE_MIN);
     snprintf(limits.folder, sizeof limits.folder, "%s", folder);
-    char own[sizeof limits.own_folder];
-    snprintf(own, sizeof own, "%s/starweave-XXXXXX", limits.folder);
-    if (!mkdtemp(own))
+    if (access(folder, W_OK | X_OK) != 0)
         return SW_FAIL(SW_ERROR_IO, "sw_runner_create: cannot write in disk folder \"%s\": %s", folder,
                        strerror(errno));
-    // The application may change its working folder.
-    if (!realpath(own, limits.own_folder))
-        memcpy(limits.own_folder, own, sizeof own);
+    // StarPU measures the disk with a file of this size.
+    if (sw_disk_file_limit() < STARPU_DISK_SIZE_MIN)
+        return SW_FAIL(
+            SW_ERROR_MEMORY,
+            "sw_runner_create: disk folder \"%s\" needs files of %d bytes, but the file-size limit is %zu",
+            folder, STARPU_DISK_SIZE_MIN, sw_disk_file_limit());
     if (limits.disk > free_bytes)
         return SW_FAIL(SW_ERROR_MEMORY,
                        "sw_runner_create: disk folder \"%s\" needs %zu bytes, but %zu are free", folder,
@@ -120,14 +123,14 @@ void sw_quota_override(sw_overrides *overrides, int gpu_count, const int *gpu_nu
         override_gpu(overrides, gpu_numbers[i], gpu_free_bytes[i]);
     sw_override(overrides, "STARPU_LIMIT_CUDA_MEM", NULL);
     // Without a disk nothing can be evicted from the host, and the budget alone keeps its limit.
-    if (limits.host && *limits.own_folder) {
+    if (limits.host && *limits.folder) {
         sw_override_number(overrides, "STARPU_LIMIT_CPU_MEM", sw_min(limits.host / mebibyte, INT_MAX));
         sw_override(overrides, "STARPU_LIMIT_CPU_NUMA_MEM", NULL);
     }
     // With a disk, prefetches deadlock. Without a GPU, StarPU evicts for them from inside the scheduler,
     // where it cannot drive the write. With one, they fill the host on their way, and the GPU can evict
     // nothing.
-    if (*limits.own_folder || getenv("STARPU_DISK_SWAP"))
+    if (*limits.folder || getenv("STARPU_DISK_SWAP"))
         sw_override(overrides, "STARPU_PREFETCH", "0");
     // From 20 arrays on, StarPU would write some back whenever it is idle, however much room is left.
     sw_override_default(overrides, "STARPU_MINIMUM_CLEAN_BUFFERS", "0");
@@ -135,7 +138,7 @@ void sw_quota_override(sw_overrides *overrides, int gpu_count, const int *gpu_nu
 
 sw_status sw_quota_open_disk(void)
 {
-    if (!*limits.own_folder)
+    if (!*limits.folder)
         return SW_OK;
     if (starpu_memory_nodes_get_count() == STARPU_MAXNODES)
         return SW_FAIL(SW_ERROR_UNAVAILABLE,
@@ -145,26 +148,30 @@ sw_status sw_quota_open_disk(void)
     for (unsigned node = 0; node < starpu_memory_nodes_get_numa_count(); node++)
         host += sw_node_memory(node);
     limits.budget = sw_max(host, limits.disk);
+    limits.host_budget = host;
     // The arrays of two GPU tasks may be crossing the host at once, and none of those can be evicted.
     for (sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++)
         if (worker->side == SW_SIDE_CUDA)
             worker->memory = sw_min(worker->memory, sw_node_memory(STARPU_MAIN_RAM) / 2);
-    if (starpu_disk_register(&starpu_disk_unistd_ops, limits.own_folder, -1) < 0)
-        return SW_FAIL(SW_ERROR_IO, "sw_runner_create: cannot write in disk folder \"%s\"", limits.folder);
+    // Other processes may share the folder, and StarPU makes and removes subfolders as it measures.
+    char own[sizeof limits.folder + sizeof "/starweave-XXXXXX"];
+    snprintf(own, sizeof own, "%s/starweave-XXXXXX", limits.folder);
+    int error = mkdtemp(own) ? 0 : errno;
+    if (!error) {
+        const int node = starpu_disk_register(&starpu_disk_unistd_ops, own, -1);
+        rmdir(own);
+        error = node < 0 ? EIO : sw_disk_open(limits.folder, (unsigned)node);
+    }
+    if (error)
+        return SW_FAIL(error == ENOMEM ? SW_ERROR_MEMORY : SW_ERROR_IO,
+                       "sw_runner_create: cannot write in disk folder \"%s\": %s", limits.folder,
+                       strerror(error));
     return SW_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    (void)remove(path);
-    return 0;
 }
 
 void sw_quota_clear(void)
 {
-    if (*limits.own_folder)
-        nftw(limits.own_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    sw_disk_close();
     memset(&limits, 0, sizeof limits);
 }
 
@@ -186,18 +193,49 @@ sw_status sw_quota_check_conflicts(const sw_runner_options *options, const char 
     return check_same("disk_space", options->disk_space, limits.disk, owner);
 }
 
-sw_status sw_quota_charge(const char *function, size_t bytes)
+bool sw_quota_fits_file(size_t bytes)
 {
-    if (limits.budget && bytes > limits.budget - limits.charged)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: created arrays would take %zu bytes, but %s allows %zu",
-                       function, limits.charged + bytes,
-                       *limits.folder ? "the disk space" : "host_memory, with no disk_folder,",
-                       limits.budget);
-    limits.charged += bytes;
+    return !*limits.folder || bytes <= limits.largest_file;
+}
+
+static size_t host_part(size_t bytes)
+{
+    return sw_quota_fits_file(bytes) ? 0 : bytes;
+}
+
+void sw_quota_recount(size_t before, size_t after)
+{
+    limits.charged += after - before;
+    limits.kept_on_host += host_part(after) - host_part(before);
+}
+
+sw_status sw_quota_charge(const char *function, size_t before, size_t after)
+{
+    if (after == before)
+        return SW_OK;
+    // The limit may change only while no array has been counted under it.
+    if (*limits.folder && limits.charged == 0)
+        limits.largest_file = sw_disk_file_limit();
+    const size_t charged = limits.charged + after - before;
+    if (limits.budget && charged > limits.budget)
+        return SW_FAIL(
+            SW_ERROR_MEMORY, "%s: created arrays would take %zu bytes, but %s allows %zu", function, charged,
+            *limits.folder ? "the disk space" : "host_memory, with no disk_folder,", limits.budget);
+    const size_t on_host = limits.kept_on_host + host_part(after) - host_part(before);
+    if (on_host > limits.host_budget)
+        return SW_FAIL(
+            SW_ERROR_MEMORY,
+            "%s: arrays above the file-size limit of %zu bytes would take %zu, but the host allows %zu",
+            function, limits.largest_file, on_host, limits.host_budget);
+    const int refusal = sw_disk_refusal();
+    if (refusal)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: the host is full, and so is disk folder \"%s\": %s", function,
+                       limits.folder, strerror(refusal));
+    sw_quota_recount(before, after);
     return SW_OK;
 }
 
-void sw_quota_refund(size_t bytes)
+size_t sw_quota_spare_host_bytes(void)
 {
-    limits.charged -= bytes;
+    return limits.host ? limits.host - sw_min(limits.charged, limits.host) : SIZE_MAX;
 }

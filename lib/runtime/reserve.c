@@ -1,5 +1,7 @@
 /* Growing a created array: it gets a larger handle, and a task moves its items there. */
 #include "codelets/copy/copy.h"
+#include "codelets/core/replica.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/quota.h"
 #include "lib/runtime/task.h"
@@ -27,7 +29,7 @@ static sw_status move_items(sw_array *array, starpu_data_handle_t larger, size_t
     ((sw_view *)(job->steps->step + 1))[1].slot = 1;
     const sw_status status = sw_task_check_fit(task);
     if (status == SW_OK)
-        sw_task_submit(task, queue, (starpu_data_handle_t[]){larger, array->handle});
+        sw_task_submit(task, queue, (starpu_data_handle_t[]){larger, sw_handle_use(array)});
     else
         free(task);
     return status;
@@ -43,24 +45,33 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
                        (size_t)array->capacity, capacity);
     SW_TRY(sw_array_check_size("sw_array_reserve", array->contents.item_size, capacity, false));
     sw_ledger_lock();
-    const bool held = array->holds > 0;
+    const bool held = !sw_list_is_empty(&array->holds);
     sw_ledger_unlock();
     if (held)
         return SW_FAIL(SW_ERROR_STATE, "sw_array_reserve: the array is acquired; release it first");
 
-    const size_t growth = sw_array_quota(array, capacity - array->capacity);
-    SW_TRY(sw_quota_charge("sw_array_reserve", growth));
-    starpu_data_handle_t larger = sw_array_new_handle(array, capacity);
-    const sw_status status = array->written ? move_items(array, larger, capacity) : SW_OK;
-    starpu_data_unregister_submit(status == SW_OK ? array->handle : larger);
-    if (status == SW_OK) {
-        array->handle = larger;
-        array->capacity = capacity;
-        array->planned_facts = 0;
-    } else {
-        sw_quota_refund(growth);
+    // A move that found no memory would leave neither handle with the items.
+    const size_t bytes = capacity * array->contents.item_size;
+    if (array->written && array->runner->housekeeping->placement.allowed[SW_SIDE_CPU] &&
+        !sw_replica_host_has_room(bytes))
+        return SW_FAIL(SW_ERROR_MEMORY, "sw_array_reserve: cannot allocate %zu bytes", bytes);
+
+    const size_t before = sw_array_quota(array, array->capacity);
+    const size_t after = sw_array_quota(array, capacity);
+    SW_TRY(sw_quota_charge("sw_array_reserve", before, after));
+    starpu_data_handle_t larger = array->written ? sw_handle_new(array, capacity) : NULL;
+    const sw_status status = larger ? move_items(array, larger, capacity) : SW_OK;
+    if (status != SW_OK) {
+        starpu_data_unregister_submit(larger);
+        sw_quota_recount(after, before);
+        return status;
     }
-    return status;
+    sw_handle_drop(array);
+    array->handle = larger;
+    array->own_items = NULL;
+    array->capacity = capacity;
+    array->planned_facts = 0;
+    return SW_OK;
 }
 
 sw_status sw_array_reserve(sw_array *array, size_t capacity)

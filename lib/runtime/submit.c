@@ -136,9 +136,9 @@ static sw_status submit_locked(const sw_op *op, bool for_real)
     return SW_OK;
 }
 
-/* Order lock, for the arrays' `slot` notes. Refuses a destination that is listed twice, and otherwise gives
- * the first input that needs a snapshot, or the number of operands. */
-static uint32_t find_alias(sw_op *op)
+/* Order lock, for the arrays' `slot` notes. Sets each to the operand that writes the array, or to the number
+ * of operands, and refuses a destination that is listed twice. */
+static void note_writers(sw_op *op)
 {
     const uint32_t none = op->operand_count;
     for (uint32_t v = 0; v < none; v++)
@@ -152,52 +152,79 @@ static uint32_t find_alias(sw_op *op)
                          "%s and %s are the same array; a destination may be listed only once",
                          sw_operand_phrase(op->operands[array->slot].name).text,
                          sw_operand_phrase(op->operands[v].name).text);
-            return none;
+            return;
         }
         array->slot = v;
     }
-    for (uint32_t v = 0; v < none; v++) {
-        const sw_op_operand *operand = &op->operands[v];
-        if (!(operand->view.flags & SW_VIEW_WRITE) && !operand->in_place && operand->array->slot != none)
-            return v;
-    }
-    return none;
 }
 
-static void submit_described(sw_op *op);
-
-/* Copies input `first` to a temporary, and submits the operation with that in each place that reads it. */
-// NOLINTNEXTLINE(misc-no-recursion): each level removes one aliased array
-static void submit_through_snapshot(sw_op *op, uint32_t first)
+static bool needs_snapshot(const sw_op *op, const sw_op_operand *operand)
 {
-    sw_array *original = op->operands[first].array;
+    return !(operand->view.flags & SW_VIEW_WRITE) && !operand->in_place &&
+           operand->array->slot != op->operand_count;
+}
+
+static sw_array *take_snapshot(sw_op *op, const sw_op_operand *input)
+{
+    sw_array *original = input->array;
     sw_array *snapshot = sw_op_temporary(op, original->scalar, original->width, original->capacity);
     sw_op copy;
     sw_op_begin_helper(&copy, op, &sw_copy_codelet);
     sw_op_array(&copy, "a snapshot", snapshot, SW_WRITE, SW_RULE_SET, 1);
-    sw_op_array(&copy, op->operands[first].name.noun, original, SW_READ, SW_RULE_COUNT, 0);
-    submit_described(&copy);
-    sw_op_check(op, copy.status);
-    for (sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++)
-        if (operand->array == original && !(operand->view.flags & SW_VIEW_WRITE))
-            operand->array = snapshot;
-    submit_described(op);
-    if (snapshot)
-        sw_array_discard(snapshot);
+    sw_op_array(&copy, input->name.noun, original, SW_READ, SW_RULE_COUNT, 0);
+    sw_op_check(op, copy.status == SW_OK ? submit_locked(&copy, true) : copy.status);
+    return snapshot;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
+/* What becomes of the array that an operand writes. */
+typedef struct alias {
+    const sw_op_operand *input; /* one that needs a snapshot of it */
+    sw_array *snapshot;
+} alias;
+
+/* Order lock, so that no other thread's write comes between a snapshot and its use. Copies the aliased inputs
+ * to temporaries, and submits the operation with those in each place that reads them. */
+static void submit_through_snapshots(sw_op *op)
+{
+    const uint32_t count = op->operand_count;
+    alias *aliases = calloc(count + 1, sizeof *aliases);
+    uint32_t *writer_of = calloc(count, sizeof *writer_of);
+    if (aliases && writer_of) {
+        note_writers(op);
+        for (uint32_t v = count; v-- > 0;) {
+            writer_of[v] = op->operands[v].array->slot;
+            if (needs_snapshot(op, &op->operands[v]))
+                aliases[writer_of[v]].input = &op->operands[v];
+        }
+        for (uint32_t v = 0; v < count && op->status == SW_OK; v++)
+            if (aliases[v].input)
+                aliases[v].snapshot = take_snapshot(op, aliases[v].input);
+        for (uint32_t v = 0; v < count; v++)
+            if (writer_of[v] != v && aliases[writer_of[v]].snapshot)
+                op->operands[v].array = aliases[writer_of[v]].snapshot;
+        if (op->status == SW_OK)
+            op->status = submit_locked(op, true);
+        for (uint32_t v = 0; v < count; v++)
+            if (aliases[v].snapshot)
+                sw_array_discard(aliases[v].snapshot);
+    } else {
+        sw_op_refuse(op, SW_ERROR_MEMORY, "out of memory");
+    }
+    free(aliases);
+    free(writer_of);
+}
+
 static void submit_described(sw_op *op)
 {
-    if (op->status != SW_OK)
-        return;
     sw_order_lock();
-    const uint32_t alias = find_alias(op);
+    note_writers(op);
+    bool aliased = false;
+    for (uint32_t v = 0; v < op->operand_count && !aliased; v++)
+        aliased = needs_snapshot(op, &op->operands[v]);
     if (op->status == SW_OK)
-        op->status = submit_locked(op, alias == op->operand_count);
-    // No other thread's write may come between a snapshot and its use.
-    if (op->status == SW_OK && alias < op->operand_count)
-        submit_through_snapshot(op, alias);
+        op->status = submit_locked(op, !aliased);
+    if (op->status == SW_OK && aliased)
+        submit_through_snapshots(op);
     sw_order_unlock();
 }
 
@@ -205,9 +232,10 @@ sw_status sw_op_submit(sw_op *op)
 {
     if (op->count >> SW_POSITION_BITS)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "its count must be below 2^%d", SW_POSITION_BITS);
-    if (op->status == SW_OK)
+    if (op->status == SW_OK) {
         sw_ledger_throttle();
-    submit_described(op);
+        submit_described(op);
+    }
     if (op->operands != op->inline_operands)
         free(op->operands);
     return op->status == SW_OK ? sw_queue_after_submission(op->queue) : op->status;

@@ -4,7 +4,9 @@
 #include "lib/runtime/scratch.h"
 
 enum {
-    SCRATCH_ALIGNMENT = 256
+    SCRATCH_ALIGNMENT = 256,
+    /* Their handles take 1.4 GB. */
+    MOST_ARRAYS = 1 << 16
 };
 
 uint32_t sw_job_slot_of(sw_job *job, sw_array *array)
@@ -116,6 +118,14 @@ void sw_task_dispose(sw_task *task)
 sw_status sw_task_check_fit(sw_task *task)
 {
     sw_job *job = &task->job;
+    const uint32_t most = job->group ? SW_MOST_BUFFERS - 1 : MOST_ARRAYS;
+    if (job->slot_count > most)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: it uses %u different arrays, but at most %u are allowed",
+                       sw_label_phrase(&task->names->label).text, job->slot_count, most);
+    const int error = task->after_queue ? sw_callback_reserve() : 0;
+    if (error)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: cannot start a thread: %s",
+                       sw_label_phrase(&task->names->label).text, strerror(error));
     const size_t scratch = sw_scratch_size(sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_CUDA]));
     job->has_scratch = scratch > 0;
     job->bytes[SW_SIDE_CPU] = job->bytes[SW_SIDE_CUDA] = scratch;
@@ -124,7 +134,7 @@ sw_status sw_task_check_fit(sw_task *task)
         const size_t bytes = job->slots[s].capacity * array->contents.item_size;
         // Wrapped memory is there already, on its own side.
         const bool on_gpu = array->is_wrapped && array->home > STARPU_MAIN_RAM;
-        job->bytes[SW_SIDE_CPU] += sw_array_is_resident(array, STARPU_MAIN_RAM) ? 0 : bytes;
+        job->bytes[SW_SIDE_CPU] += sw_array_lies_on(array, STARPU_MAIN_RAM) ? 0 : bytes;
         job->bytes[SW_SIDE_CUDA] += on_gpu || array->in_place ? 0 : bytes;
     }
 

@@ -2,7 +2,9 @@
 #ifndef SW_RUNTIME_TASK_H
 #define SW_RUNTIME_TASK_H
 
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/callback.h"
+#include "lib/runtime/lookahead.h"
+#include "lib/runtime/wait.h"
 
 /* How errors and profiles speak of a step. */
 typedef struct sw_step_names {
@@ -16,10 +18,11 @@ typedef struct sw_task {
     sw_entry entry;
     const sw_step_names *names; /* one per step */
     size_t scratch[SW_SIDE_COUNT];
-    double submitted; /* from starpu_timing_now(), while there is an observer */
-    sw_failure *failure;
+    double submitted;      /* from starpu_timing_now(), while there is an observer */
     sw_position failed_at; /* the tasks of one launch share a sequence number; others leave it 0 */
-    bool after_queue;
+    bool after_queue;      /* it is a host callback */
+    sw_callback callback;
+    sw_deferral deferral;
     void (*when_ready)(struct sw_task *task);       /* optional; before it is placed */
     void (*when_well_placed)(struct sw_task *task); /* optional; if the costs favour its faster side */
     void (*dispose)(struct sw_task *task);          /* if free() is not enough */
@@ -54,7 +57,7 @@ sw_status sw_task_check_fit(sw_task *task);
  * or is NULL for the arrays' current ones. */
 void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles);
 
-/* Turns a failed job's halts and faults into failures on its arrays and in `task->failure`,
+/* Turns a failed job's halts and faults into failures of its arrays and its queue,
  * and drops the failures of arrays that it has overwritten. */
 void sw_task_settle_marks(sw_task *task);
 

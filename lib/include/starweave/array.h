@@ -2,8 +2,8 @@
  * Arrays. An item is `width` scalars. An array has a capacity and a live length, both in items and at first
  * equal. Operations set their destination's live length, and later ones use it with no wait by the caller.
  *
- * Touch wrapped memory only between an acquire and its release, or after sw_array_destroy(). Waiting for a
- * queue does not bring it home.
+ * Wrapped memory follows the rule of a nonblocking MPI buffer. It is the library's from a submission that
+ * uses it until a wait that covers that work. Then it holds the result, and what you write there counts.
  */
 #ifndef STARWEAVE_ARRAY_H
 #define STARWEAVE_ARRAY_H
@@ -64,6 +64,11 @@ SW_API sw_status sw_array_create(sw_runner *runner, sw_scalar scalar, size_t wid
  * the result there, and returns the error of a failed result if no call has reported it yet. Refused while
  * the array is acquired. NULL is allowed. */
 SW_API sw_status sw_array_destroy(sw_array *array);
+
+/** With true, promises that you touch this wrapped memory only through acquires, or after the destroy. Its
+ * items then stay on whichever device has them, where a wait would bring them home and the next operation
+ * send them again. With false, the next wait brings them home. It changes nothing for a created array. */
+SW_API sw_status sw_array_set_resident(sw_array *array, bool resident);
 
 /** Describes an array. */
 SW_API sw_status sw_array_get_info(const sw_array *array, sw_array_info *info);

@@ -24,10 +24,11 @@ SW_API sw_status sw_event_record(sw_queue *queue, sw_event *event);
  * not wait. Errors do not pass through an event, and a prefetch does not wait for one. */
 SW_API sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event);
 
-/** Waits on the host. Refused in the same cases as sw_queue_wait(). */
+/** Waits on the host, and gives back the wrapped memory that the work before the event used. Refused in the
+ * same cases as sw_queue_wait(). */
 SW_API sw_status sw_event_wait(sw_event *event);
 
-/** Says whether the event is complete, without waiting. */
+/** Says whether the event is complete, without waiting. If so, it has done all that sw_event_wait() does. */
 SW_API sw_status sw_event_query(sw_event *event, bool *complete);
 
 /** Waits for two recorded events, and gives the time from the completion of one to that of the other. */

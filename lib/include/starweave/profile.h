@@ -40,7 +40,8 @@ typedef struct sw_profile_summary {
     size_t worker_count;    /**< Rows for sw_profile_get_worker(). */
     size_t route_count;     /**< Rows for sw_profile_get_route(). */
     size_t launch_count;    /**< Rows for sw_profile_get_launch(). */
-    uint64_t reserved[8];
+    size_t array_count;     /**< Rows for sw_profile_get_array(). */
+    uint64_t reserved[7];
 } sw_profile_summary;
 
 /** What tells one operation from another; see SW_NAMED(). Its pointers last until the next start. */
@@ -67,7 +68,7 @@ typedef struct sw_profile_operation {
     uint64_t reserved[8];
 } sw_profile_operation;
 
-/** A team of CPU threads, or a GPU. */
+/** A team of CPU threads, or a GPU. Once a host callback has run, "callbacks" stands for their threads. */
 typedef struct sw_profile_worker {
     char device[SW_PROFILE_PLACE_SIZE]; /**< "cpu:0" or "cuda:0", as in sw_queue_options. */
     bool is_gpu;
@@ -88,6 +89,19 @@ typedef struct sw_profile_route {
     double seconds;
     uint64_t reserved[8];
 } sw_profile_route;
+
+/** Wrapped memory whose items have moved more than once in the same direction. */
+typedef struct sw_profile_array {
+    const void *memory;                 /**< As it was wrapped. */
+    sw_profile_label user;              /**< The first operation that used the items elsewhere. */
+    char operand[SW_PROFILE_NAME_SIZE]; /**< What that calls them, such as "the source"; "" if there was none.
+                                         */
+    uint64_t transfers_out;             /**< To another memory. */
+    uint64_t transfers_home;            /**< Back to the wrapped one. */
+    uint64_t bytes;
+    double seconds;
+    uint64_t reserved[8];
+} sw_profile_array;
 
 /** One run of one operation. */
 typedef struct sw_profile_launch {
@@ -130,11 +144,14 @@ SW_API sw_status sw_profile_get_worker(size_t index, sw_profile_worker *worker);
 /** Gives the row of a direction in which something moved. Fails past the last. */
 SW_API sw_status sw_profile_get_route(size_t index, sw_profile_route *route);
 
+/** Gives the row of a wrapped array that keeps moving; see sw_array_set_resident(). Fails past the last. */
+SW_API sw_status sw_profile_get_array(size_t index, sw_profile_array *array);
+
 /** Gives one of the kept launches, which stand in the order in which they ended. Fails past the last. */
 SW_API sw_status sw_profile_get_launch(size_t index, sw_profile_launch *launch);
 
-/** Prints tables of the operations, most costly first, of the workers and of the transfers. Fails if the
- * stream cannot be written. */
+/** Prints tables of the operations, most costly first, of the workers, of the transfers, and of the wrapped
+ * arrays that keep moving. Fails if the stream cannot be written. */
 SW_API sw_status sw_profile_print(FILE *stream);
 
 SW_END_DECLS

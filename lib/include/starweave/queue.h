@@ -44,9 +44,10 @@ typedef struct sw_operation_options {
 /** Creates a queue. It is cheap, and any thread may call it. `options` may be NULL. */
 SW_API sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw_queue **queue);
 
-/** Waits for the operations submitted to this queue so far, and returns once the earliest run-time error
- * among them. It does not bring wrapped memory home: acquire the array for that. Fails without waiting when
- * the calling thread's own acquire blocks that work, and inside a task. */
+/** Waits for the operations submitted to this queue so far, and gives back the wrapped memory that they used,
+ * with its results. Returns once the earliest run-time error among them, passing over those that another call
+ * has reported if there is a newer one. Fails without waiting when the calling thread's own acquire blocks
+ * that work, and inside a task. */
 SW_API sw_status sw_queue_wait(sw_queue *queue);
 
 /** Waits like sw_queue_wait() and destroys the queue, unless the wait itself was refused. NULL is allowed. */

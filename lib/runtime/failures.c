@@ -1,0 +1,85 @@
+#include "lib/runtime/failures.h"
+
+enum {
+    SHORT_LIST = 16
+};
+
+static sw_failure *earlier(sw_failure *one, sw_failure *other)
+{
+    if (!one)
+        return other;
+    const sw_position a = one->position;
+    const sw_position b = other->position;
+    return (a.sequence == b.sequence ? a.rank <= b.rank : a.sequence < b.sequence) ? one : other;
+}
+
+/* Only the list knows of it, so only a wait can report it. */
+static bool marks_nothing(const sw_failure *failure)
+{
+    return failure->references == 1;
+}
+
+/* Drops what no wait could return, so that a program which fails again and again keeps its memory flat. */
+static void prune(sw_failures *list)
+{
+    sw_failure *first = NULL;
+    sw_failure *first_certain = NULL;
+    for (sw_failure *next = list->latest; next; next = next->next) {
+        first = earlier(first, next);
+        if (!next->cause && marks_nothing(next) && sw_failure_is_news(next))
+            first_certain = earlier(first_certain, next);
+    }
+    for (sw_failure **link = &list->latest; *link;) {
+        sw_failure *next = *link;
+        if (next == first || next == first_certain || (sw_failure_is_news(next) && !marks_nothing(next))) {
+            link = &next->next;
+            continue;
+        }
+        *link = next->next;
+        list->count--;
+        sw_failure_release(next);
+    }
+    list->prune_at = 2 * list->count;
+}
+
+void sw_failures_add(sw_failures *list, sw_failure *failure, sw_position at)
+{
+    if (failure == &sw_undescribed_failure) {
+        list->has_undescribed = true;
+        return;
+    }
+    if (list->count >= list->prune_at + SHORT_LIST)
+        prune(list);
+    failure->position = at;
+    failure->next = list->latest;
+    list->latest = sw_failure_retain(failure);
+    list->count++;
+}
+
+sw_failure *sw_failures_take(sw_failures *list, uint64_t last)
+{
+    sw_failure *first = NULL;
+    sw_failure *first_news = NULL;
+    for (sw_failure *next = list->latest; next; next = next->next) {
+        if (next->position.sequence > last)
+            continue;
+        first = earlier(first, next);
+        if (sw_failure_is_news(next))
+            first_news = earlier(first_news, next);
+    }
+    if (!first_news && list->has_undescribed)
+        first_news = &sw_undescribed_failure;
+    list->has_undescribed = false;
+    sw_failure *taken = sw_failure_retain(first_news ? first_news : first);
+    for (sw_failure **link = &list->latest; *link;) {
+        sw_failure *next = *link;
+        if (next->position.sequence > last) {
+            link = &next->next;
+            continue;
+        }
+        *link = next->next;
+        list->count--;
+        sw_failure_release(next);
+    }
+    return taken;
+}

@@ -1,0 +1,33 @@
+/* An array's StarPU handle. One takes over 20 KB, so an array gets it at its first use, and a small array
+ * that has not been used for long gives it up. All of these need the order lock. */
+#ifndef SW_RUNTIME_HANDLE_H
+#define SW_RUNTIME_HANDLE_H
+
+#include "lib/runtime/objects.h"
+
+/* The most bytes in a small array. */
+enum {
+    SW_SMALL_ARRAY = 16 << 10
+};
+
+/* The handle, for work that is about to be submitted, which takes wrapped memory from the caller. It stays
+ * in `array->handle` while the ledger has an entry on the array. */
+starpu_data_handle_t sw_handle_use(sw_array *array);
+
+/* The handle, or NULL, which the array now keeps however long it is idle. */
+starpu_data_handle_t sw_handle_keep(sw_array *array);
+
+/* Registers a handle of `capacity` items for a created array to grow into. */
+starpu_data_handle_t sw_handle_new(sw_array *array, uint64_t capacity);
+
+/* Gives up the array's handle, if it has one, once pending work has ended. Nothing is brought home. */
+void sw_handle_drop(sw_array *array);
+
+/* Takes the handles of idle small arrays, if there are too many. It needs no lock to find that there are not.
+ */
+void sw_handles_trim(void);
+
+/* Whether the memory that an array wraps or owns has its items. */
+bool sw_handle_is_home(const sw_array *array);
+
+#endif

@@ -1,0 +1,118 @@
+#include "lib/runtime/wrapped.h"
+
+#include "codelets/core/races.h"
+#include "lib/runtime/handle.h"
+#include "lib/runtime/idle.h"
+#include "lib/runtime/wait.h"
+
+/* Ledger lock. The arrays on their way home, in the order of their tickets. A wait must also see those arrive
+ * that another thread's wait has sent for. */
+static sw_link in_transit = {&in_transit, &in_transit};
+static uint64_t latest_ticket;
+
+static sw_array *first_due(const sw_queue *queue)
+{
+    if (!queue || queue->follows_others)
+        return sw_list_is_empty(&sw_ledger_due)
+                   ? NULL
+                   : SW_CONTAINER(sw_ledger_due.next, sw_array, wrapping.in_all_due);
+    const sw_link *list = sw_list_is_empty(&queue->due) ? &queue->runner->housekeeping->due : &queue->due;
+    return sw_list_is_empty(list) ? NULL : SW_CONTAINER(list->next, sw_array, wrapping.in_queue_due);
+}
+
+bool sw_wrapped_is_due(const sw_queue *queue)
+{
+    return first_due(queue) || !sw_list_is_empty(&in_transit);
+}
+
+void sw_wrapped_forget(sw_array *array)
+{
+    sw_list_remove(&array->wrapping.in_all_due);
+    sw_list_remove(&array->wrapping.in_queue_due);
+}
+
+static void on_arrival(void *argument)
+{
+    sw_array *array = argument;
+    SW_PASS_THROUGH(&array->contents);
+    sw_ledger_lock();
+    starpu_data_handle_t handle = array->handle;
+    sw_list_remove(&array->wrapping.in_transit);
+    sw_ledger_unlock();
+    starpu_data_release(handle);
+    sw_busy_end();
+}
+
+/* Both locks. Returns whether its items must be fetched. An array that has gained a writer since it fell due
+ * is the library's again, and one that is still read may be read by the caller too, but not written. */
+static bool hand_back(sw_array *array)
+{
+    sw_wrapping *wrapping = &array->wrapping;
+    sw_wrapped_forget(array);
+    if (wrapping->resident || array->exposed || wrapping->writers > 0)
+        return false;
+    if (wrapping->users == 0) {
+        wrapping->with_caller = true;
+        array->planned_facts = array->contents.facts = 0;
+    }
+    if (!array->in_place)
+        sw_affinity_note_acquire(
+            &array->affinity,
+            sw_node_place((unsigned)array->home) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_CUDA, SW_VIEW_READ);
+    if (array->write_holds > 0 || !sw_list_is_empty(&wrapping->in_transit) || sw_handle_is_home(array))
+        return false;
+    wrapping->ticket = ++latest_ticket;
+    sw_list_append(&in_transit, &wrapping->in_transit);
+    return true;
+}
+
+uint64_t sw_wrapped_hand_back(sw_queue *queue)
+{
+    sw_order_lock();
+    sw_ledger_lock();
+    for (sw_array *array; (array = first_due(queue));) {
+        if (!hand_back(array))
+            continue;
+        sw_ledger_unlock();
+        sw_busy_begin();
+        starpu_data_acquire_cb(array->handle, STARPU_R, on_arrival, array);
+        sw_ledger_lock();
+    }
+    const uint64_t ticket = latest_ticket;
+    sw_ledger_unlock();
+    sw_order_unlock();
+    return ticket;
+}
+
+bool sw_wrapped_has_arrived(const void *ticket)
+{
+    return sw_list_is_empty(&in_transit) ||
+           SW_CONTAINER(in_transit.next, sw_wrapping, in_transit)->ticket > *(const uint64_t *)ticket;
+}
+
+sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
+{
+    if (!sw_wrapped_is_due(queue))
+        return SW_OK;
+    sw_ledger_unlock();
+    const uint64_t ticket = sw_wrapped_hand_back(queue);
+    sw_ledger_lock();
+    if (sw_wrapped_has_arrived(&ticket))
+        return SW_OK;
+    SW_TRY(sw_thread_may_wait(function));
+    sw_ledger_sleep(sw_wrapped_has_arrived, &ticket);
+    return SW_OK;
+}
+
+sw_status sw_array_set_resident(sw_array *array, bool resident)
+{
+    SW_REQUIRE(array);
+    sw_order_lock();
+    sw_ledger_lock();
+    if (array->is_wrapped && array->wrapping.resident && !resident)
+        sw_ledger_make_due(array, array->runner->housekeeping);
+    array->wrapping.resident = resident;
+    sw_ledger_unlock();
+    sw_order_unlock();
+    return SW_OK;
+}

@@ -1,5 +1,6 @@
 #include "codelets/core/buffer.h"
 
+#include "codelets/core/bus.h"
 #include "codelets/core/disk.h"
 #include "codelets/core/observer.h"
 #include "codelets/core/pinning.h"
@@ -148,16 +149,20 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
         return stream ? -EAGAIN : 0;
     const enum starpu_node_kind from_kind = starpu_node_get_kind(from);
     const enum starpu_node_kind to_kind = starpu_node_get_kind(to);
-    if (from_kind == STARPU_CPU_RAM && to_kind == STARPU_CUDA_RAM)
-        sw_buffer_before_bus_transfer(src, bytes);
-    else if (from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM)
-        sw_buffer_before_bus_transfer(dst, bytes);
+    sw_buffer *host = from_kind == STARPU_CPU_RAM && to_kind == STARPU_CUDA_RAM   ? src
+                      : from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM ? dst
+                                                                                  : NULL;
+    if (host)
+        sw_buffer_before_bus_transfer(host, bytes);
     sw_replica_note_transfer(from, to, bytes);
 
     sw_transfer_count++;
     const sw_observer *observer = sw_current_observer;
     void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes, stream) : NULL;
+    const double start = starpu_timing_now();
     const int result = start_copy(src, from, dst, to, bytes, request, stream);
+    if (host && !host->page_locked)
+        sw_bus_learn_pageable(from, to, bytes, starpu_timing_now() - start);
     if (observer)
         observer->transfer_issued(token, result == -EAGAIN);
     starpu_interface_data_copy(from, to, bytes);

@@ -78,7 +78,7 @@ TEST(special_floats_move_bit_for_bit)
     OK(sw_gather(queue, floats, array_of(SW_F64, 1, 4, bits), ARRAY(SW_I32, int32_t, 0, 1, 2, 3)));
     HOLDS(floats, bits, 4);
     for (size_t i = 0; i < COUNT_OF(bits); i++) {
-        OK(sw_fill(queue, floats, &bits[i]));
+        OK(sw_fill(queue, floats, (const void *)&bits[i]));
         HOLDS_VALUES(floats, uint64_t, bits[i], bits[i], bits[i], bits[i]);
     }
 }

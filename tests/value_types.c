@@ -27,6 +27,7 @@ TEST_WITH(every_call_refuses_another_scalar_and_changes_nothing, TEST_ONCE, 1)
     FAILS(sw_filter(queue, x, x, sw_where(x, SW_GT, &one)), SW_ERROR_TYPE, text);
     FAILS(sw_filter(queue, x, x, sw_where_component(x, 0, SW_GT, &one)), SW_ERROR_TYPE, text);
     FAILS(sw_fill(queue, x, &(int64_t){1}), SW_ERROR_TYPE, "points to i64");
+    FAILS(sw_fill(queue, x, &(uint64_t){1}), SW_ERROR_TYPE, "points to u64");
     FAILS(sw_fill(queue, x, (const float[]){1, 2}), SW_ERROR_TYPE, "points to f32");
     FAILS(sw_fill(queue, x, &(float complex){1}), SW_ERROR_TYPE, "points to f32[2]");
     FAILS(sw_fill(queue, list, &(int64_t){1}), SW_ERROR_TYPE, "points to i64, but must point to i32");

@@ -11,9 +11,6 @@ static bool has_scalar(sw_pointee_ given, sw_scalar scalar, size_t bytes)
 {
     if (!given.scalar || given.scalar == scalar)
         return true;
-    // A bit pattern.
-    if (given.scalar == SW_U64 && scalar == SW_F64)
-        return true;
     // An item of bytes may hold anything of its size.
     if (sw_scalar_size(scalar) == 1 && given.size == bytes)
         return true;

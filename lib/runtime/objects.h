@@ -99,10 +99,9 @@ struct sw_array {
     bool length_is_planned; /* otherwise only running can tell */
     uint64_t planned_length;
     uint8_t planned_facts;
-    uint32_t slot;     /* a note for sw_job_slot_of() */
-    size_t graph_slot; /* and one for sw_graph_array_index() */
-    bool exposed;      /* the application's tasks may use its handle, unseen */
-    bool was_recorded;
+    uint32_t slot;         /* a note for sw_job_slot_of() */
+    size_t graph_slot;     /* and one for sw_graph_plan() */
+    bool exposed;          /* the application's tasks may use its handle, unseen */
     bool belongs_to_graph; /* a temporary, which lives as long as its graph */
 
     /* Submitters and workers take turns at these and the next few, so they lie together. */

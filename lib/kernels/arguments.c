@@ -2,6 +2,7 @@
 #include "lib/kernels/kernel.h"
 
 #include "codelets/kernel/state.h"
+#include "lib/kernels/refusals.h"
 
 enum {
     VALUES_ALIGNMENT = 16,
@@ -41,6 +42,9 @@ sw_failure *sw_kernel_adopt(const sw_kernel *kernel)
         if (failure)
             return failure;
     }
+    sw_failure *refusal = sw_kernel_check_text(kernel);
+    if (refusal)
+        return refusal;
     sw_kernel_state *state = calloc(1, sizeof *state);
     if (!state)
         return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");

@@ -2,6 +2,7 @@
 
 #include "lib/kernels/syntax.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,10 +32,15 @@ static bool has_any(const sw_token *token, const char *characters)
     return false;
 }
 
+static bool is_floating_constant(const sw_token *token)
+{
+    return token->kind == SW_TOKEN_NUMBER && !has_any(token, "_") &&
+           has_any(token, has_any(token, "xX") ? "pP" : ".eE");
+}
+
 static bool is_long_double_constant(const sw_token *token)
 {
-    if (token->kind != SW_TOKEN_NUMBER || has_any(token, "_") ||
-        !has_any(token, has_any(token, "xX") ? "pP" : ".eE") || !has_any(token, "lLqQwW"))
+    if (!is_floating_constant(token) || !has_any(token, "lLqQwW"))
         return false;
     // <float.h> writes DBL_MAX as `(double)1.7e308L`, or in C++ as `double(1.7e308L)`.
     const bool is_cast = sw_token_is(token - 1, ")") && token[-1].partner == token - 3;
@@ -206,6 +212,22 @@ static bool is_own_choice(const sw_token *token)
                         "sw_device_atomic_add sw_device_atomic_min sw_device_atomic_max");
 }
 
+/* NVRTC has no such options. Returns NULL if none bears on the token. */
+static const char *option_at(const sw_kernel *kernel, const sw_token *token)
+{
+    const bool is_plain_char = sw_token_is(token, "char") && !sw_token_is(token - 1, "signed unsigned") &&
+                               !sw_token_is(token + 1, "signed unsigned");
+    const bool is_numeric_escape = token->kind == SW_TOKEN_CHARACTER && token->length > 5;
+    if (kernel->dialect & (CHAR_MIN < 0 ? SW_DIALECT_UNSIGNED_CHAR : SW_DIALECT_SIGNED_CHAR) &&
+        (is_plain_char || is_numeric_escape))
+        return "a char whose sign a compiler option has changed on the host only; write signed or unsigned "
+               "char";
+    if (kernel->dialect & SW_DIALECT_FLOAT_CONSTANTS && is_floating_constant(token) &&
+        !strchr("fFlL", token->text[token->length - 1]))
+        return "a constant that -fsingle-precision-constant makes a float on the host only; add the suffix F";
+    return NULL;
+}
+
 static const char variable[] = "a variable of which each device would have its own copy; make it const, or "
                                "pass it as a parameter";
 
@@ -257,6 +279,9 @@ static sw_failure *check(const sw_kernel *kernel, const sw_kernel_tokens *tokens
         for (size_t r = 0; r < sizeof refusals / sizeof *refusals; r++)
             if ((refusals[r].in_cplusplus_too || !kernel->is_cplusplus) && refusals[r].starts_at(token))
                 return refuse(kernel, parameter, token, refusals[r].what);
+        const char *option = option_at(kernel, token);
+        if (option)
+            return refuse(kernel, parameter, token, option);
         if (!kernel->is_cplusplus && computes_with_stepped_bit_field(tokens, token))
             return refuse(kernel, parameter, token - 1,
                           "arithmetic on the result of a bit-field's ++ or --, on whose type compilers "

@@ -4,6 +4,7 @@
 #include "tests/support/memory.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -192,4 +193,34 @@ TEST_WITH(refuse_what_cannot_have_cs_meaning, TEST_ONCE | TEST_FRESH, (int)COUNT
     const sw_status status = sw_kernel_create(&source, &kernel);
     FAILS(status, SW_ERROR_COMPILE, strstr(sw_last_error(), "implicit-int") ? "" : refused[_i].name);
     ck_assert_ptr_null(kernel);
+}
+
+SW_KERNEL(wide, (SW_INOUT(double, y)), { y[i] = (double)(y[i] + 1.0L - 1); });
+SW_PREDICATE(wide_items, (SW_IN(long double, x)), { return x[i] > 0; });
+
+TEST(refuse_at_submission_on_every_device)
+{
+    sw_array *y = ARRAY(SW_F64, double, 0x1p-60);
+    sw_queue **queues = NULL;
+    for (size_t q = all_queues(&queues); q-- > 0;) {
+        FAILS(sw_for(queues[q], &wide, 1, SW_ARGS(y)), SW_ERROR_COMPILE, "has long double");
+        FAILS(sw_filter(queues[q], y, y, sw_satisfying(&wide_items, 1, SW_ARGS(y))), SW_ERROR_COMPILE,
+              "in the type of x, has long double");
+    }
+    HOLDS_VALUES(y, double, 0x1p-60);
+}
+
+TEST_WITH(refuse_what_an_option_changes_on_the_host_only, TEST_ONCE | TEST_FRESH, 1)
+{
+    const sw_kernel *kernel = NULL;
+    setenv("SW_CC", CHAR_MIN < 0 ? "cc -funsigned-char" : "cc -fsigned-char", 1);
+    FAILS(sw_kernel_create(&(sw_kernel_source){.body = "char plain;"}, &kernel), SW_ERROR_COMPILE,
+          "whose sign");
+    OK(sw_kernel_create(&(sw_kernel_source){.body = "signed char letter = 'a';"}, &kernel));
+#ifndef __clang__
+    setenv("SW_CC", "gcc -fsingle-precision-constant", 1);
+    FAILS(sw_kernel_create(&(sw_kernel_source){.body = "double tenth = 0.1;"}, &kernel), SW_ERROR_COMPILE,
+          "suffix F");
+    OK(sw_kernel_create(&(sw_kernel_source){.body = "double tenth = 0.1F;"}, &kernel));
+#endif
 }

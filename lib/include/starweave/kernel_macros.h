@@ -48,6 +48,13 @@ typedef struct sw_parameter {
     size_t alignment;
 } sw_parameter;
 
+/* What options of the host's compiler can change in the meaning of a kernel's text. */
+typedef enum sw_dialect_flag {
+    SW_DIALECT_SIGNED_CHAR = 1,
+    SW_DIALECT_UNSIGNED_CHAR = 2,
+    SW_DIALECT_FLOAT_CONSTANTS = 4
+} sw_dialect_flag;
+
 /* Where an argument is, while a kernel runs on a CPU. */
 typedef struct sw_binding {
     void *data;
@@ -78,7 +85,8 @@ typedef struct sw_kernel {
     const char *body;
     void (*host)(void); /* its true type depends on the kind */
     struct sw_kernel_state **state;
-    uint64_t reserved[4];
+    uint64_t dialect; /* sw_dialect_flag */
+    uint64_t reserved[3];
     /** @endcond */
 } sw_kernel;
 
@@ -200,13 +208,16 @@ SW_END_DECLS
     {                                                                                                        \
         SW_BODY_MODE_(parameters) __VA_ARGS__                                                                \
     }
+#define SW_DIALECT_                                                                                          \
+    (((char)-1 < 1 ? SW_DIALECT_SIGNED_CHAR : SW_DIALECT_UNSIGNED_CHAR) |                                    \
+     (sizeof(1.0) == sizeof(float) ? SW_DIALECT_FLOAT_CONSTANTS : 0))
 #define SW_RECORD_(name, kind, parameters, ...)                                                              \
     static const sw_parameter sw_parameters_of_##name[] = {                                                  \
         SW_PARAMETERS_(SW_DESCRIBE_, parameters){SW_PARAMETER_END, (sw_scalar)0, "", "", 0, 0}};             \
     static struct sw_kernel_state *sw_state_of_##name;                                                       \
     SW_UNUSED_ static const sw_kernel name = {                                                               \
         kind, SW_IS_CPLUSPLUS_, #name, __FILE__, __LINE__, sw_parameters_of_##name, SW_TEXT_(__VA_ARGS__),   \
-        (void (*)(void))sw_host_of_##name, &sw_state_of_##name, {0}}
+        (void (*)(void))sw_host_of_##name, &sw_state_of_##name, SW_DIALECT_, {0}}
 
 #define SW_LOOP_(name, kind, indexes, at, parameters, ...)                                                   \
     SW_BODY_(name, void, (SW_OPEN_ indexes, SW_INDEX_(sw_position)), parameters, __VA_ARGS__)                \

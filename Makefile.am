@@ -34,7 +34,7 @@ embedded_sources =
 CLEANFILES =
 program_tests =
 script_tests =
-EXTRA_DIST = lib/exports.map
+EXTRA_DIST = CHANGELOG.md lib/exports.map
 
 SUFFIXES = .cu
 .cu.lo:

@@ -42,8 +42,8 @@ static sw_status add_one(const program *run, sw_queue *queue)
 static sw_status make_ones(const program *run)
 {
     for (size_t step = 0; step < run->count; step++) {
-        SW_TRY(sw_array_create(run->runner, SW_U64, 8, 1, &run->arrays[step]));
-        SW_TRY(sw_fill(run->queue, run->arrays[step], (const uint64_t[8]){1}));
+        SW_TRY(sw_array_create(run->runner, SW_U64, 1, 8, &run->arrays[step]));
+        SW_TRY(sw_fill(run->queue, run->arrays[step], &one));
     }
     return sw_queue_wait(run->queue);
 }
@@ -121,7 +121,7 @@ static sw_status share_ones(const program *run)
     SW_TRY(sw_graph_begin(run->queue, &graph));
     sw_status status = SW_OK;
     for (size_t step = run->count; step-- > 0 && status == SW_OK;)
-        status = sw_fill(run->queue, run->arrays[step], (const uint64_t[8]){1});
+        status = sw_fill(run->queue, run->arrays[step], &one);
     if (status == SW_OK)
         status = sw_graph_end(graph);
     sw_graph_destroy(graph);
@@ -246,7 +246,8 @@ static sw_status count_steps(bench_session *session, size_t *steps)
     return bench_need_host_memory(session, *steps * most_bytes_each);
 }
 
-static sw_status measure_time(bench_session *session, const bench_point *point, bench_result *result)
+static sw_status measure_growth(bench_session *session, const bench_point *point, bench_result *result,
+                                bool of_memory)
 {
     /* Far below the ten of quadratic growth. The longer program's records no longer fit the caches. */
     static const double linear = 2;
@@ -257,13 +258,24 @@ static sw_status measure_time(bench_session *session, const bench_point *point, 
     bool verified = true;
     SW_TRY(measure(session, point->row->details, steps / GROWTH, &few, &verified));
     SW_TRY(measure(session, point->row->details, steps, &many, &verified));
-    *result =
-        (bench_result){.unit = "us",
-                       .value = many.seconds * 1e6 / (double)steps,
-                       .is_cost = true,
-                       .verified = verified,
-                       .comparisons = {{"at a tenth", few.seconds * 1e6 * GROWTH / (double)steps, linear}}};
+    *result = (bench_result){
+        .unit = of_memory ? "B" : "us",
+        .value = (of_memory ? many.bytes : many.seconds * 1e6) / (double)steps,
+        .is_cost = true,
+        .verified = verified,
+        .comparisons = {
+            {"at a tenth", (of_memory ? few.bytes : few.seconds * 1e6) * GROWTH / (double)steps, linear}}};
     return SW_OK;
+}
+
+static sw_status measure_time(bench_session *session, const bench_point *point, bench_result *result)
+{
+    return measure_growth(session, point, result, false);
+}
+
+static sw_status measure_memory(bench_session *session, const bench_point *point, bench_result *result)
+{
+    return measure_growth(session, point, result, true);
 }
 
 static sw_status measure_memory_each(bench_session *session, const bench_point *point, bench_result *result)
@@ -304,11 +316,11 @@ static sw_status use_temporaries(const program *run)
 
 static sw_status measure_temporaries(bench_session *session, const bench_point *point, bench_result *result)
 {
-    static const double allowed = 256 + 2 * 32;
+    static const double allowed = 256 + 3 * 32;
     static const size_t submissions_per_step = 25000;
     cost total = {0};
     *result = (bench_result){
-        .unit = "MiB", .is_cost = true, .verified = true, .comparisons = {{"256 MiB and two", allowed, 1}}};
+        .unit = "MiB", .is_cost = true, .verified = true, .comparisons = {{"256 MiB and three", allowed, 1}}};
     SW_TRY(measure(session, point->row->details, 1 + session->submissions / submissions_per_step, &total,
                    &result->verified));
     result->value = total.bytes / mebibyte;
@@ -322,7 +334,7 @@ static sw_status measure_temporaries(bench_session *session, const bench_point *
 
 const bench_row bench_growth_rows[] = {
     ROW("scale/events/time", measure_time, .run = tied_queues),
-    ROW("scale/events/memory", measure_memory_each, .run = tied_queues),
+    ROW("scale/events/memory", measure_memory, .run = tied_queues),
     ROW("scale/acquires", measure_time, make_ones, many_acquires),
     ROW("scale/waits", measure_time, .run = waits_beside_held_work),
     ROW("scale/graph/callbacks", measure_time, .run = graph_of_callbacks),

@@ -1,5 +1,6 @@
 #include "lib/kernels/nvrtc.h"
 
+#include "codelets/core/fp_environment.h"
 #include "lib/kernels/embedded.h"
 #include "lib/kernels/translate.h"
 
@@ -146,6 +147,7 @@ static sw_failure *compile(const sw_device_unit *unit, int capability, sw_bytes 
 
 sw_failure *sw_nvrtc_compile(const sw_device_unit *unit, int capability, sw_bytes *image)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     *image = (sw_bytes){0};
     char *key = NULL;
     if (asprintf(&key, "Starweave %s %016" PRIx64 ", CUDA %d %s, capability %d, contraction %d\n%s",

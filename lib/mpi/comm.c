@@ -1,4 +1,5 @@
 /* A communicator's life: joining, leaving, and waiting for the other ranks to leave. */
+#include "codelets/core/fp_environment.h"
 #include "lib/mpi/protocol.h"
 #include "lib/mpi/service.h"
 
@@ -140,6 +141,7 @@ static sw_status check_arguments(const char *function, const sw_runner *runner,
 sw_status sw_mpi_comm_create(sw_runner *runner, MPI_Comm communicator, const sw_mpi_comm_options *options,
                              sw_mpi_comm **comm)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     if (comm)
         *comm = NULL;
     SW_TRY(sw_mpi_check_communicator(__func__, communicator));

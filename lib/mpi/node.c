@@ -1,4 +1,5 @@
 /* Making a runner on this rank's share of its node. */
+#include "codelets/core/fp_environment.h"
 #include "lib/mpi/checks.h"
 #include "lib/mpi/division.h"
 
@@ -121,6 +122,7 @@ static sw_status create(const sw_runner_options *options, const stock *cores, co
 
 sw_status sw_mpi_runner_create(MPI_Comm communicator, const sw_runner_options *options, sw_runner **runner)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     if (runner)
         *runner = NULL;
     SW_TRY(sw_mpi_check_communicator(function, communicator));

@@ -1,4 +1,5 @@
 /* Trace files: choosing their format, writing them and merging them. */
+#include "codelets/core/fp_environment.h"
 #include "lib/profile/formats.h"
 #include "lib/runtime/c_locale.h"
 #include "lib/runtime/error.h"
@@ -52,6 +53,7 @@ sw_status sw_trace_file_check(const char *function, const char *path)
 
 sw_status sw_trace_file_write(const char *function, const char *path, sw_timeline *runs, size_t count)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     sw_format_writer *writer = NULL;
     SW_TRY(choose_writer(function, path, &writer));
     for (size_t i = 0; i < count; i++)
@@ -80,6 +82,7 @@ sw_status sw_trace_check_path(const char *path)
 
 sw_status sw_trace_merge(const char *path, const char *const *inputs, size_t count)
 {
+    SW_DEFAULT_FP_ENVIRONMENT();
     SW_REQUIRE(path);
     if (count > 0)
         SW_REQUIRE(inputs);

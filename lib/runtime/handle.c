@@ -1,9 +1,9 @@
 #include "lib/runtime/handle.h"
 
 #include "lib/runtime/idle.h"
-#include "lib/runtime/ledger.h"
 #include "lib/runtime/lookahead.h"
 #include "lib/runtime/quota.h"
+#include "lib/runtime/wait.h"
 
 /* Registering takes about as long as a task. So a program that keeps coming back to more small arrays than
  * have handles is given more, up to about 350 MB of them. */
@@ -11,7 +11,9 @@ enum {
     FEWEST_KEPT = 1024,
     MOST_KEPT = 16384,
     RETURNS_PER_HANDLE = 16,
-    MOST_PASSED_OVER = 4
+    MOST_PASSED_OVER = 4,
+    /* Nanoseconds: a few times what registering the fewest takes. */
+    PAUSE = 30000000
 };
 
 /* The small arrays that have handles, least recently used first. */
@@ -135,9 +137,14 @@ void sw_handle_drop(sw_array *array)
     array->handle = NULL;
 }
 
+static size_t room(void)
+{
+    return sw_min(FEWEST_KEPT + returns / RETURNS_PER_HANDLE, MOST_KEPT);
+}
+
 static bool is_crowded(void)
 {
-    return recent_count > sw_min(FEWEST_KEPT + returns / RETURNS_PER_HANDLE, MOST_KEPT);
+    return recent_count > room();
 }
 
 static bool is_being_fetched(const sw_array *array)
@@ -180,4 +187,17 @@ void sw_handles_trim(void)
     }
     sw_order_unlock();
     sw_busy_end();
+}
+
+void sw_handles_throttle(void)
+{
+    static atomic_size_t paused_at;
+    const size_t count = recent_count;
+    if (count < paused_at)
+        paused_at = count;
+    if (count < sw_max(room(), paused_at) + FEWEST_KEPT)
+        return;
+    sw_ledger_pause(FEWEST_KEPT / 2, PAUSE);
+    sw_handles_trim();
+    paused_at = recent_count;
 }

@@ -27,6 +27,10 @@ void sw_handle_drop(sw_array *array);
  */
 void sw_handles_trim(void);
 
+/* Pending tasks keep their arrays' handles, so a thread that makes many gives the workers a moment to catch
+ * up. It holds no lock. */
+void sw_handles_throttle(void);
+
 /* Whether the memory that an array wraps or owns has its items. */
 bool sw_handle_is_home(const sw_array *array);
 

@@ -3,6 +3,7 @@
 
 #include "codelets/copy/copy.h"
 #include "codelets/fill/fill.h"
+#include "lib/runtime/handle.h"
 
 static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
 {
@@ -234,6 +235,7 @@ sw_status sw_op_submit(sw_op *op)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "its count must be below 2^%d", SW_POSITION_BITS);
     if (op->status == SW_OK) {
         sw_ledger_throttle();
+        sw_handles_throttle();
         submit_described(op);
     }
     if (op->operands != op->inline_operands)

@@ -235,6 +235,14 @@ static bool has_drained(const void *level)
     return sw_ledger_count.tasks <= *(const size_t *)level;
 }
 
+void sw_ledger_pause(size_t tasks, int64_t nanoseconds)
+{
+    sw_ledger_lock();
+    if (!sw_thread_is_in_task())
+        sleep_for(nanoseconds, has_drained, &tasks);
+    sw_ledger_unlock();
+}
+
 /* Tasks behind an acquire cannot drain, so they do not count. Other threads may add to them meanwhile,
  * which is why the count is taken again every second. */
 void sw_ledger_throttle(void)

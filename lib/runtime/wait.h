@@ -16,6 +16,9 @@ sw_status sw_thread_may_wait(const char *function);
 /* Waits while too many tasks that can run are pending. The caller holds no lock. */
 void sw_ledger_throttle(void);
 
+/* Waits until at most so many tasks are pending, or for so long. The caller holds no lock. */
+void sw_ledger_pause(size_t tasks, int64_t nanoseconds);
+
 /* The rest need the ledger lock. */
 
 /* Also refuses a wait that the calling thread's own acquires block, directly or through other threads that

@@ -59,7 +59,7 @@ SW_API sw_status sw_memory_allocate(sw_memory_kind kind, int device, size_t byte
 SW_API sw_status sw_memory_free(void *data);
 
 /** Copies between ranges of any kinds that do not overlap, and waits until that is done. It is not ordered
- * with operations, so use it on wrapped memory only while its array is acquired. */
+ * with operations, so use it on wrapped memory only after a wait, or while its array is acquired. */
 SW_API sw_status sw_memory_copy(void *dst, const void *src, size_t bytes);
 
 /** Starts moving a range of managed memory to a place, and does not wait. Other kinds are refused. */

@@ -1,6 +1,7 @@
 /** @file
- * Your own functions in the graph: tasks, which the scheduler places, and host callbacks. A function runs on
- * a worker's thread. It must not wait for other work, and a result other than 0 fails it with SW_ERROR_TASK.
+ * Your own functions in the graph: tasks, which the scheduler places, and host callbacks. A task runs on a
+ * worker's thread, and a callback on one of its own. Each must not wait for other work, and a result other
+ * than 0 fails it with SW_ERROR_TASK.
  */
 #ifndef STARWEAVE_TASK_H
 #define STARWEAVE_TASK_H

@@ -1,8 +1,8 @@
 #include "codelets/core/pinning.h"
 
-#ifdef SW_WITH_CUDA
-#include <cuda_runtime_api.h>
+#include "codelets/core/current_gpu.h"
 
+#ifdef SW_WITH_CUDA
 enum {
     /* Smaller arrays gain too little, and share their pages with other data. */
     SMALLEST_PINNED = 256 * 1024,
@@ -29,7 +29,9 @@ void sw_buffer_before_bus_transfer(sw_buffer *host, size_t bytes)
 void sw_buffer_unpin(sw_buffer *host)
 {
     if (host->locked_here) {
-        cudaHostUnregister(sw_buffer_data(host));
+        int previous = 0;
+        const cudaError_t error = sw_gpu_enter_any(&previous);
+        sw_gpu_leave(previous, error ? error : cudaHostUnregister(sw_buffer_data(host)));
         host->page_locked = host->locked_here = false;
     }
 }

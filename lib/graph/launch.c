@@ -1,5 +1,6 @@
 /* Launching a graph. Every task is made and checked before the first is submitted. */
 #include "lib/graph/graph.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/submit.h"
 
 static const char function[] = "sw_graph_launch";
@@ -104,6 +105,7 @@ sw_status sw_graph_launch(sw_queue *queue, sw_graph *graph)
 {
     SW_REQUIRE(queue);
     SW_REQUIRE(graph);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     if (graph->runner != queue->runner)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: the graph belongs to another runner than the queue", function);
     sw_ledger_throttle();

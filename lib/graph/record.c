@@ -1,6 +1,7 @@
 /* A graph's life: recording it, and destroying it. */
 #include "lib/graph/graph.h"
 #include "lib/operations/value.h"
+#include "lib/runtime/closed.h"
 
 /* Makes room for one more item in a list whose room is the next power of two. */
 static bool grow(void *list, size_t count, size_t item_size)
@@ -97,6 +98,7 @@ sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph)
     SW_REQUIRE(graph);
     *graph = NULL;
     SW_REQUIRE(queue);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_graph *created = malloc(sizeof *created);
     if (!created)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
@@ -147,6 +149,7 @@ sw_status sw_graph_parameter_typed_(sw_graph *graph, const void *values, size_t 
     static const char function[] = "sw_graph_parameter";
     if (!graph || !values)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, graph ? "values" : "graph");
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
     if (size > PTRDIFF_MAX)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: size is %zu, as if it were negative", function, size);
     if (size > values_type.room)
@@ -180,6 +183,7 @@ static void stop_recording(sw_graph *graph)
 sw_status sw_graph_end(sw_graph *graph)
 {
     SW_REQUIRE(graph);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_order_lock();
     const bool was_recording = graph->recording != NULL;
     stop_recording(graph);
@@ -194,6 +198,7 @@ sw_status sw_graph_get_info(const sw_graph *graph, sw_graph_info *info)
 {
     SW_REQUIRE(graph);
     SW_REQUIRE(info);
+    SW_REQUIRE_UNFORKED();
     sw_order_lock();
     const bool planned = graph->planned;
     *info = (sw_graph_info){.operation_count = graph->node_count, .task_count = graph->unit_count};
@@ -216,6 +221,7 @@ sw_status sw_graph_destroy(sw_graph *graph)
 {
     if (!graph)
         return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     sw_order_lock();
     stop_recording(graph);
     sw_graph_drop_plan(graph);

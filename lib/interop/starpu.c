@@ -1,3 +1,4 @@
+#include "lib/runtime/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/submit.h"
@@ -44,6 +45,7 @@ sw_status sw_starpu_adopt(sw_runner *runner, starpu_data_handle_t vector, sw_sca
     *array = NULL;
     SW_REQUIRE(runner);
     SW_REQUIRE(vector);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     SW_TRY(check_vector(__func__, vector, scalar, width));
     const sw_array_source source = {
         .wraps = true, .adopts = true, .data = vector, .node = starpu_data_get_home_node(vector)};
@@ -74,6 +76,7 @@ sw_status sw_starpu_expose(sw_array *array, starpu_data_handle_t *handle)
     SW_REQUIRE(handle);
     *handle = NULL;
     SW_REQUIRE(array);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_order_lock();
     const sw_status status = expose(__func__, array, handle);
     sw_order_unlock();

@@ -3,6 +3,7 @@
 
 #include "codelets/kernel/state.h"
 #include "lib/kernels/refusals.h"
+#include "lib/runtime/plugins.h"
 
 enum {
     VALUES_ALIGNMENT = 16,
@@ -45,6 +46,7 @@ sw_failure *sw_kernel_adopt(const sw_kernel *kernel)
     sw_failure *refusal = sw_kernel_check_text(kernel);
     if (refusal)
         return refusal;
+    sw_keep_loaded(kernel);
     sw_kernel_state *state = calloc(1, sizeof *state);
     if (!state)
         return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");

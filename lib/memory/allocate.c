@@ -1,6 +1,7 @@
 /* Allocating, freeing and copying memory of each kind. */
 #include "lib/memory/backend.h"
 #include "lib/memory/pointer.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/objects.h"
 
 #include <pthread.h>
@@ -70,6 +71,7 @@ sw_status sw_memory_allocate(sw_memory_kind kind, int device, size_t bytes, void
 {
     SW_REQUIRE(data);
     *data = NULL;
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     if ((unsigned)kind > SW_MEMORY_MANAGED)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown kind of memory %d", __func__, (int)kind);
     if (kind != SW_MEMORY_HOST)
@@ -109,6 +111,7 @@ sw_status sw_memory_free(void *data)
 {
     if (!data)
         return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     allocation held = {.data = data};
     pthread_mutex_lock(&lock);
     const sw_status status = forget(__func__, &held);

@@ -1,6 +1,7 @@
 /* Bringing an array to a place ahead of its use. */
 #include "codelets/core/current_gpu.h"
 #include "lib/memory/place.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/errand.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
@@ -50,6 +51,7 @@ sw_status sw_prefetch(sw_queue *queue, sw_array *array, int place)
 {
     SW_REQUIRE(queue);
     SW_REQUIRE(array);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     if (array->runner != queue->runner)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: the array belongs to another runner than the queue", __func__);
     unsigned node = STARPU_MAIN_RAM;

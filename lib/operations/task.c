@@ -1,5 +1,6 @@
 #include "codelets/function/function.h"
 #include "lib/runtime/op.h"
+#include "lib/runtime/plugins.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -33,6 +34,8 @@ static sw_model *model_of(const sw_functions *functions)
     learnt *found = find(functions);
     if (found)
         return &found->model;
+    sw_keep_loaded((const void *)functions->cpu);
+    sw_keep_loaded((const void *)functions->cuda);
     pthread_mutex_lock(&adding);
     if (!(found = find(functions)) && (found = malloc(sizeof *found))) {
         *found = (learnt){.next = all_learnt, .cpu = functions->cpu, .cuda = functions->cuda};

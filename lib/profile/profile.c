@@ -1,6 +1,7 @@
 /* Keeping the profile's tables, and giving out their rows. */
 #include "codelets/core/clock.h"
 #include "lib/profile/crossings.h"
+#include "lib/runtime/closed.h"
 
 #include <math.h>
 
@@ -181,6 +182,7 @@ static void discard(tables *old)
 
 sw_status sw_profile_start(const sw_profile_options *options)
 {
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     if (options)
         SW_TRY(sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
     const size_t limit = options && options->launch_limit ? options->launch_limit : DEFAULT_LAUNCH_LIMIT;
@@ -208,6 +210,7 @@ sw_status sw_profile_start(const sw_profile_options *options)
 
 sw_status sw_profile_stop(void)
 {
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     const bool was_on = is_on;
     if (was_on) {
@@ -246,6 +249,7 @@ static sw_profile_summary summarise(void)
 sw_status sw_profile_get_summary(sw_profile_summary *summary)
 {
     SW_REQUIRE(summary);
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     *summary = summarise();
     sw_watch_unlock();
@@ -273,6 +277,7 @@ static sw_status check_row(const char *function, size_t index, size_t count)
 sw_status sw_profile_get_operation(size_t index, sw_profile_operation *operation)
 {
     SW_REQUIRE(operation);
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     const sw_status status = check_row(__func__, index, summarise().operation_count);
     if (status == SW_OK) {
@@ -287,6 +292,7 @@ sw_status sw_profile_find_operation(const char *name, sw_profile_operation *oper
 {
     SW_REQUIRE(name);
     SW_REQUIRE(operation);
+    SW_REQUIRE_UNFORKED();
     char wanted[SW_NAME_SIZE];
     sw_name_copy(wanted, name);
     *operation = (sw_profile_operation){0};
@@ -307,6 +313,7 @@ sw_status sw_profile_find_operation(const char *name, sw_profile_operation *oper
 sw_status sw_profile_get_worker(size_t index, sw_profile_worker *worker)
 {
     SW_REQUIRE(worker);
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     const sw_profile_summary summary = summarise();
     const sw_status status = check_row(__func__, index, summary.worker_count);
@@ -321,6 +328,7 @@ sw_status sw_profile_get_worker(size_t index, sw_profile_worker *worker)
 sw_status sw_profile_get_route(size_t index, sw_profile_route *route)
 {
     SW_REQUIRE(route);
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     const sw_status status = check_row(__func__, index, summarise().route_count);
     if (status == SW_OK)
@@ -332,6 +340,7 @@ sw_status sw_profile_get_route(size_t index, sw_profile_route *route)
 sw_status sw_profile_get_array(size_t index, sw_profile_array *array)
 {
     SW_REQUIRE(array);
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     const sw_status status = check_row(__func__, index, summarise().array_count);
     if (status == SW_OK) {
@@ -363,6 +372,7 @@ static sw_profile_launch describe_launch(const launch_record *kept)
 sw_status sw_profile_get_launch(size_t index, sw_profile_launch *launch)
 {
     SW_REQUIRE(launch);
+    SW_REQUIRE_UNFORKED();
     sw_watch_lock();
     const sw_profile_summary summary = summarise();
     const sw_status status = check_row(__func__, index, summary.launch_count);

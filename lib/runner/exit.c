@@ -69,7 +69,7 @@ static bool may_write_stack(const sw_runner *runner)
         sw_ledger_lock();
         found = array->writes_ended != array->writes_submitted;
         sw_ledger_unlock();
-        found = found || is_away(array);
+        found = found || (is_away(array) && !array->wrapping.resident);
     }
     return found;
 }
@@ -85,7 +85,8 @@ static bool prepare(sw_runner *runner)
     return is_safe && sw_runner_warn_tenants(runner) == SW_OK;
 }
 
-/* What a destroy does for the caller: results reach wrapped memory, and errors are heard. */
+/* Results reach wrapped memory, and errors are heard. A resident array stays where it is: a program that has
+ * waited for its work may have freed that memory on its way out. */
 static bool complete(sw_runner *runner)
 {
     sw_runner_sleep_until_idle(runner);
@@ -93,13 +94,8 @@ static bool complete(sw_runner *runner)
     sw_order_lock();
     for (sw_link *link = runner->queues.next; link != &runner->queues; link = link->next)
         note(sw_queue_wait(SW_CONTAINER(link, sw_queue, in_runner)));
-    for (sw_link *link = runner->arrays.next; link != &runner->arrays; link = link->next) {
-        sw_array *array = SW_CONTAINER(link, sw_array, in_runner);
-        void *items = NULL;
-        if (is_away(array) && sw_array_try_acquire(array, SW_READ, &items, NULL) == SW_OK)
-            (void)sw_array_release(array);
-        is_home &= !is_away(array);
-    }
+    for (const sw_link *link = runner->arrays.next; link != &runner->arrays; link = link->next)
+        is_home &= !is_away(SW_CONTAINER(link, sw_array, in_runner));
     sw_order_unlock();
     return is_home;
 }
@@ -133,7 +129,7 @@ static bool await(bool (*is_done)(void))
 {
     double latest = -1;
     for (int64_t since = 0; !is_done(); usleep(1000)) {
-        double progress = sw_transfer_count;
+        double progress = sw_transfer_count + sw_workers[SW_CALLBACK_WORKER].busy_until;
         bool is_busy = finish.has_tenants || sw_workers[SW_CALLBACK_WORKER].running > 0;
         for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
             progress += worker->busy_until;

@@ -2,6 +2,7 @@
 #include "codelets/core/fp_environment.h"
 #include "codelets/core/races.h"
 #include "codelets/core/replica.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/errand.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
@@ -205,6 +206,7 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
     if (!array || !data)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, array ? "data" : "array");
     *data = NULL;
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
     if (access != SW_READ && access != SW_WRITE && access != SW_READ_WRITE)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown access mode %d", function, (int)access);
     sw_hold *hold = NULL;
@@ -273,6 +275,7 @@ static sw_hold *find_hold(const sw_array *array)
 
 static sw_status release(const char *function, sw_array *array, const size_t *length)
 {
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_ENDS);
     sw_ledger_lock();
     sw_hold *hold = find_hold(array);
     sw_status status = SW_OK;
@@ -308,6 +311,7 @@ sw_status sw_array_release_length(sw_array *array, size_t length)
 sw_status sw_array_clear_error(sw_array *array)
 {
     SW_REQUIRE(array);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_ledger_lock();
     const sw_status status = sw_array_wait_for_writers(__func__, array);
     const bool marked = array->failure != NULL;

@@ -1,8 +1,10 @@
 /* Creating, describing and destroying arrays. */
 #include "codelets/core/fp_environment.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
+#include "lib/runtime/plugins.h"
 #include "lib/runtime/quota.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
@@ -134,9 +136,12 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
         *array = NULL;
     if (!runner || !array)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, runner ? "array" : "runner");
+    if (!source->temporary) // whose submission is under way, and holds the order lock
+        SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
     SW_TRY(check_shape(function, source, scalar, width, length));
     const size_t bytes = sw_scalar_size(scalar) * width * length;
     const bool owns_items = !source->wraps && !source->temporary && bytes <= SW_SMALL_ARRAY;
+    sw_keep_loaded(source->data);
     sw_array *created = malloc(sizeof *created + (owns_items ? ITEMS_ALIGNMENT + bytes : 0));
     if (!created)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
@@ -236,6 +241,7 @@ sw_status sw_array_destroy(sw_array *array)
 {
     if (!array)
         return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     sw_ledger_lock();
     sw_status status = SW_OK;
     if (!sw_list_is_empty(&array->holds))

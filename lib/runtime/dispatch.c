@@ -2,6 +2,7 @@
 #include "codelets/core/cache_line.h"
 #include "codelets/core/observer.h"
 #include "codelets/group/group.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
@@ -46,6 +47,7 @@ static void on_finished(void *argument)
 {
     sw_task *task = argument;
     sw_job *job = &task->job;
+    sw_closing_stop_here();
     sw_job_finish(job);
     sw_task_settle_marks(task);
     if (task->entry.has_wrapped) {

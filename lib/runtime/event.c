@@ -1,4 +1,5 @@
 #include "codelets/core/fp_environment.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
 
@@ -19,6 +20,7 @@ sw_status sw_event_destroy(sw_event *event)
 {
     if (!event)
         return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     sw_ledger_lock();
     sw_marker_release(event->marker);
     sw_ledger_unlock();
@@ -38,6 +40,7 @@ sw_status sw_event_record(sw_queue *queue, sw_event *event)
 {
     SW_REQUIRE(queue);
     SW_REQUIRE(event);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     SW_TRY(refuse_recording(__func__, queue));
     sw_marker *marker = malloc(sizeof *marker);
     if (!marker)
@@ -61,6 +64,7 @@ sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
 {
     SW_REQUIRE(queue);
     SW_REQUIRE(event);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     SW_TRY(refuse_recording(__func__, queue));
     sw_gate *gate = malloc(sizeof *gate);
     if (!gate)
@@ -94,6 +98,7 @@ static bool is_blocked(const void *marker)
 /* `time` is set only if the event was recorded. */
 static sw_status wait_for(const char *function, const sw_event *event, int64_t *time)
 {
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_WAITS);
     sw_status status = SW_OK;
     sw_ledger_lock();
     sw_marker *marker = event->marker;
@@ -121,6 +126,7 @@ sw_status sw_event_query(sw_event *event, bool *complete)
 {
     SW_REQUIRE(event);
     SW_REQUIRE(complete);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_ledger_lock();
     sw_marker *marker = event->marker;
     *complete = !marker || marker->handed_back;

@@ -1,5 +1,6 @@
 /* Names and settings that a thread gives to its next operation. */
 #include "lib/runtime/objects.h"
+#include "lib/runtime/plugins.h"
 
 enum {
     LARGEST_BLOCK = 1024
@@ -47,6 +48,7 @@ sw_status sw_take_operation_options(sw_label *label, sw_tuning *tuning)
     const sw_operation_options *options = &next.options;
     if (*next.name)
         memcpy(label->name, next.name, SW_NAME_SIZE);
+    sw_keep_loaded(options->file);
     label->file = options->file;
     label->line = options->line;
     if (options->block_size < 0 || options->block_size > LARGEST_BLOCK)

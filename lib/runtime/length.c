@@ -1,5 +1,6 @@
 #include "lib/runtime/length.h"
 
+#include "lib/runtime/closed.h"
 #include "lib/runtime/wait.h"
 
 /* An array's first so many writes. */
@@ -41,6 +42,7 @@ sw_status sw_array_length(sw_array *array, size_t *length)
 {
     SW_REQUIRE(array);
     SW_REQUIRE(length);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_ledger_lock();
     sw_status status = sw_array_wait_for_writers(__func__, array);
     if (status == SW_OK) {
@@ -59,6 +61,7 @@ sw_status sw_array_needed_capacity(sw_array *array, size_t *capacity)
 {
     SW_REQUIRE(array);
     SW_REQUIRE(capacity);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_ledger_lock();
     const sw_status status = sw_array_wait_for_writers(__func__, array);
     if (status == SW_OK)

@@ -1,4 +1,5 @@
 /* Describing an operation. submit.c takes it from there. */
+#include "lib/runtime/closed.h"
 #include "lib/runtime/objects.h"
 
 enum {
@@ -22,6 +23,10 @@ void sw_op_begin(sw_op *op, sw_queue *queue, const char *function, sw_codelet *c
 {
     start(op, queue, codelet);
     op->label.function = function;
+    if (sw_is_closed()) {
+        op->status = sw_closed_status(function, SW_CALL_USES);
+        return;
+    }
     if (queue)
         memcpy(op->label.name, queue->name, SW_NAME_SIZE);
     op->status = sw_take_operation_options(&op->label, &op->tuning);

@@ -1,3 +1,4 @@
+#include "lib/runtime/closed.h"
 #include "lib/runtime/engine.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
@@ -8,6 +9,7 @@ sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw
     SW_REQUIRE(queue);
     *queue = NULL;
     SW_REQUIRE(runner);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     const sw_queue_options defaults = {0};
     if (!options)
         options = &defaults;
@@ -93,6 +95,7 @@ static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
 sw_status sw_queue_wait(sw_queue *queue)
 {
     SW_REQUIRE(queue);
+    SW_REQUIRE_OPEN(SW_CALL_WAITS);
     bool refused = false;
     return wait_for(__func__, queue, &refused);
 }
@@ -108,6 +111,7 @@ sw_status sw_queue_destroy(sw_queue *queue)
 {
     if (!queue)
         return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     if (queue->recording)
         return SW_FAIL(SW_ERROR_STATE, "%s: the queue is recording; end or destroy the graph first",
                        __func__);

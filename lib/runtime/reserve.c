@@ -1,6 +1,7 @@
 /* Growing a created array: it gets a larger handle, and a task moves its items there. */
 #include "codelets/copy/copy.h"
 #include "codelets/core/replica.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/quota.h"
@@ -77,6 +78,7 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
 sw_status sw_array_reserve(sw_array *array, size_t capacity)
 {
     SW_REQUIRE(array);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_busy_begin();
     sw_order_lock();
     const sw_status status = sw_array_grow(array, capacity);

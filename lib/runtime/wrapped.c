@@ -1,6 +1,7 @@
 #include "lib/runtime/wrapped.h"
 
 #include "codelets/core/races.h"
+#include "lib/runtime/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/wait.h"
@@ -107,6 +108,7 @@ sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
 sw_status sw_array_set_resident(sw_array *array, bool resident)
 {
     SW_REQUIRE(array);
+    SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_order_lock();
     sw_ledger_lock();
     if (array->is_wrapped && array->wrapping.resident && !resident)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     ITEMS = 1 << 16,
@@ -149,6 +150,17 @@ static void with_wrapped_stack(void)
     OK(sw_array_length(wrapped, &length));
 }
 
+static void with_resident_memory_freed(void)
+{
+    void *memory = mmap(NULL, sizeof items, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sw_array *wrapped = NULL;
+    OK(sw_array_wrap(runner, memory, SW_I32, 1, ITEMS, &wrapped));
+    OK(sw_array_set_resident(wrapped, true));
+    OK(sw_fill(queue, wrapped, &(int32_t){1}));
+    OK(sw_queue_wait(queue));
+    REQUIRE(mprotect(memory, sizeof items, PROT_NONE) == 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -162,7 +174,8 @@ int main(int argc, char **argv)
                 {"busy-thread", beside_a_busy_thread},
                 {"failing", with_a_failing_status},
                 {"error", with_an_error},
-                {"stack", with_wrapped_stack}};
+                {"stack", with_wrapped_stack},
+                {"resident", with_resident_memory_freed}};
     REQUIRE(argc == 3);
     REQUIRE(strcmp(argv[1], "before") != 0 || atexit(clean_up) == 0);
     OK(sw_runner_create(NULL, &runner));

@@ -66,6 +66,7 @@ static void use_parents_objects(void)
     REFUSED(sw_array_length(array, &length));
     REFUSED(sw_array_needed_capacity(array, &length));
     REFUSED(sw_array_reserve(array, ITEMS));
+    REFUSED(sw_array_set_resident(array, true));
     REFUSED(sw_array_clear_error(array));
     REFUSED(sw_event_record(queue, event));
     REFUSED(sw_queue_wait_event(queue, event));

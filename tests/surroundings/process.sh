@@ -34,6 +34,7 @@ exits_on_a_gpu() {
     exits
     expect 200 "${programs}exits" before busy-thread
     expect SW_ERROR_STATE "${programs}exits" before stack
+    expect SW_ERROR_STATE "${programs}exits" before resident
     expect SW_ERROR_STATE "${programs}exits" before own-acquire
     expect SW_ERROR_STATE "${programs}exits" before other-acquire
 }

@@ -13,6 +13,7 @@ sw_status chain_create(chain *c, app_context *context, sw_runner *runner, size_t
         values[i] = (double)(uint32_t)(i * i * 2654435761U) / 0x1p32;
     *c = (chain){.length = length};
     SW_TRY(sw_array_wrap(runner, values, SW_F64, 1, length, &c->field));
+    SW_TRY(sw_array_set_resident(c->field, true));
     SW_TRY(sw_array_create(runner, SW_I32, 1, length, &c->positions));
     SW_TRY(sw_array_create(runner, SW_F64, 1, length, &c->packed));
     return sw_array_create(runner, SW_F64, 1, length, &c->result);

@@ -151,7 +151,8 @@ TEST_WITH(signedness_matters_only_where_it_changes_a_comparison, TEST_ONCE, 1)
     sw_array *x = ARRAY(SW_U32, uint32_t, 1, 2, 3);
     OK(sw_fill_range(queue, x, 0, 1, &(int){-1}));
     OK(sw_filter(queue, x, x, sw_where(x, SW_GT, &(int){2})));
-    FAILS(sw_filter(queue, x, x, sw_where(x, SW_GT, &(int){-1})), SW_ERROR_TYPE, "type i32, and u32 cannot hold");
+    FAILS(sw_filter(queue, x, x, sw_where(x, SW_GT, &(int){-1})), SW_ERROR_TYPE,
+          "type i32, and u32 cannot hold");
     HOLDS_VALUES(x, uint32_t, UINT32_MAX, 3);
 }
 

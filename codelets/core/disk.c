@@ -33,7 +33,9 @@ struct sw_extent {
 int sw_disk_node = -1;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, sw_extent) free_extents;
+static struct {
+    sw_extent *lh_first;
+} free_extents; /* a LIST_HEAD */
 static char folder_path[PATH_MAX];
 static atomic_size_t in_memory;
 static atomic_int latest_refusal;

@@ -346,8 +346,9 @@ sw_status sw_profile_get_array(size_t index, sw_profile_array *array)
     if (status == SW_OK) {
         const sw_crossing *found = profile->crossings.repeated.items[index];
         *array = found->row;
-        array->user =
-            found->label == SW_NO_LABEL ? (sw_profile_label){.function = ""} : label_of(found->label);
+        array->user.function = "";
+        if (found->label != SW_NO_LABEL)
+            array->user = label_of(found->label);
     }
     sw_watch_unlock();
     return status;

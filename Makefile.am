@@ -43,7 +43,7 @@ SUFFIXES = .cu
 .cu.o:
 	$(AM_V_GEN)$(NVCC_LAUNCHER) $(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.cu.d) -c -o $@ $<
 
-cuda_depfiles = $(foreach top,apps codelets doc lib tests,$(wildcard $(addprefix $(top)/,*.cu.d */*.cu.d */*/*.cu.d)))
+cuda_depfiles = $(foreach top,apps codelets doc lib tests,$(wildcard $(addprefix $(top)/,*.cu.d */*.cu.d */*/*.cu.d */*/*/*.cu.d)))
 -include $(cuda_depfiles)
 CLEANFILES += $(cuda_depfiles)
 
@@ -56,11 +56,7 @@ print-lint-flags:
 include build-aux/Local.am
 include codelets/Local.am
 include lib/Local.am
-include lib/cmake/Local.am
-include lib/fortran/Local.am
 include apps/Local.am
 include tests/Local.am
-include tests/fortran/Local.am
-include tests/packaging/Local.am
 include doc/Reference.am
 include doc/Local.am

@@ -31,8 +31,8 @@ SW_CHECK
 SW_PEERS
 
 AC_CONFIG_FILES([Makefile lib/starweave.pc])
-AC_CONFIG_FILES([lib/fortran/starweave-fortran.pc])
-AM_COND_IF([WITH_MPI], [AC_CONFIG_FILES([lib/mpi/starweave-mpi.pc lib/fortran/starweave-mpi-fortran.pc])])
+AC_CONFIG_FILES([lib/bindings/fortran/starweave-fortran.pc])
+AM_COND_IF([WITH_MPI], [AC_CONFIG_FILES([lib/mpi/starweave-mpi.pc lib/bindings/fortran/starweave-mpi-fortran.pc])])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

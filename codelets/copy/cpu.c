@@ -1,5 +1,5 @@
+#include "codelets/base/streaming_store.h"
 #include "codelets/copy/copy.h"
-#include "codelets/core/stream.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "codelets/copy/copy.h"
-#include "codelets/core/launch.cuh"
+#include "codelets/gpu/cuda/launch.cuh"
 
 namespace
 {

@@ -1,4 +1,4 @@
-#include "codelets/core/codelet.h"
+#include "codelets/base/codelet.h"
 #include "codelets/fill/fill.h"
 
 static double work(const sw_step *step, sw_side side)

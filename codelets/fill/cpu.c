@@ -1,5 +1,5 @@
-#include "codelets/core/cache_line.h"
-#include "codelets/core/stream.h"
+#include "codelets/base/cache_line.h"
+#include "codelets/base/streaming_store.h"
 #include "codelets/fill/fill.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Items of any size are written as 16-byte vectors. The vectors repeat with a period, so a thread that
  * strides by a multiple of it builds one vector and stores that many times. */
-#include "codelets/core/launch.cuh"
 #include "codelets/fill/fill.h"
+#include "codelets/gpu/cuda/launch.cuh"
 
 #include <climits>
 #include <numeric>

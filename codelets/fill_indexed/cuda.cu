@@ -1,5 +1,5 @@
 #include "codelets/fill_indexed/fill_indexed.h"
-#include "codelets/indexed/indexed.cuh"
+#include "codelets/shared/indexed/indexed.cuh"
 
 void sw_fill_indexed_cuda(const sw_step *step, sw_launch *launch)
 {

@@ -1,6 +1,6 @@
-#include "codelets/core/codelet.h"
-#include "codelets/core/workers.h"
+#include "codelets/base/codelet.h"
 #include "codelets/filter/filter.h"
+#include "codelets/starpu/workers.h"
 
 static int largest_team(void)
 {

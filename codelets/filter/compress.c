@@ -2,7 +2,7 @@
  * on some processors. */
 #include "codelets/filter/compress.h"
 
-#include "codelets/core/isa.h"
+#include "codelets/base/isa.h"
 
 #include <string.h>
 #ifdef __x86_64__

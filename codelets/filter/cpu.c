@@ -1,7 +1,7 @@
 /* Threads take tiles in ascending order. A thread marks its tile's kept positions, packs the items into a
  * buffer that stays in its cache, and publishes their number. The earlier tiles' numbers then say where the
  * buffer goes. So memory is read once and written once. */
-#include "codelets/core/cache_line.h"
+#include "codelets/base/cache_line.h"
 #include "codelets/filter/compress.h"
 #include "codelets/filter/filter.h"
 #include "codelets/filter/outlet.h"

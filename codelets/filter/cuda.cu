@@ -1,10 +1,10 @@
-#include "codelets/core/launch.cuh"
 #include "codelets/filter/filter.h"
 #include "codelets/filter/general.cuh"
 #include "codelets/filter/narrow.cuh"
 #include "codelets/filter/positions.cuh"
 #include "codelets/filter/selectors.cuh"
-#include "codelets/kernel/program.h"
+#include "codelets/gpu/cuda/launch.cuh"
+#include "codelets/shared/kernel/program.h"
 
 using namespace sw_filtering;
 

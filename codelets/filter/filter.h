@@ -2,8 +2,8 @@
 #ifndef SW_CODELETS_FILTER_H
 #define SW_CODELETS_FILTER_H
 
-#include "codelets/core/launch.h"
-#include "codelets/core/team.h"
+#include "codelets/base/launch.h"
+#include "codelets/base/team.h"
 #include "codelets/filter/layout.h"
 
 #ifdef __cplusplus
@@ -15,7 +15,7 @@ extern struct sw_codelet sw_filter_indexes_codelet;
 extern struct sw_codelet sw_partition_codelet;
 extern struct sw_codelet sw_for_kept_codelet;
 
-/* The frame of the program that a layout with a user's kernel needs; see codelets/kernel/program.h. */
+/* The frame of the program that a layout with a user's kernel needs; see codelets/shared/kernel/program.h. */
 const char *sw_filter_frame(const sw_filter_layout *layout, size_t item_size);
 
 void sw_filter_cpu(const sw_step *step, sw_team *team);

@@ -7,8 +7,8 @@
 #ifndef SW_CODELETS_FILTER_LAYOUT_H
 #define SW_CODELETS_FILTER_LAYOUT_H
 
-#include "codelets/core/step.h"
-#include "codelets/kernel/call.h"
+#include "codelets/base/step.h"
+#include "codelets/shared/kernel/call.h"
 
 typedef enum sw_filter_form {
     SW_FILTER_GENERAL,

@@ -1,7 +1,7 @@
 #include "codelets/filter/mask.h"
 
-#include "codelets/core/cache_line.h"
-#include "codelets/core/isa.h"
+#include "codelets/base/cache_line.h"
+#include "codelets/base/isa.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

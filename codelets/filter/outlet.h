@@ -3,8 +3,8 @@
 #ifndef SW_CODELETS_FILTER_OUTLET_H
 #define SW_CODELETS_FILTER_OUTLET_H
 
-#include "codelets/core/cache_line.h"
-#include "codelets/core/stream.h"
+#include "codelets/base/cache_line.h"
+#include "codelets/base/streaming_store.h"
 
 #include <string.h>
 

@@ -6,8 +6,8 @@
 #ifndef SW_CODELETS_FILTER_TILE_CUH
 #define SW_CODELETS_FILTER_TILE_CUH
 
-#include "codelets/core/device.cuh"
 #include "codelets/filter/keys.h"
+#include "codelets/gpu/cuda/device.cuh"
 
 namespace sw_filtering
 {

@@ -1,6 +1,6 @@
 #include "codelets/function/function.h"
 
-#include "codelets/core/plan.h"
+#include "codelets/base/length_rules.h"
 
 #include <omp.h>
 

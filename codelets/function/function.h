@@ -3,7 +3,7 @@
 #ifndef SW_CODELETS_FUNCTION_H
 #define SW_CODELETS_FUNCTION_H
 
-#include "codelets/core/codelet.h"
+#include "codelets/base/codelet.h"
 
 #include <starweave/task.h>
 

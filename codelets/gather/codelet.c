@@ -1,5 +1,5 @@
-#include "codelets/core/codelet.h"
+#include "codelets/base/codelet.h"
 #include "codelets/gather/gather.h"
-#include "codelets/indexed/indexed.h"
+#include "codelets/shared/indexed/indexed.h"
 
 SW_CODELET(gather, .cpu = sw_gather_cpu, .cuda = SW_IF_CUDA(sw_gather_cuda), .work = sw_indexed_work);

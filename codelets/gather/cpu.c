@@ -1,5 +1,5 @@
 #include "codelets/gather/gather.h"
-#include "codelets/indexed/indexed.h"
+#include "codelets/shared/indexed/indexed.h"
 
 void sw_gather_cpu(const sw_step *step, sw_team *team)
 {

@@ -1,5 +1,5 @@
 #include "codelets/gather/gather.h"
-#include "codelets/indexed/indexed.cuh"
+#include "codelets/shared/indexed/indexed.cuh"
 
 void sw_gather_cuda(const sw_step *step, sw_launch *launch)
 {

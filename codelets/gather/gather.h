@@ -2,8 +2,8 @@
 #ifndef SW_CODELETS_GATHER_H
 #define SW_CODELETS_GATHER_H
 
-#include "codelets/core/launch.h"
-#include "codelets/core/team.h"
+#include "codelets/base/launch.h"
+#include "codelets/base/team.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,5 +1,5 @@
-#include "codelets/combine/combiner.h"
 #include "codelets/iota/iota.h"
+#include "codelets/shared/combine/combiner.h"
 
 #define AS_IT_IS(type, value) ((type)(value))
 #define SIMD _Pragma("omp simd")

@@ -1,6 +1,6 @@
-#include "codelets/combine/combiner.cuh"
-#include "codelets/core/launch.cuh"
+#include "codelets/gpu/cuda/launch.cuh"
 #include "codelets/iota/iota.h"
+#include "codelets/shared/combine/combiner.cuh"
 
 using namespace sw_combine;
 

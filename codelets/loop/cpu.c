@@ -1,7 +1,7 @@
 /* Sharing a user's loop among a team. The innermost loops are the user's compiler's. */
 #include "codelets/loop/loop.h"
 
-#include "codelets/kernel/state.h"
+#include "codelets/shared/kernel/state.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,4 +1,4 @@
-/* The CUDA kernel around a user's loop body; see codelets/kernel/program.h. */
+/* The CUDA kernel around a user's loop body; see codelets/shared/kernel/program.h. */
 #include "codelets/loop/shape.h"
 
 static __forceinline__ sw_user_loop sw_load_loop(const sw_step *step, uint32_t values_at)

@@ -3,10 +3,10 @@
 #ifndef SW_CODELETS_LOOP_H
 #define SW_CODELETS_LOOP_H
 
-#include "codelets/core/codelet.h"
-#include "codelets/kernel/call.h"
-#include "codelets/kernel/program.h"
+#include "codelets/base/codelet.h"
 #include "codelets/loop/shape.h"
+#include "codelets/shared/kernel/call.h"
+#include "codelets/shared/kernel/program.h"
 
 #define SW_LOOP_FRAME "#include \"codelets/loop/frame.cuh\"\n"
 

@@ -2,7 +2,7 @@
 #ifndef SW_CODELETS_LOOP_SHAPE_H
 #define SW_CODELETS_LOOP_SHAPE_H
 
-#include "codelets/core/step.h"
+#include "codelets/base/step.h"
 
 /* Positions run along a row, then through the rows of a plane. A loop of lower rank has zeros for the parts
  * that it lacks. */

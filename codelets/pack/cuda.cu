@@ -1,5 +1,5 @@
-#include "codelets/fields/fields.cuh"
 #include "codelets/pack/pack.h"
+#include "codelets/shared/fields/fields.cuh"
 
 using namespace sw_fields;
 

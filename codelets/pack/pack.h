@@ -2,7 +2,7 @@
 #ifndef SW_CODELETS_PACK_H
 #define SW_CODELETS_PACK_H
 
-#include "codelets/fields/fields.h"
+#include "codelets/shared/fields/fields.h"
 
 #ifdef __cplusplus
 extern "C" {

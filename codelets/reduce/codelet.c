@@ -1,4 +1,4 @@
-#include "codelets/core/codelet.h"
+#include "codelets/base/codelet.h"
 #include "codelets/reduce/reduce.h"
 
 static size_t scratch(const sw_step *step, sw_side side)

@@ -1,6 +1,6 @@
 /* One pass, or two if a team must share blocks that are longer than a piece. */
-#include "codelets/combine/tree.h"
 #include "codelets/reduce/reduce.h"
+#include "codelets/shared/combine/tree.h"
 
 typedef struct reduction {
     sw_pass pass;

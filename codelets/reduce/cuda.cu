@@ -1,8 +1,8 @@
 /* A warp takes a piece of items that are single scalars. Wide items and short blocks get a thread for each
  * piece and component. */
-#include "codelets/combine/combiner.cuh"
-#include "codelets/core/launch.cuh"
+#include "codelets/gpu/cuda/launch.cuh"
 #include "codelets/reduce/reduce.h"
+#include "codelets/shared/combine/combiner.cuh"
 
 using namespace sw_combine;
 

@@ -1,4 +1,4 @@
-#include "codelets/core/codelet.h"
+#include "codelets/base/codelet.h"
 #include "codelets/scan/scan.h"
 
 #ifdef SW_WITH_CUDA

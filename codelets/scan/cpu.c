@@ -1,8 +1,8 @@
 /* One pass over memory. A thread reduces a piece, waits for its turn to exchange that for what comes before
  * the piece, and then scans it from its cache. */
-#include "codelets/combine/tree.h"
-#include "codelets/core/stream.h"
+#include "codelets/base/streaming_store.h"
 #include "codelets/scan/scan.h"
+#include "codelets/shared/combine/tree.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -4,10 +4,10 @@
  * this rounds the same way whatever the timing.
  *
  * As in CUB's scan, a block waits only for blocks with lower numbers, which GPUs start first. */
-#include "codelets/combine/combiner.cuh"
-#include "codelets/core/launch.cuh"
-#include "codelets/core/launch_bounds.cuh"
+#include "codelets/gpu/cuda/launch.cuh"
+#include "codelets/gpu/cuda/launch_bounds.cuh"
 #include "codelets/scan/scan.h"
+#include "codelets/shared/combine/combiner.cuh"
 
 #include <cuda_pipeline_primitives.h>
 

@@ -2,9 +2,9 @@
 #ifndef SW_CODELETS_SCAN_H
 #define SW_CODELETS_SCAN_H
 
-#include "codelets/combine/combiner.h"
-#include "codelets/core/launch.h"
-#include "codelets/core/team.h"
+#include "codelets/base/launch.h"
+#include "codelets/base/team.h"
+#include "codelets/shared/combine/combiner.h"
 
 #ifdef __cplusplus
 extern "C" {

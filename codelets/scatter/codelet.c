@@ -1,6 +1,6 @@
-#include "codelets/core/codelet.h"
-#include "codelets/indexed/indexed.h"
+#include "codelets/base/codelet.h"
 #include "codelets/scatter/scatter.h"
+#include "codelets/shared/indexed/indexed.h"
 
 static size_t scratch(const sw_step *step, sw_side side)
 {

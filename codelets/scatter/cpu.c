@@ -1,7 +1,7 @@
 /* One thread moving in order is always right. A team needs to know the list: without repeats it shares out
  * the positions, and with them it shares out the destination, each thread taking its own items in order. */
-#include "codelets/indexed/indexed.h"
 #include "codelets/scatter/scatter.h"
+#include "codelets/shared/indexed/indexed.h"
 
 #include <stdatomic.h>
 #include <string.h>

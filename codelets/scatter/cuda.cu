@@ -1,8 +1,8 @@
 /* A list that may repeat takes two passes. In the first, each position claims its target in a table, where
  * the highest position stays; in the second, only those positions write. The first pass also learns whether
  * the list repeats at all, and one that does not is scattered in a single pass from then on. */
-#include "codelets/indexed/indexed.cuh"
 #include "codelets/scatter/scatter.h"
+#include "codelets/shared/indexed/indexed.cuh"
 
 namespace
 {

@@ -1,8 +1,8 @@
 /* One thread taking the positions in order is always right. A team shares out the positions if none repeats,
  * gives each thread a copy of a small field if any order will do, and otherwise shares out the field. */
-#include "codelets/core/cache_line.h"
-#include "codelets/radix/digits.h"
+#include "codelets/base/cache_line.h"
 #include "codelets/scatter_combine/loops.h"
+#include "codelets/shared/radix/digits.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Combining in the order of the list. For each listed scalar, one thread takes all its positions in turn. */
-#include "codelets/fields/chains.cuh"
-#include "codelets/fields/sorted.cuh"
 #include "codelets/scatter_combine/kernels.cuh"
+#include "codelets/shared/fields/chains.cuh"
+#include "codelets/shared/fields/sorted.cuh"
 
 using namespace sw_combine;
 using namespace sw_fields;

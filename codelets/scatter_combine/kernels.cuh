@@ -2,9 +2,9 @@
 #ifndef SW_SCATTER_COMBINE_KERNELS_CUH
 #define SW_SCATTER_COMBINE_KERNELS_CUH
 
-#include "codelets/combine/combiner.cuh"
-#include "codelets/fields/fields.cuh"
 #include "codelets/scatter_combine/scatter_combine.h"
+#include "codelets/shared/combine/combiner.cuh"
+#include "codelets/shared/fields/fields.cuh"
 
 namespace sw_fields
 {

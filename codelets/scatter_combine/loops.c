@@ -1,6 +1,6 @@
 #include "codelets/scatter_combine/loops.h"
 
-#include "codelets/indexed/item.h"
+#include "codelets/shared/indexed/item.h"
 
 #include <string.h>
 

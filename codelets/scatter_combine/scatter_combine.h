@@ -3,8 +3,8 @@
 #ifndef SW_CODELETS_SCATTER_COMBINE_H
 #define SW_CODELETS_SCATTER_COMBINE_H
 
-#include "codelets/combine/combiner.h"
-#include "codelets/fields/fields.h"
+#include "codelets/shared/combine/combiner.h"
+#include "codelets/shared/fields/fields.h"
 
 #ifdef __cplusplus
 extern "C" {

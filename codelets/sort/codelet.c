@@ -1,4 +1,4 @@
-#include "codelets/core/codelet.h"
+#include "codelets/base/codelet.h"
 #include "codelets/sort/sort.h"
 
 sw_sort_plan sw_sort_plan_of(const sw_step *step)

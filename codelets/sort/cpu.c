@@ -1,5 +1,5 @@
-#include "codelets/fields/fields.h"
 #include "codelets/gather/gather.h"
+#include "codelets/shared/fields/fields.h"
 #include "codelets/sort/sort.h"
 
 void sw_sort_cpu(const sw_step *step, sw_team *team)

@@ -1,4 +1,4 @@
-#include "codelets/fields/fields.cuh"
+#include "codelets/shared/fields/fields.cuh"
 #include "codelets/sort/sort.h"
 
 using namespace sw_fields;

@@ -3,7 +3,7 @@
 #ifndef SW_CODELETS_SORT_H
 #define SW_CODELETS_SORT_H
 
-#include "codelets/radix/radix.h"
+#include "codelets/shared/radix/radix.h"
 
 #ifdef __cplusplus
 extern "C" {

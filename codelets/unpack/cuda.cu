@@ -1,7 +1,7 @@
 /* One kernel, unless the list is long and not known to be free of repeats. */
-#include "codelets/fields/chains.cuh"
-#include "codelets/fields/sorted.cuh"
-#include "codelets/radix/radix.h"
+#include "codelets/shared/fields/chains.cuh"
+#include "codelets/shared/fields/sorted.cuh"
+#include "codelets/shared/radix/radix.h"
 #include "codelets/unpack/unpack.h"
 
 using namespace sw_fields;

@@ -3,7 +3,7 @@
 #ifndef SW_CODELETS_UNPACK_H
 #define SW_CODELETS_UNPACK_H
 
-#include "codelets/fields/fields.h"
+#include "codelets/shared/fields/fields.h"
 
 #ifdef __cplusplus
 extern "C" {

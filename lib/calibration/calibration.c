@@ -1,8 +1,8 @@
 #include "lib/calibration/calibration.h"
 
+#include "lib/base/overrides.h"
 #include "lib/calibration/child.h"
 #include "lib/calibration/files.h"
-#include "lib/runtime/overrides.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Merging the tasks of several nodes into one job. */
-#include "codelets/group/group.h"
+#include "codelets/batch/group.h"
 #include "lib/graph/graph.h"
 
 #include <math.h>

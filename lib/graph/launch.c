@@ -1,6 +1,6 @@
 /* Launching a graph. Every task is made and checked before the first is submitted. */
+#include "lib/base/closed.h"
 #include "lib/graph/graph.h"
-#include "lib/runtime/closed.h"
 #include "lib/runtime/submit.h"
 
 static const char function[] = "sw_graph_launch";

@@ -1,6 +1,6 @@
 #include "lib/graph/regions.h"
 
-#include "codelets/core/step.h"
+#include "codelets/base/step.h"
 
 #include <search.h>
 #include <stdlib.h>

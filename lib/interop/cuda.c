@@ -1,4 +1,4 @@
-#include "codelets/core/current_gpu.h"
+#include "codelets/gpu/cuda/current_gpu.h"
 #include "lib/memory/place.h"
 #include "lib/runtime/objects.h"
 

@@ -1,4 +1,4 @@
-#include "lib/runtime/closed.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/submit.h"

@@ -1,7 +1,7 @@
 /* Allocating, freeing and copying memory of each kind. */
+#include "lib/base/closed.h"
 #include "lib/memory/backend.h"
 #include "lib/memory/pointer.h"
-#include "lib/runtime/closed.h"
 #include "lib/runtime/objects.h"
 
 #include <pthread.h>

@@ -1,8 +1,8 @@
-#include "codelets/core/architectures.h"
-#include "codelets/core/current_gpu.h"
-#include "codelets/core/managed.h"
+#include "codelets/gpu/cuda/architectures.h"
+#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/gpu/managed.h"
+#include "lib/base/error.h"
 #include "lib/memory/backend.h"
-#include "lib/runtime/error.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
+#include "lib/base/error.h"
 #include "lib/memory/backend.h"
-#include "lib/runtime/error.h"
 
 sw_status sw_device_check(const char *function, int device)
 {

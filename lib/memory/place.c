@@ -1,8 +1,8 @@
 #include "lib/memory/place.h"
 
-#include "codelets/core/workers.h"
+#include "codelets/starpu/workers.h"
+#include "lib/base/error.h"
 #include "lib/memory/backend.h"
-#include "lib/runtime/error.h"
 
 sw_status sw_gpu_node(const char *function, int device, unsigned *node)
 {

@@ -1,7 +1,7 @@
 #include "lib/memory/pointer.h"
 
+#include "lib/base/error.h"
 #include "lib/memory/backend.h"
-#include "lib/runtime/error.h"
 
 const char *sw_memory_kind_name(sw_memory_kind kind)
 {

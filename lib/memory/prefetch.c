@@ -1,7 +1,7 @@
 /* Bringing an array to a place ahead of its use. */
-#include "codelets/core/current_gpu.h"
+#include "codelets/gpu/cuda/current_gpu.h"
+#include "lib/base/closed.h"
 #include "lib/memory/place.h"
-#include "lib/runtime/closed.h"
 #include "lib/runtime/errand.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"

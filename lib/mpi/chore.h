@@ -3,7 +3,7 @@
 #ifndef SW_MPI_CHORE_H
 #define SW_MPI_CHORE_H
 
-#include "lib/runtime/list.h"
+#include "lib/base/list.h"
 
 typedef struct sw_chore {
     sw_link link;

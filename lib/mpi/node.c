@@ -1,5 +1,5 @@
 /* Making a runner on this rank's share of its node. */
-#include "codelets/core/fp_environment.h"
+#include "codelets/base/fp_environment.h"
 #include "lib/mpi/checks.h"
 #include "lib/mpi/division.h"
 

@@ -8,7 +8,7 @@
 #ifndef SW_MPI_PACKET_H
 #define SW_MPI_PACKET_H
 
-#include "lib/runtime/list.h"
+#include "lib/base/list.h"
 
 #include <stdint.h>
 

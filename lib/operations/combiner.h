@@ -2,7 +2,7 @@
 #ifndef SW_OPERATIONS_COMBINER_H
 #define SW_OPERATIONS_COMBINER_H
 
-#include "codelets/combine/combiner.h"
+#include "codelets/shared/combine/combiner.h"
 #include "lib/runtime/op.h"
 
 #include <starweave/reduce.h>

@@ -1,5 +1,5 @@
 #include "codelets/filter/filter.h"
-#include "lib/kernels/kernel.h"
+#include "lib/jit/kernel.h"
 #include "lib/operations/filter_selector.h"
 
 #include <inttypes.h>

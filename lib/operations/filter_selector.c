@@ -1,6 +1,6 @@
 #include "lib/operations/filter_selector.h"
 
-#include "lib/kernels/kernel.h"
+#include "lib/jit/kernel.h"
 #include "lib/operations/value.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "codelets/loop/loop.h"
-#include "lib/kernels/kernel.h"
+#include "lib/jit/kernel.h"
 #include "lib/runtime/objects.h"
 
 sw_range sw_range_1d(int64_t begin, int64_t end)

@@ -1,4 +1,4 @@
-#include "codelets/core/fp_environment.h"
+#include "codelets/base/fp_environment.h"
 #include "lib/operations/combiner.h"
 #include "lib/private/private.h"
 

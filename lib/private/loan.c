@@ -1,6 +1,6 @@
 /* StarPU knows a loan as an acquire, and waits know it as a task. */
-#include "codelets/core/fp_environment.h"
-#include "codelets/core/observer.h"
+#include "codelets/base/fp_environment.h"
+#include "codelets/starpu/observer.h"
 #include "lib/private/private.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"

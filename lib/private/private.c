@@ -1,9 +1,9 @@
 /* The small parts of the private interface. */
 #include "lib/private/private.h"
 
+#include "lib/placement/engine.h"
 #include "lib/runner/gpus.h"
 #include "lib/runner/layout.h"
-#include "lib/runtime/engine.h"
 #include "lib/runtime/objects.h"
 
 void sw_private_set_error(const char *format, ...)

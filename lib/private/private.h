@@ -3,8 +3,8 @@
 #ifndef SW_PRIVATE_H
 #define SW_PRIVATE_H
 
+#include "lib/base/closed.h"
 #include "lib/runner/runner.h"
-#include "lib/runtime/closed.h"
 #include "lib/runtime/op.h"
 
 #include <starweave/reduce.h>

@@ -1,6 +1,6 @@
 /* Reading back the events that chrome_write.c writes. */
+#include "lib/base/error.h"
 #include "lib/profile/formats.h"
-#include "lib/runtime/error.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* Trace files: choosing their format, writing them and merging them. */
-#include "codelets/core/fp_environment.h"
+#include "codelets/base/fp_environment.h"
+#include "lib/base/c_locale.h"
+#include "lib/base/error.h"
 #include "lib/profile/formats.h"
-#include "lib/runtime/c_locale.h"
-#include "lib/runtime/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Printing the profile's tables, from its public rows. */
-#include "codelets/core/fp_environment.h"
+#include "codelets/base/fp_environment.h"
+#include "lib/base/error.h"
 #include "lib/profile/text.h"
-#include "lib/runtime/error.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Keeping the profile's tables, and giving out their rows. */
-#include "codelets/core/clock.h"
+#include "codelets/base/clock.h"
+#include "lib/base/closed.h"
 #include "lib/profile/crossings.h"
-#include "lib/runtime/closed.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "lib/profile/recorder.h"
 
+#include "lib/placement/engine.h"
 #include "lib/profile/formats.h"
-#include "lib/runtime/engine.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* The trace that a program starts and stops by itself. */
+#include "lib/base/closed.h"
 #include "lib/profile/recorder.h"
-#include "lib/runtime/closed.h"
 
 /* Changed under the watch lock. */
 static sw_recorder *_Atomic current;

@@ -1,8 +1,8 @@
 #include "lib/profile/watch.h"
 
-#include "codelets/core/clock.h"
-#include "codelets/core/fp_environment.h"
-#include "codelets/core/observer.h"
+#include "codelets/base/clock.h"
+#include "codelets/base/fp_environment.h"
+#include "codelets/starpu/observer.h"
 #include "lib/profile/nvtx.h"
 #include "lib/profile/stopwatch.h"
 

@@ -2,7 +2,7 @@
 #ifndef SW_RUNNER_DRAIN_H
 #define SW_RUNNER_DRAIN_H
 
-#include "lib/runtime/list.h"
+#include "lib/base/list.h"
 
 #include <starweave/runner.h>
 

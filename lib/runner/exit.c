@@ -1,14 +1,14 @@
 #include "lib/runner/exit.h"
 
-#include "codelets/core/buffer.h"
-#include "codelets/core/clock.h"
+#include "codelets/base/clock.h"
+#include "codelets/starpu/buffer.h"
+#include "lib/base/closed.h"
+#include "lib/placement/engine.h"
 #include "lib/runner/drain.h"
 #include "lib/runner/lifetime.h"
-#include "lib/runtime/closed.h"
-#include "lib/runtime/engine.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/pending.h"
 
 #include <unistd.h>
 

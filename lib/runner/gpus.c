@@ -1,7 +1,7 @@
 #include "lib/runner/gpus.h"
 
+#include "lib/base/overrides.h"
 #include "lib/memory/backend.h"
-#include "lib/runtime/overrides.h"
 
 #include <hwloc.h>
 #include <hwloc/linux.h>

@@ -1,7 +1,7 @@
 #include "lib/runner/layout.h"
 
-#include "lib/runtime/error.h"
-#include "lib/runtime/overrides.h"
+#include "lib/base/error.h"
+#include "lib/base/overrides.h"
 
 #include <hwloc/glibc-sched.h>
 #include <omp.h>

@@ -2,7 +2,7 @@
 #ifndef SW_RUNNER_LAYOUT_H
 #define SW_RUNNER_LAYOUT_H
 
-#include "codelets/core/team.h"
+#include "codelets/base/team.h"
 #include "lib/runner/share.h"
 
 #include <hwloc.h>

@@ -1,11 +1,11 @@
 #include "lib/runner/runner.h"
 
-#include "codelets/core/isa.h"
+#include "codelets/base/isa.h"
+#include "lib/base/closed.h"
 #include "lib/graph/graph.h"
+#include "lib/placement/engine.h"
 #include "lib/runner/exit.h"
 #include "lib/runner/lifetime.h"
-#include "lib/runtime/closed.h"
-#include "lib/runtime/engine.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/wait.h"
 

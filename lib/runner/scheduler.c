@@ -1,6 +1,6 @@
 #include "lib/runner/scheduler.h"
 
-#include "lib/runtime/error.h"
+#include "lib/base/error.h"
 
 #include <starweave/runner.h>
 

@@ -2,7 +2,7 @@
 #ifndef SW_RUNNER_SCHEDULER_H
 #define SW_RUNNER_SCHEDULER_H
 
-#include "lib/runtime/engine.h"
+#include "lib/placement/engine.h"
 
 #include <starweave/status.h>
 

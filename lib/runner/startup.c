@@ -1,10 +1,10 @@
 #include "lib/runner/startup.h"
 
+#include "lib/base/c_locale.h"
+#include "lib/base/error.h"
 #include "lib/calibration/calibration.h"
 #include "lib/runner/scheduler.h"
-#include "lib/runtime/c_locale.h"
-#include "lib/runtime/error.h"
-#include "lib/runtime/quota.h"
+#include "lib/runtime/memory_limits.h"
 
 static void choose_workers(struct starpu_conf *conf, const sw_layout *layout, const sw_gpus *gpus)
 {

@@ -1,8 +1,8 @@
 /* The caller's access to an array's items, between an acquire and a release. */
-#include "codelets/core/fp_environment.h"
-#include "codelets/core/races.h"
-#include "codelets/core/replica.h"
-#include "lib/runtime/closed.h"
+#include "codelets/base/fp_environment.h"
+#include "codelets/base/races.h"
+#include "codelets/starpu/replica.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/errand.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"

@@ -1,11 +1,11 @@
 /* Creating, describing and destroying arrays. */
-#include "codelets/core/fp_environment.h"
-#include "lib/runtime/closed.h"
+#include "codelets/base/fp_environment.h"
+#include "lib/base/closed.h"
+#include "lib/base/plugins.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
-#include "lib/runtime/plugins.h"
-#include "lib/runtime/quota.h"
+#include "lib/runtime/memory_limits.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
 

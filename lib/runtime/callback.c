@@ -1,6 +1,6 @@
 #include "lib/runtime/callback.h"
 
-#include "lib/runtime/closed.h"
+#include "lib/base/closed.h"
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -3,8 +3,8 @@
 #ifndef SW_RUNTIME_CALLBACK_H
 #define SW_RUNTIME_CALLBACK_H
 
-#include "codelets/core/job.h"
-#include "lib/runtime/list.h"
+#include "codelets/starpu/job.h"
+#include "lib/base/list.h"
 
 typedef struct sw_callback {
     sw_link link;

@@ -1,7 +1,7 @@
 #include "lib/runtime/errand.h"
 
-#include "codelets/core/current_gpu.h"
-#include "codelets/core/fp_environment.h"
+#include "codelets/base/fp_environment.h"
+#include "codelets/gpu/cuda/current_gpu.h"
 #include "lib/runtime/idle.h"
 
 void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node)

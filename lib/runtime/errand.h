@@ -3,7 +3,7 @@
 #ifndef SW_RUNTIME_ERRAND_H
 #define SW_RUNTIME_ERRAND_H
 
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/pending.h"
 
 typedef struct sw_errand {
     sw_entry entry;

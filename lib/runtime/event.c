@@ -1,5 +1,5 @@
-#include "codelets/core/fp_environment.h"
-#include "lib/runtime/closed.h"
+#include "codelets/base/fp_environment.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
 

@@ -3,7 +3,7 @@
 #ifndef SW_RUNTIME_FAILURES_H
 #define SW_RUNTIME_FAILURES_H
 
-#include "lib/runtime/error.h"
+#include "lib/base/error.h"
 
 /* It starts as zeros. */
 typedef struct sw_failures {

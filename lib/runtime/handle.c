@@ -2,7 +2,7 @@
 
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
-#include "lib/runtime/quota.h"
+#include "lib/runtime/memory_limits.h"
 #include "lib/runtime/wait.h"
 
 /* Registering takes about as long as a task. So a program that keeps coming back to more small arrays than

@@ -1,8 +1,8 @@
 #include "lib/runtime/idle.h"
 
-#include "codelets/core/clock.h"
-#include "codelets/core/team.h"
-#include "lib/runtime/error.h"
+#include "codelets/base/clock.h"
+#include "codelets/base/team.h"
+#include "lib/base/error.h"
 
 #include <pthread.h>
 #include <starpu.h>

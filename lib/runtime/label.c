@@ -1,6 +1,6 @@
 /* Names and settings that a thread gives to its next operation. */
+#include "lib/base/plugins.h"
 #include "lib/runtime/objects.h"
-#include "lib/runtime/plugins.h"
 
 enum {
     LARGEST_BLOCK = 1024

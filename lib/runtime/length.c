@@ -1,6 +1,6 @@
 #include "lib/runtime/length.h"
 
-#include "lib/runtime/closed.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/wait.h"
 
 /* An array's first so many writes. */

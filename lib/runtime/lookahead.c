@@ -1,7 +1,7 @@
 #include "lib/runtime/lookahead.h"
 
-#include "codelets/core/clock.h"
-#include "lib/runtime/quota.h"
+#include "codelets/base/clock.h"
+#include "lib/runtime/memory_limits.h"
 #include "lib/runtime/wait.h"
 
 enum {

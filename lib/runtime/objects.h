@@ -7,10 +7,10 @@
 #ifndef SW_RUNTIME_OBJECTS_H
 #define SW_RUNTIME_OBJECTS_H
 
-#include "codelets/core/job.h"
-#include "lib/runtime/affinity.h"
+#include "codelets/starpu/job.h"
+#include "lib/base/list.h"
+#include "lib/placement/transfer_cost.h"
 #include "lib/runtime/failures.h"
-#include "lib/runtime/list.h"
 #include "lib/runtime/op.h"
 
 /* Its holder is in the default floating-point environment. */

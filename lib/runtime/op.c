@@ -1,5 +1,5 @@
 /* Describing an operation. submit.c takes it from there. */
-#include "lib/runtime/closed.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/objects.h"
 
 enum {

@@ -13,8 +13,8 @@
 #ifndef SW_RUNTIME_OP_H
 #define SW_RUNTIME_OP_H
 
-#include "codelets/core/codelet.h"
-#include "lib/runtime/error.h"
+#include "codelets/base/codelet.h"
+#include "lib/base/error.h"
 
 #include <starweave/array.h>
 #include <starweave/queue.h>

@@ -1,5 +1,5 @@
-#include "lib/runtime/closed.h"
-#include "lib/runtime/engine.h"
+#include "lib/base/closed.h"
+#include "lib/placement/engine.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"

@@ -1,10 +1,10 @@
 /* Growing a created array: it gets a larger handle, and a task moves its items there. */
 #include "codelets/copy/copy.h"
-#include "codelets/core/replica.h"
-#include "lib/runtime/closed.h"
+#include "codelets/starpu/replica.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/quota.h"
+#include "lib/runtime/memory_limits.h"
 #include "lib/runtime/task.h"
 
 /* Order lock. The old handle is written too, so that the move follows its readers as well as its writers:

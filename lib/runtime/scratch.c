@@ -1,6 +1,6 @@
 #include "lib/runtime/scratch.h"
 
-#include "codelets/core/buffer.h"
+#include "codelets/starpu/buffer.h"
 
 /* Two sizes per power of two, from 64 KiB. */
 enum {

@@ -1,7 +1,7 @@
 #include "lib/runtime/wait.h"
 
-#include "codelets/core/clock.h"
-#include "lib/runtime/closed.h"
+#include "codelets/base/clock.h"
+#include "lib/base/closed.h"
 
 enum {
     MOST_PENDING = 16384, /* each task holds about 3 KiB */

@@ -2,7 +2,7 @@
 #ifndef SW_RUNTIME_WAIT_H
 #define SW_RUNTIME_WAIT_H
 
-#include "lib/runtime/ledger.h"
+#include "lib/runtime/pending.h"
 
 /* The calling thread's number, which is not 0 and is never reused. */
 uint64_t sw_thread_id(void);

@@ -1,7 +1,7 @@
 #include "lib/runtime/wrapped.h"
 
-#include "codelets/core/races.h"
-#include "lib/runtime/closed.h"
+#include "codelets/base/races.h"
+#include "lib/base/closed.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/wait.h"

@@ -1,8 +1,8 @@
 /* The mock's kernels. As each task is submitted, its launches are replaced by calls of its CPU kernels. */
 #include "tests/mock_gpu/mock.h"
 
-#include "codelets/core/job.h"
-#include "codelets/group/analysis.h"
+#include "codelets/batch/analysis.h"
+#include "codelets/starpu/job.h"
 
 #include <dlfcn.h>
 

@@ -56,8 +56,8 @@ mpi_build() {
     needs pkg-config --exists "$3"
     needs command -v "$1"
     "$1" $SW_SANITIZERS "$top/doc/examples/$2" $(pkg-config --cflags --libs "$3") -o ring
-    # shellcheck source=tests/mpi/environment.sh
-    . "$top/tests/mpi/environment.sh"
+    # shellcheck source=tests/lib/mpi/environment.sh
+    . "$top/tests/lib/mpi/environment.sh"
     "${MPIEXEC:-mpiexec}" -n 2 ./ring
 }
 

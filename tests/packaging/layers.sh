@@ -4,4 +4,4 @@ set -euo pipefail
 
 cd "$SW_SOURCE"
 grep -r -o -E '^#include "(apps|codelets|lib)/[a-z_]+/' apps codelets lib |
-    sed -E 's|^(\w+/\w+)/.*"(\w+/\w+)/$|\1 \2|' | sort -u | tsort | grep -x codelets/core
+    sed -E 's|^(\w+/\w+)/.*"(\w+/\w+)/$|\1 \2|' | sort -u | tsort | grep -x codelets/base

@@ -1,0 +1,151 @@
+#include "codelets/base/cost.h"
+
+#include <math.h>
+#include <stdatomic.h>
+
+/* First estimates, in microseconds and bytes per microsecond, for current server processors and GPUs. */
+static const double cpu_fixed = 0.3;
+static const double team_fixed = 3;
+static const double cached_core_rate = 25e3;
+static const double core_rate = 10e3;
+static const double team_core_rate = 5e3;
+static const double gpu_fixed = 10;
+static const double gpu_rate = 2000e3;
+static const double cache_bytes = 1 << 20;
+
+/* A side is tried again only if it could take less than this part of the other's time. */
+static const double worth_retrying = 0.8;
+/* Microseconds that a retry may cost unforeseen, to wake threads, allocate or capture. */
+static const double retry_fixed = 2000;
+/* How many times a retry's cost must have been forgone before it. */
+static const double least_patience = 2;
+static const double most_patience = 128;
+
+enum {
+    /* How many powers of two away a measurement still says something. */
+    REACH = 4,
+    /* The first finds the caches cold, or is not measured at all. */
+    TASKS_PER_RETRY = 2
+};
+
+#define SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
+
+double sw_gpu_streaming_time(double work)
+{
+    return work / gpu_rate;
+}
+
+static double estimate(const sw_model *model, sw_side side, int threads, double work)
+{
+    if (model->work_is_time)
+        return work;
+    if (side == SW_SIDE_CUDA)
+        return gpu_fixed + sw_gpu_streaming_time(work);
+    const double alone = cpu_fixed + work / (work < cache_bytes ? cached_core_rate : core_rate);
+    const double rate = work < cache_bytes * threads ? cached_core_rate : team_core_rate;
+    return threads > 1 ? fmin(alone, team_fixed + work / (rate * threads)) : alone;
+}
+
+static int size_class(double work)
+{
+    const int power = work < 1 ? 0 : ilogb(work);
+    return power < SW_MODEL_SIZES ? power : SW_MODEL_SIZES - 1;
+}
+
+static float correction_near(const sw_timings *timings, int size)
+{
+    for (int distance = 0; distance <= REACH; distance++) {
+        const float above = size + distance < SW_MODEL_SIZES ? timings[size + distance].correction : 0;
+        const float below = size >= distance ? timings[size - distance].correction : 0;
+        if (above > 0 || below > 0)
+            return above > 0 ? above : below;
+    }
+    return 1;
+}
+
+double sw_model_predict(const sw_model *model, sw_side side, int threads, double work)
+{
+    return estimate(model, side, threads, work) * correction_near(model->timings[side], size_class(work));
+}
+
+double sw_model_best_case(const sw_model *model, sw_side side, int threads, double work)
+{
+    const float least = model->timings[side][size_class(work)].least;
+    return estimate(model, side, threads, work) * fminf(least > 0 ? least : 1, 1 - model->inherited[side]);
+}
+
+static uint8_t one_more(uint8_t count)
+{
+    return count + (count < UINT8_MAX);
+}
+
+/* It grows with the evidence against the side: retries that failed, and runs that agree. */
+static double patience(const sw_timings *timings)
+{
+    const double alike = timings->alike;
+    return fmin(most_patience, fmax(least_patience * exp2(2 * timings->retries), alike * alike / 2));
+}
+
+/* A side that never runs is never corrected. So it is tried again once the time that it might have saved is a
+ * multiple of what trying it is expected to cost, which keeps retries to a small part of the whole. */
+bool sw_model_retries(sw_model *model, sw_side lost, double work, const sw_choice *choice)
+{
+    // Where it is expected to be faster, only the transfers keep it away, and those are weighed elsewhere.
+    if (choice->best_case >= worth_retrying * fmin(choice->chosen, choice->expected) ||
+        choice->expected < worth_retrying * choice->chosen)
+        return false;
+    sw_timings *timings = &model->timings[lost][size_class(work)];
+    const uint8_t to_place = timings->to_place;
+    if (to_place > 0) {
+        SET(timings->to_place, to_place - 1);
+        return true;
+    }
+    const double cost =
+        retry_fixed + choice->transfers + TASKS_PER_RETRY * fmax(0, choice->expected - choice->chosen);
+    const double forgone = timings->forgone + choice->chosen - choice->best_case;
+    const bool is_due = forgone >= patience(timings) * cost;
+    SET(timings->forgone, is_due ? 0 : (float)forgone);
+    if (is_due) {
+        SET(timings->retries, one_more(timings->retries));
+        SET(timings->to_place, TASKS_PER_RETRY - 1);
+        SET(timings->to_measure, TASKS_PER_RETRY);
+    }
+    return is_due;
+}
+
+/* One slow run, from page faults or a module load, should not drive work off a device. So a slow time counts
+ * only as far as the one before confirms it, and the first that is confirmed, which still finds the caches
+ * cold, counts half. Zero for no correction yet. */
+static float corrected(float old, float before, float ratio)
+{
+    if (before == 0 && ratio > 1)
+        return old;
+    const float confirmed = before == 0 ? ratio : fminf(ratio, before);
+    if (old == 0)
+        return fminf(confirmed, (1 + confirmed) / 2);
+    return old + (confirmed < old ? 0.5F : 0.125F) * (confirmed - old);
+}
+
+void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds)
+{
+    const int size = size_class(work);
+    sw_timings *timings = &model->timings[side][size];
+    const float ratio = (float)(fmax(microseconds, 0.01) / estimate(model, side, threads, work));
+    const float before = timings->latest;
+    float correction = corrected(timings->correction, before, ratio);
+    const uint8_t to_measure = timings->to_measure;
+    if (to_measure > 0) {
+        // What was known is old, so a faster run replaces it.
+        const float known = correction_near(model->timings[side], size);
+        correction = ratio < known ? ratio : correction;
+        SET(timings->to_measure, to_measure - 1);
+        if (ratio < known / 2)
+            SET(timings->retries, 0);
+    }
+    SET(timings->correction, correction);
+    if (timings->least == 0 || correction < timings->least)
+        SET(timings->least, correction);
+    SET(timings->latest, ratio);
+    SET(timings->alike, ratio < 2 * before && before < 2 * ratio ? one_more(timings->alike) : 1);
+    SET(timings->forgone, 0);
+}

@@ -1,0 +1,59 @@
+/* The cost model: an estimate from bytes moved, which needs no calibration, corrected by measurements. */
+#ifndef SW_BASE_COST_H
+#define SW_BASE_COST_H
+
+#include "codelets/base/launch.h"
+
+enum {
+    SW_MODEL_SIZES = 48
+};
+
+/* What has been learnt of one kind of work, on one side and at one size. Zeros mean nothing yet. These are
+ * hints, so threads may overwrite each other's. */
+typedef struct sw_timings {
+    /* Measured time over estimated time. */
+    _Atomic float correction;
+    _Atomic float least; /* that the correction has been */
+    _Atomic float latest;
+    /* Microseconds that this side might have saved since it last ran, were it as fast as it could be. */
+    _Atomic float forgone;
+    _Atomic uint8_t alike;      /* the latest runs, in a row, that agree with each other */
+    _Atomic uint8_t retries;    /* since the last that found it faster */
+    _Atomic uint8_t to_place;   /* tasks of the latest retry */
+    _Atomic uint8_t to_measure; /* and their runs */
+} sw_timings;
+
+typedef struct sw_model {
+    sw_timings timings[SW_SIDE_COUNT][SW_MODEL_SIZES]; /* by the power of two of the work */
+    /* For a group, whose estimate rests on its members' models: the part of it that their slow runs added. */
+    _Atomic float inherited[SW_SIDE_COUNT];
+    bool work_is_time; /* as for a group: the work is an estimate in microseconds, not bytes */
+} sw_model;
+
+/* Microseconds that `work` bytes are expected to take; `threads` counts on the CPU only. */
+double sw_model_predict(const sw_model *model, sw_side side, int threads, double work);
+
+/* The same if its slow runs were accidents: the least of the first estimate and every prediction since. */
+double sw_model_best_case(const sw_model *model, sw_side side, int threads, double work);
+
+/* The same for a whole job, as sw_job_expected_time() counts it. */
+struct sw_job;
+double sw_job_best_case(const struct sw_job *job, sw_side side);
+
+/* The microseconds of a task that is about to be kept off a side. */
+typedef struct sw_choice {
+    double chosen;    /* expected where it is to run */
+    double expected;  /* on the side that has lost */
+    double best_case; /* there */
+    double transfers; /* there and back */
+} sw_choice;
+
+/* Whether the task should go to the side that has lost after all, to measure it again. */
+bool sw_model_retries(sw_model *model, sw_side lost, double work, const sw_choice *choice);
+
+/* The first estimate for a GPU, without the cost of a launch. */
+double sw_gpu_streaming_time(double work);
+
+void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds);
+
+#endif

@@ -1,0 +1,51 @@
+/* What a codelet's `cuda` function is given, beside its step.
+ *
+ * The function may be called once, under stream capture, for a CUDA graph that then runs many times. So
+ * unless its codelet stands alone, it may rely on its step's pointers, capacities, types and facts, but must
+ * take the count and lengths as upper bounds only, and must leave users' values to the kernels. Kernels take
+ * `launch->step` as their first parameter and read the true ones from it; see device.cuh. The function
+ * allocates nothing and never waits. The runtime collects CUDA's errors after it returns. */
+#ifndef SW_BASE_LAUNCH_H
+#define SW_BASE_LAUNCH_H
+
+#include "codelets/base/step.h"
+
+typedef enum sw_side {
+    SW_SIDE_CPU,
+    SW_SIDE_CUDA,
+    SW_SIDE_COUNT
+} sw_side;
+
+/* A user's choices of launch shape, or zeros. Once the step has run, the shape that it had. */
+typedef struct sw_tuning {
+    unsigned grid;
+    unsigned block;
+    int threads;
+    size_t grain;
+} sw_tuning;
+
+/* Scratch memory that a CUDA graph clears as it starts, off the path of its steps. */
+typedef struct sw_clearing {
+    uint32_t *words;
+    uint64_t count;
+} sw_clearing;
+
+typedef struct sw_launch {
+    sw_step_ref step;
+    struct CUstream_st *stream;
+    bool exact;    /* this is no capture: the step's count, lengths and values are the true ones */
+    bool overlaps; /* kernels may start early; see sw_follow_previous_kernel() */
+    int device;
+    int multiprocessors;
+    const sw_tuning *wish;
+    sw_clearing *clearing; /* see sw_launch_clear() */
+    /* The main kernel's shape, for the profile. sw_launch_kernel() sets it. */
+    unsigned grid;
+    unsigned block;
+    /* The function may set these: a failure that cudaGetLastError() would not show, as a cudaError_t, and
+     * whether this run paid a one-off price, which keeps it out of the cost model. */
+    int error;
+    bool unrepresentative;
+} sw_launch;
+
+#endif

@@ -1,0 +1,67 @@
+/* Running a CPU kernel on a team of OpenMP threads, each bound to its own core. */
+#ifndef SW_BASE_TEAM_H
+#define SW_BASE_TEAM_H
+
+#include "codelets/base/step.h"
+
+/* The cores of one CPU worker. The first is the worker's own. */
+typedef struct sw_cores {
+    int count;
+    const int *processors; /* the system's numbers; NULL leaves threads unbound */
+    bool lends_last;       /* brief jobs leave the last core to the application's threads */
+} sw_cores;
+
+typedef struct sw_team {
+    int size;          /* the most threads that this step may use */
+    size_t user_grain; /* the user's choice, or 0 */
+    int threads_used;  /* for the profile */
+    size_t grain_used; /* likewise */
+    const sw_cores *cores;
+    bool is_timed;
+    double time_saved; /* if so, about how many microseconds more its regions would take one thread */
+} sw_team;
+
+/* Below this many bytes of traffic, waking the team costs more than it saves. */
+enum {
+    SW_TEAM_MIN_BYTES = 128 * 1024
+};
+
+typedef void sw_chunk_function(void *context, size_t begin, size_t end);
+typedef void sw_member_function(void *context, int rank, int size);
+
+/* Calls `function` on chunks of [0, count) that start at multiples of `grain` and are at most that long.
+ * Threads take them in ascending order, as they become free. A single chunk runs on the leader alone. */
+void sw_team_for(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context);
+
+/* Like sw_team_for(), but in no order: each thread starts on a share of its own, and then helps the others.
+ * So from one operation to the next it meets the same items, in its cache and in pages that it touched first.
+ */
+void sw_team_spread(sw_team *team, size_t count, size_t grain, sw_chunk_function *function, void *context);
+
+/* A grain for a streaming loop that moves `bytes` per iteration: the whole count if that is small. Otherwise
+ * it is a multiple of 64 iterations, unless items are very wide. */
+size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes);
+
+/* The same for `count` bytes that memcpy or memset will move, which one core does far faster than items. */
+size_t sw_team_bulk_grain(const sw_team *team, size_t count, size_t bytes);
+
+/* Calls `function` once on each of at most `threads` threads, in one OpenMP region.
+ * OpenMP may give fewer threads than asked for; `size` says how many there are. */
+void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context);
+
+/* Ends the threads of the team that the calling thread leads. Its next region starts new ones. */
+void sw_team_dismiss(void);
+
+/* Inside such a function: waits until all its `size` threads have come here. */
+void sw_team_barrier(int size);
+
+/* Whether the calling thread belongs to a team, other than as its leader. */
+bool sw_team_is_member(void);
+
+#ifndef __CUDACC__
+/* Records, from any thread, that the loaded index `value` at `position` lies outside view `target`. The
+ * lowest position is kept. The kernel skips that position and completes the others. */
+void sw_report_index(const sw_step *step, uint64_t position, uint64_t value, uint32_t target);
+#endif
+
+#endif

@@ -1,0 +1,208 @@
+#include "codelets/batch/analysis.h"
+
+#include "codelets/batch/waves.h"
+
+#include <math.h>
+
+enum {
+    TABLE_ALIGNMENT = 16,
+    SCRATCH_ALIGNMENT = 256
+};
+
+/* First estimates, in microseconds. */
+static const double launch_time = 10;
+static const double kernel_time = 1.5;
+static const double filter_time = 8;
+static const double time_per_parallel_step = 1;
+static const double capture_time = 80;
+static const double capture_time_per_step = 12;
+
+/* An array, as the steps so far have left it. */
+typedef struct history {
+    bool written;
+    bool uncertain; /* its length is one that only the GPU will know */
+    uint32_t writer;
+    uint32_t writer_view;
+    sw_step_set readers; /* since that write */
+} history;
+
+static void add_all(sw_step_set *set, const sw_step_set *other)
+{
+    for (size_t word = 0; word < SW_GROUP_MOST_STEPS / 64; word++)
+        set->bits[word] |= other->bits[word];
+}
+
+static void drop_implied_edges(sw_group *group, uint32_t index)
+{
+    sw_member *member = &group->members[index];
+    sw_step_set direct = {0};
+    for (uint32_t before = index; before-- > 0;) {
+        if (!sw_step_set_has(&member->follows, before) || sw_step_set_has(&member->ancestors, before))
+            continue;
+        sw_step_set_add(&direct, before);
+        sw_step_set_add(&member->ancestors, before);
+        add_all(&member->ancestors, &group->members[before].ancestors);
+        member->latency = fmax(member->latency, group->members[before].latency);
+        member->depth = (uint32_t)sw_max(member->depth, group->members[before].depth + 1);
+    }
+    member->follows = direct;
+}
+
+/* Returns whether the step is late. */
+static bool link_step(sw_group *group, uint32_t index, const sw_step *step, const history *arrays)
+{
+    sw_member *member = &group->members[index];
+    bool late = false;
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
+        const history *array = &arrays[view->slot];
+        late |= array->uncertain;
+        member->filters |= sw_rule_is_dynamic(view->rule);
+        if (view->flags & SW_VIEW_WRITE)
+            add_all(&member->follows, &array->readers);
+        if (array->written)
+            sw_step_set_add(&member->follows, array->writer);
+        if (array->written && (view->flags & SW_VIEW_READ)) {
+            sw_step_set_add(&member->reads, array->writer);
+            add_all(&member->reads, &group->members[array->writer].reads);
+        }
+    }
+    drop_implied_edges(group, index);
+    return late;
+}
+
+/* Whether all the step's lengths are known by the time that the kernel before step `planner` has run. */
+static bool can_be_planned_at(const sw_group *group, uint32_t planner, const sw_step *step,
+                              const history *arrays)
+{
+    const sw_member *leader = &group->members[planner];
+    bool known = leader->plans.count > 0 && leader->plans.count < SW_MOST_PLANNED_TOGETHER;
+    for (uint32_t v = 0; v < step->view_count && known; v++) {
+        const history *array = &arrays[sw_views(step)[v].slot];
+        const sw_member *writer = &group->members[array->writer];
+        if (array->uncertain)
+            known = writer->filters
+                        ? sw_step_set_has(&leader->ancestors, array->writer)
+                        : writer->planner == planner || sw_step_set_has(&leader->ancestors, writer->planner);
+    }
+    return known;
+}
+
+/* Each planning kernel delays the steps behind it, so a step joins an earlier one where it can. */
+static bool plan_late(sw_group *group, uint32_t index, const sw_step *step, const history *arrays)
+{
+    sw_member *member = &group->members[index];
+    member->sources = calloc(step->view_count, sizeof *member->sources);
+    if (!member->sources)
+        return false;
+    group->table_bytes += sw_align_up(step->view_count * sizeof *member->sources, TABLE_ALIGNMENT);
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const history *array = &arrays[sw_views(step)[v].slot];
+        const sw_member *writer = &group->members[array->writer];
+        if (array->uncertain)
+            member->sources[v] = (sw_source){writer->offset, array->writer_view, writer->filters};
+    }
+    while (member->planner < index && !(sw_step_set_has(&member->ancestors, member->planner) &&
+                                        can_be_planned_at(group, member->planner, step, arrays)))
+        member->planner++;
+    sw_late_steps *plans = &group->members[member->planner].plans;
+    plans->offsets[plans->count++] = member->offset;
+    return true;
+}
+
+/* Every output of a filter is uncertain, so that its readers look at whether the filter's results fit. */
+static void note_accesses(const sw_member *member, uint32_t index, const sw_step *step, history *arrays)
+{
+    const sw_view *views = sw_views(step);
+    bool count_is_uncertain = false;
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        count_is_uncertain |= views[v].rule == SW_RULE_COUNT && arrays[views[v].slot].uncertain;
+        sw_step_set_add(&arrays[views[v].slot].readers, index);
+    }
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        history *array = &arrays[views[v].slot];
+        const bool uncertain = member->filters || array->uncertain ||
+                               (count_is_uncertain && !sw_rule_keeps_length(views[v].rule));
+        if (views[v].flags & SW_VIEW_WRITE)
+            *array = (history){.written = true, .uncertain = uncertain, .writer = index, .writer_view = v};
+    }
+}
+
+static bool analyse(sw_group *group, const sw_job *job)
+{
+    history *arrays = calloc(job->slot_count, sizeof *arrays);
+    bool complete = arrays != NULL;
+    group->table_bytes = group->outcome_bytes =
+        sw_align_up(job->step_count * sizeof(sw_outcome), TABLE_ALIGNMENT);
+    for (uint32_t i = 0; i < job->step_count && complete; i++) {
+        const sw_step *step = job->steps[i].step;
+        group->members[i].offset = (uint32_t)group->table_bytes;
+        group->table_bytes += sw_align_up(step->size, TABLE_ALIGNMENT);
+        complete = !link_step(group, i, step, arrays) || plan_late(group, i, step, arrays);
+        sw_member *member = &group->members[i];
+        note_accesses(member, i, step, arrays);
+        member->latency +=
+            (member->filters ? filter_time : kernel_time) + (member->plans.count ? kernel_time : 0);
+        group->latency = fmax(group->latency, member->latency);
+    }
+    free(arrays);
+    return complete;
+}
+
+sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
+{
+    sw_group *group = calloc(1, sizeof *group);
+    if (!group)
+        return NULL;
+    group->members = calloc(job->step_count, sizeof *group->members);
+    group->step_count = group->members ? job->step_count : 0;
+    group->waves = job->waves = sw_waves_create(job->step_count);
+    if (!group->members || !group->waves || !analyse(group, job)) {
+        sw_group_destroy(group);
+        return NULL;
+    }
+#ifdef SW_WITH_CUDA
+    job->group_methods = &sw_instance_methods;
+#endif
+    // A GPU runs independent steps together. Without one they share their memory, and stay out of waves.
+    const bool on_gpu = job->placement.allowed[SW_SIDE_CUDA];
+    *total = on_gpu ? sw_align_up(group->table_bytes, SCRATCH_ALIGNMENT) : 0;
+    for (uint32_t i = 0; i < job->step_count; i++) {
+        job->steps[i].scratch_offset = on_gpu ? *total : 0;
+        *total = sw_max(*total, job->steps[i].scratch_offset + sw_align_up(scratch[i], SCRATCH_ALIGNMENT));
+        const bool may_join = (on_gpu || scratch[i] == 0) && job->steps[i].wish.threads <= 1 &&
+                              !job->steps[i].codelet->stands_alone;
+        sw_waves_describe(group->waves, i, group->members[i].depth, may_join);
+    }
+    return group;
+}
+
+/* A step's first bytes move within its latency. */
+double sw_group_streaming_time(double bytes)
+{
+    return fmax(0, sw_gpu_streaming_time(bytes) - time_per_parallel_step);
+}
+
+double sw_group_latency(const sw_group *group)
+{
+    return launch_time + fmax(group->latency, time_per_parallel_step * group->step_count);
+}
+
+double sw_group_setup_time(const sw_group *group)
+{
+    return group->was_captured ? 0 : capture_time + capture_time_per_step * group->step_count;
+}
+
+void sw_group_destroy(sw_group *group)
+{
+    if (!group)
+        return;
+#ifdef SW_WITH_CUDA
+    for (size_t worker = 0; worker < STARPU_NMAXWORKERS; worker++)
+        sw_instance_destroy(group->instances[worker]);
+#endif
+    for (uint32_t i = 0; i < group->step_count; i++)
+        free(group->members[i].sources);
+    sw_waves_destroy(group->waves);
+    free(group->members);
+    free(group);
+}

@@ -1,9 +1,0 @@
-/* The bytes in a CPU's cache line. */
-#ifndef SW_CORE_CACHE_LINE_H
-#define SW_CORE_CACHE_LINE_H
-
-enum {
-    SW_LINE = 64
-};
-
-#endif

@@ -1,0 +1,76 @@
+/* What every CUDA kernel needs of its step. It includes no system header, so NVRTC can compile it too.
+ *
+ *     __global__ void kernel(SW_STEP_PARAMETER ref, ...)
+ *     {
+ *         const sw_step *step = sw_device_step(ref);
+ *         if (!step)
+ *             return;
+ */
+#ifndef SW_GPU_CUDA_DEVICE_CUH
+#define SW_GPU_CUDA_DEVICE_CUH
+
+#include "codelets/base/step.h"
+
+#define SW_STEP_PARAMETER const __grid_constant__ sw_step_ref
+
+/* In a CUDA graph a kernel may start while the one before it still runs, which hides its launch. This waits
+ * for that one's results, and lets the next start in turn. Every thread calls it before it touches memory. */
+static __device__ __forceinline__ void sw_follow_previous_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+static __device__ __forceinline__ void sw_prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
+/* A small kernel's time is its chain of dependent loads, so the step's fields are all fetched at once. Only
+ * the first blocks do that: a prefetch always goes to the L2 cache, where a large grid's would queue for a
+ * few lines. */
+static __device__ __forceinline__ const sw_step *sw_resident_step(const sw_step_ref &ref)
+{
+    constexpr unsigned sector_bytes = 32;
+    constexpr unsigned sectors = 16;
+    constexpr unsigned first_blocks = 128;
+    sw_follow_previous_kernel();
+    if (blockIdx.x < first_blocks && threadIdx.x < sectors)
+        sw_prefetch(reinterpret_cast<const char *>(ref.resident) + threadIdx.x * sector_bytes);
+    return ref.resident;
+}
+
+static __device__ __forceinline__ void sw_halt_dependants(const sw_step *step)
+{
+    for (uint32_t *const *halt = step->dependants; halt && *halt; halt++)
+        **halt = SW_HALT_MARKED;
+}
+
+/* The step with its true count, lengths and values, or NULL if it must not run. Call it first. */
+static __device__ __forceinline__ const sw_step *sw_device_step(const sw_step_ref &ref)
+{
+    if (!ref.resident)
+        return reinterpret_cast<const sw_step *>(ref.words);
+    return sw_resident_step(ref)->halt ? nullptr : ref.resident;
+}
+
+/* Records that the loaded index `value` at `position` lies outside view `target`. The lowest position is
+ * kept. The outcome may lie across the bus, so a thread should report only its own lowest. */
+inline __device__ __noinline__ void sw_report_index(const sw_step *step, uint64_t position, uint64_t value,
+                                                    uint32_t target)
+{
+    auto *fault = reinterpret_cast<unsigned long long *>(step->outcome->fault);
+    if (*static_cast<volatile unsigned long long *>(fault) > sw_fault_word(0, position, value, target))
+        return;
+    for (int word = 0; word < SW_FAULT_WORDS; word++) {
+        const unsigned long long mine = sw_fault_word(word, position, value, target);
+        // Compare-and-swap is the one wide atomic that every bus to host memory carries.
+        for (unsigned long long seen = 0, now; seen < mine; seen = now)
+            if ((now = atomicCAS(&fault[word], seen, mine)) == seen)
+                break;
+    }
+    sw_halt_dependants(step);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Moving the pages of managed memory that arrays use in place, ahead of the faults that would move them. */
+#ifndef SW_GPU_MANAGED_H
+#define SW_GPU_MANAGED_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct CUstream_st;
+
+/* A place is a GPU's number, or one of these. */
+enum {
+    SW_PLACE_HOST = -1,
+    SW_PLACE_UNKNOWN = -2
+};
+
+/* Zeros for any other array. */
+typedef struct sw_managed {
+    void *data;
+    int device;        /* that it was allocated on */
+    bool follows_work; /* it is prefetched for every task and acquire */
+    atomic_int place;  /* of the latest prefetch */
+} sw_managed;
+
+/* The place of a StarPU memory node. */
+int sw_node_place(unsigned node);
+
+/* Adds a prefetch to a stream of the current GPU, and returns a cudaError_t. */
+int sw_managed_prefetch(const void *data, size_t bytes, int place, struct CUstream_st *stream);
+
+/* Brings the first `bytes` to where work is about to run, unless that is where they were last brought. For a
+ * GPU it uses `stream`, and for the host it waits. A failure only leaves the pages to fault. */
+void sw_managed_follow(sw_managed *managed, size_t bytes, int place, struct CUstream_st *stream);
+
+#endif

@@ -1,4 +1,0 @@
-#include "codelets/group/group.h"
-
-/* The job's own steps have the kernels. */
-SW_CODELET(group, .stands_alone = true);

@@ -1,0 +1,28 @@
+/* Hooks through which the profiler watches jobs and transfers. Any worker's thread may call them. */
+#ifndef SW_STARPU_OBSERVER_H
+#define SW_STARPU_OBSERVER_H
+
+#include "codelets/starpu/buffer.h"
+
+struct CUstream_st;
+struct sw_job;
+
+typedef struct sw_observer {
+    /* Around a job's run on a CPU, or its launch on a GPU. */
+    void (*job_begins)(const struct sw_job *job);
+    void (*job_issued)(const struct sw_job *job);
+    /* Once the job has finished, before any work that depends on it starts. */
+    void (*job_finished)(const struct sw_job *job);
+    /* Around the start of a transfer between memory nodes, which is `in_flight` if it ends later.
+     * `stream` is the CUDA stream that it goes on, or NULL. */
+    void *(*transfer_begins)(const sw_contents *contents, unsigned from, unsigned to, size_t bytes,
+                             struct CUstream_st *stream);
+    void (*transfer_issued)(void *token, bool in_flight);
+    /* Once items have gone to another rank, or come from one. `started` is from starpu_timing_now(). */
+    void (*message_ended)(const sw_contents *contents, bool sent, size_t bytes, double started);
+} sw_observer;
+
+/* NULL while nobody watches. */
+extern const sw_observer *_Atomic sw_current_observer;
+
+#endif

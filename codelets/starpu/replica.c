@@ -1,0 +1,245 @@
+#include "codelets/starpu/replica.h"
+
+#include "codelets/base/clock.h"
+#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/starpu/disk.h"
+#include "codelets/starpu/workers.h"
+
+#include <sys/mman.h>
+
+enum {
+    HOST_ALIGNMENT = 256,
+    PAGE = 4096,
+    SMALLEST_MAPPED = 64 << 10,
+    HUGE_PAGE = 2 << 20,
+    STAGGER = PAGE + HOST_ALIGNMENT,
+    STAGGERS = 16
+};
+
+/* Microseconds, and bytes per microsecond. */
+static const double patience = 20e3;
+static const double slowest_disk_rate = 20;
+static const double slowest_bus_rate = 1000;
+
+/* How many replicas each node has allocated or freed. */
+static atomic_uint changes[STARPU_MAXNODES];
+/* When the transfers so far are surely over. */
+static _Atomic double quiet_from;
+
+static double microseconds(void)
+{
+    return (double)sw_clock_nanoseconds() * 1e-3;
+}
+
+void sw_replica_note_transfer(unsigned from, unsigned to, size_t bytes)
+{
+    const bool on_disk =
+        starpu_node_get_kind(from) == STARPU_DISK_RAM || starpu_node_get_kind(to) == STARPU_DISK_RAM;
+    const double over = microseconds() + (double)bytes / (on_disk ? slowest_disk_rate : slowest_bus_rate);
+    if (over > quiet_from)
+        quiet_from = over;
+}
+
+static bool has_disk(void)
+{
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        if (starpu_node_get_kind(node) == STARPU_DISK_RAM)
+            return true;
+    return false;
+}
+
+/* A GPU's driver does not notice that its jobs have ended while it is looking for room. */
+static bool is_running(unsigned id)
+{
+    const sw_worker *worker = &sw_workers[id];
+#ifdef SW_WITH_CUDA
+    if (worker->side == SW_SIDE_CUDA && (int)id == starpu_worker_get_id())
+        return cudaStreamQuery(starpu_cuda_get_local_stream()) == cudaErrorNotReady;
+#endif
+    return worker->running > 0;
+}
+
+static bool is_any_job_running(void)
+{
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        if (is_running(id))
+            return true;
+    return false;
+}
+
+/* Notes a refusal. StarPU fetches a task's arrays one by one, and asks for room for ever. So workers that
+ * each hold a part of theirs, or one worker and an acquire, can fill a node and wait for each other. */
+static bool is_stuck(unsigned node)
+{
+    static _Thread_local struct refusals {
+        double first;
+        double latest;
+        unsigned changes;
+    } seen[STARPU_MAXNODES];
+    struct refusals *run = &seen[node];
+    const double now = microseconds();
+    if (now > run->latest + patience || run->changes != changes[node] || is_any_job_running())
+        *run = (struct refusals){.first = now, .changes = changes[node]};
+    run->latest = now;
+    return now > run->first + patience && now > quiet_from;
+}
+
+static bool is_gpu_driver(void)
+{
+    const int id = starpu_worker_get_id();
+    return id >= 0 && starpu_worker_get_type(id) == STARPU_CUDA_WORKER;
+}
+
+/* After a refusal StarPU closes the node to allocations until it has evicted, and meanwhile that thread
+ * serves other transfers. A GPU's driver that has closed the host may so begin to evict from its GPU, which
+ * waits for the host to open. This way of evicting leaves the host open. */
+static void evict_from_open_host(size_t bytes)
+{
+    void *room = NULL;
+    if (starpu_malloc_flags(&room, bytes, STARPU_MALLOC_COUNT) == 0)
+        starpu_free_flags(room, bytes, STARPU_MALLOC_COUNT);
+}
+
+/* A limit is exceeded where the alternative is a hang. Without a disk, nothing can leave the host. */
+static bool charge(unsigned node, size_t bytes)
+{
+    if (starpu_memory_allocate(node, bytes, 0) == 0)
+        return true;
+    const bool on_host = starpu_node_get_kind(node) == STARPU_CPU_RAM;
+    const bool may_refuse = !on_host || (has_disk() && !is_gpu_driver());
+    if (may_refuse && !is_stuck(node))
+        return false;
+    if (!may_refuse && node == STARPU_MAIN_RAM && has_disk())
+        evict_from_open_host(bytes);
+    return starpu_memory_allocate(node, bytes, STARPU_MEMORY_OVERFLOW) == 0;
+}
+
+/* Evicted arrays would leave holes in the heap, which smaller allocations split and keep from being reused.
+ */
+static bool is_mapped(size_t bytes)
+{
+    return sw_disk_node >= 0 && bytes >= SMALLEST_MAPPED;
+}
+
+/* StarPU's own host allocations are pinned, which costs three transfers' time, and are aligned to 8 bytes
+ * only. These are left untouched, so that the team which first writes them places their pages. */
+static uintptr_t allocate_host(size_t bytes)
+{
+    void *data = NULL;
+    if (bytes < HUGE_PAGE && !is_mapped(bytes))
+        return posix_memalign(&data, HOST_ALIGNMENT, bytes) == 0 ? (uintptr_t)data : 0;
+    // Arrays start at different places in their pages. A processor takes a load for a recent store when
+    // their low address bits agree, which made stencils several times slower.
+    static atomic_uint turn;
+    size_t offset = (size_t)(turn++ % STAGGERS) * STAGGER;
+    if (is_mapped(bytes)) {
+        offset %= PAGE;
+        data = mmap(NULL, PAGE + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (data == MAP_FAILED)
+            return 0;
+    } else if (posix_memalign(&data, HUGE_PAGE, offset + bytes) != 0) {
+        return 0;
+    }
+    if (bytes >= HUGE_PAGE)
+        madvise(data, offset + bytes, MADV_HUGEPAGE);
+    return (uintptr_t)data + offset;
+}
+
+static void free_host(uintptr_t data, size_t bytes)
+{
+    if (is_mapped(bytes))
+        munmap((void *)(data - data % PAGE), PAGE + bytes);
+    else
+        free((void *)(bytes < HUGE_PAGE ? data : data - data % HUGE_PAGE));
+}
+
+bool sw_replica_host_has_room(size_t bytes)
+{
+    if (has_disk())
+        return true;
+    const uintptr_t data = allocate_host(bytes);
+    if (data)
+        free_host(data, bytes);
+    return data != 0;
+}
+
+#ifdef SW_WITH_CUDA
+/* Something else may have taken the GPU's memory since the runner started. A fetch cannot be made to fail,
+ * so the replica then lies in pinned host memory, which the GPU uses across the bus. */
+static uintptr_t allocate_on_gpu(unsigned node, size_t bytes)
+{
+    const uintptr_t data = starpu_malloc_on_node_flags(node, bytes, 0);
+    if (data)
+        return data;
+    void *pinned = NULL;
+    if (is_stuck(node) && cudaHostAlloc(&pinned, bytes, cudaHostAllocPortable | cudaHostAllocMapped))
+        pinned = NULL;
+    (void)cudaGetLastError(); // or the next operation would report it as its own
+    return (uintptr_t)pinned;
+}
+
+static void free_on_gpu(unsigned node, uintptr_t data, size_t bytes)
+{
+    int previous = 0;
+    const cudaError_t error = sw_gpu_enter(starpu_memory_node_get_devid(node), &previous);
+    struct cudaPointerAttributes found;
+    if (cudaPointerGetAttributes(&found, (void *)data) == cudaSuccess && found.type == cudaMemoryTypeHost)
+        (void)cudaFreeHost((void *)data);
+    else
+        starpu_free_on_node_flags(node, data, bytes, 0);
+    sw_gpu_leave(previous, error);
+}
+#endif
+
+uintptr_t sw_replica_retry(unsigned node, size_t bytes)
+{
+    if ((int)node == sw_disk_node)
+        return (uintptr_t)sw_disk_allocate(bytes);
+    switch (starpu_node_get_kind(node)) {
+    case STARPU_CPU_RAM:
+        return allocate_host(bytes);
+#ifdef SW_WITH_CUDA
+    case STARPU_CUDA_RAM:
+        return allocate_on_gpu(node, bytes);
+#endif
+    default:
+        return starpu_malloc_on_node_flags(node, bytes, 0);
+    }
+}
+
+/* Left to count, StarPU would charge a small array the whole 32 MiB block that it is cut from, and then an
+ * operation that fits by its bytes might never find room. */
+bool sw_replica_allocate(unsigned node, size_t bytes, uintptr_t *data)
+{
+    if (!charge(node, bytes))
+        return false;
+    *data = sw_replica_retry(node, bytes);
+    if (!*data && !is_stuck(node)) {
+        starpu_memory_deallocate(node, bytes);
+        return false;
+    }
+    changes[node] += *data != 0;
+    return true;
+}
+
+static void free_on(unsigned node, uintptr_t data, size_t bytes)
+{
+    if ((int)node == sw_disk_node)
+        sw_disk_free((sw_extent *)data);
+    else if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
+        free_host(data, bytes);
+#ifdef SW_WITH_CUDA
+    else if (starpu_node_get_kind(node) == STARPU_CUDA_RAM)
+        free_on_gpu(node, data, bytes);
+#endif
+    else
+        starpu_free_on_node_flags(node, data, bytes, 0);
+}
+
+void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
+{
+    if (data)
+        free_on(node, data, bytes);
+    starpu_memory_deallocate(node, bytes);
+    changes[node] += data != 0;
+}

@@ -1,0 +1,48 @@
+/* What the codelets know of each StarPU worker. The engine fills this in before it submits any task. */
+#ifndef SW_STARPU_WORKERS_H
+#define SW_STARPU_WORKERS_H
+
+#include "codelets/base/launch.h"
+#include "codelets/base/team.h"
+
+#include <starpu.h>
+#include <stdatomic.h>
+
+/* More than StarPU's longest pipeline of launched GPU tasks. */
+enum {
+    SW_OUTCOME_RING = 8
+};
+
+typedef struct sw_worker {
+    bool usable; /* a CPU or CUDA worker */
+    sw_side side;
+    int number; /* its team's, or its GPU's */
+    unsigned node;
+    size_t memory; /* the most that one task's data may take on its node */
+    sw_cores cores;
+    int multiprocessors;
+    sw_outcome *outcomes; /* a ring in pinned memory, which kernels write to */
+    unsigned next_outcome;
+    atomic_int running; /* jobs that it has begun and not finished */
+    double busy_until;  /* when its latest job ended */
+} sw_worker;
+
+/* Host callbacks run on threads that StarPU does not know, which count as one more worker. */
+enum {
+    SW_CALLBACK_WORKER = STARPU_NMAXWORKERS,
+    SW_WORKER_SLOTS
+};
+
+extern sw_worker sw_workers[SW_WORKER_SLOTS];
+extern unsigned sw_worker_count;
+extern int sw_widest_team;
+
+/* The bytes that StarPU may allocate on a memory node. */
+size_t sw_node_memory(unsigned node);
+
+/* Describes the running StarPU's workers. CPU worker i gets `teams[i]`, or one thread if `teams` is NULL.
+ * Returns false if a GPU's pinned memory cannot be had. */
+bool sw_workers_setup(const sw_cores *teams);
+void sw_workers_teardown(void);
+
+#endif

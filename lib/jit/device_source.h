@@ -1,0 +1,14 @@
+/* Writing the source of a program. codelets/shared/kernel/program.h says what it gives a frame. */
+#ifndef SW_JIT_DEVICE_SOURCE_H
+#define SW_JIT_DEVICE_SOURCE_H
+
+#include "lib/jit/nvrtc.h"
+
+#include <starweave/kernel.h>
+
+/* `second` may be NULL. Returns false without memory. Free the unit either way. */
+bool sw_device_unit_write(sw_device_unit *unit, const sw_kernel *kernel, const sw_kernel *second,
+                          const char *frame);
+void sw_device_unit_free(sw_device_unit *unit);
+
+#endif

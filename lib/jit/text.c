@@ -1,0 +1,126 @@
+/* Kernels from text. The text goes through the same macros as a C program's, so that one reading of it
+ * serves the CPU and the GPU. */
+#include "lib/jit/host_compiler.h"
+#include "lib/jit/kernel.h"
+#include "lib/jit/refusals.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <search.h>
+
+enum {
+    LONGEST_NAME = SW_NAME_SIZE - 1
+};
+
+typedef struct made_kernel {
+    char *source;
+    char name[SW_NAME_SIZE];
+    sw_kernel kernel;
+} made_kernel;
+
+static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
+static void *made_kernels; /* a tree of tsearch() */
+
+static bool is_identifier(const char *name)
+{
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return length > 0 && length <= LONGEST_NAME && !name[length] && !isdigit((unsigned char)*name);
+}
+
+/* NULL without memory. */
+static char *write_source(const sw_kernel_source *text)
+{
+    static const char *const macros[] = {[0] = "SW_KERNEL",
+                                         [SW_KERNEL_LOOP_1D] = "SW_KERNEL",
+                                         [SW_KERNEL_LOOP_2D] = "SW_KERNEL_2D",
+                                         [SW_KERNEL_LOOP_3D] = "SW_KERNEL_3D",
+                                         [SW_KERNEL_PREDICATE] = "SW_PREDICATE",
+                                         [SW_KERNEL_SETTER] = "SW_SETTER"};
+    const char *preamble = text->preamble ? text->preamble : "";
+    char *source = NULL;
+    const int written =
+        asprintf(&source,
+                 "#include <float.h>\n#include <limits.h>\n#include <math.h>\n#include <stdlib.h>\n"
+                 "#include <starweave/kernel.h>\n"
+                 "SW_PREAMBLE(text,\n#line 1 \"preamble\"\n%s\n);\n"
+                 "#line 1 \"parameters\"\n%s(sw_text, (%s%s\n),\n"
+                 "{\n#line 1 \"body\"\n%s\n});\n"
+                 "const sw_kernel *const sw_exported_kernel = &sw_text;\n",
+                 preamble, macros[text->kind], *preamble ? "SW_USES(text), " : "",
+                 text->parameters ? text->parameters : "", text->body);
+    return written < 0 ? NULL : source;
+}
+
+static int compare_kernels(const void *left, const void *right)
+{
+    const made_kernel *a = left;
+    const made_kernel *b = right;
+    const int order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->source, b->source);
+}
+
+static sw_failure *make(made_kernel *made)
+{
+    void *exported = NULL;
+    sw_failure *failure = sw_host_compile(made->name, made->source, "sw_exported_kernel", &exported);
+    if (failure)
+        return failure;
+    made->kernel = **(const sw_kernel **)exported;
+    made->kernel.name = made->name;
+    made->kernel.file = NULL;
+    made->kernel.line = 0;
+    return NULL;
+}
+
+/* Takes over `source`. */
+static sw_failure *find_or_make(const char *name, char *source, const sw_kernel **kernel)
+{
+    made_kernel *made = malloc(sizeof *made);
+    made_kernel *const *found = NULL;
+    if (made) {
+        made->source = source;
+        memcpy(made->name, name, strlen(name) + 1);
+        found = tsearch(made, &made_kernels, compare_kernels);
+    }
+    const bool is_new = found && *found == made;
+    sw_failure *failure = !found   ? sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory")
+                          : is_new ? make(made)
+                                   : NULL;
+    if (found && !failure)
+        *kernel = &(*found)->kernel;
+    if (is_new && failure)
+        tdelete(made, &made_kernels, compare_kernels);
+    if (!is_new || failure) {
+        free(made);
+        free(source);
+    }
+    return failure;
+}
+
+sw_status sw_kernel_create(const sw_kernel_source *source, const sw_kernel **kernel)
+{
+    SW_REQUIRE(kernel);
+    *kernel = NULL;
+    SW_REQUIRE(source);
+    SW_REQUIRE(source->body);
+    SW_TRY(sw_check_reserved(__func__, source->reserved, sizeof source->reserved));
+    const char *name = source->name && *source->name ? source->name : "kernel";
+    if (!is_identifier(name))
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "%s: the name \"%s\" is not a C identifier of at most %d characters", __func__, name,
+                       LONGEST_NAME);
+    if ((unsigned)source->kind > SW_KERNEL_SETTER)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown kind %d", __func__, (int)source->kind);
+    char *text = write_source(source);
+    if (!text)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+
+    pthread_mutex_lock(&making);
+    const sw_kernel *made = NULL;
+    sw_failure *failure = find_or_make(name, text, &made);
+    pthread_mutex_unlock(&making);
+    if (!failure)
+        failure = sw_kernel_check_text(made);
+    *kernel = failure ? NULL : made;
+    return sw_failure_return(__func__, failure);
+}

@@ -1,0 +1,3 @@
+#include "lib/placement/engine.h"
+
+sw_engine sw_the_engine;

@@ -1,0 +1,32 @@
+/* The engine is what all runners share: StarPU, its workers and its scheduler. */
+#ifndef SW_PLACEMENT_ENGINE_H
+#define SW_PLACEMENT_ENGINE_H
+
+#include <starpu.h>
+#include <stdbool.h>
+
+/* The tasks that a scheduler mishandles, which are dealt out to their workers in turn instead. */
+typedef enum sw_bypass {
+    SW_BYPASS_NONE,
+    SW_BYPASS_GPU_ONLY,
+    SW_BYPASS_RESTRICTED /* any that some worker cannot run */
+} sw_bypass;
+
+typedef struct sw_engine {
+    const struct starpu_sched_policy *scheduler;
+    sw_bypass bypass;
+    bool attached; /* StarPU was running already, and belongs to the application */
+    bool synchronous;
+    int team_size; /* as the first runner asked */
+    int reserved_cores;
+    int core_count;
+    int spare_processor; /* see sw_layout */
+    int team_count;
+    int gpu_count;
+    const char *no_gpu_reason; /* if that is 0 */
+} sw_engine;
+
+/* The first runner sets it, and it is constant while any lives. */
+extern sw_engine sw_the_engine;
+
+#endif

@@ -1,0 +1,82 @@
+/* From policy and device names to the workers that may run an operation. */
+#include "lib/placement/engine.h"
+#include "lib/runtime/objects.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <strings.h>
+
+static const char *const policy_names[] = {[SW_POLICY_DEFAULT] = "default",
+                                           [SW_POLICY_AUTO] = "auto",
+                                           [SW_POLICY_SEQUENTIAL] = "sequential",
+                                           [SW_POLICY_THREADS] = "threads",
+                                           [SW_POLICY_CUDA] = "cuda"};
+
+const char *sw_policy_name(sw_policy policy)
+{
+    return (unsigned)policy <= SW_POLICY_CUDA ? policy_names[policy] : "unknown";
+}
+
+sw_status sw_policy_parse(const char *name, sw_policy *policy)
+{
+    SW_REQUIRE(name);
+    SW_REQUIRE(policy);
+    for (sw_policy known = SW_POLICY_AUTO; known <= SW_POLICY_CUDA; known++) {
+        if (strcasecmp(name, policy_names[known]) == 0) {
+            *policy = known;
+            return SW_OK;
+        }
+    }
+    if (strcasecmp(name, "hip") == 0 || strcasecmp(name, "sycl") == 0)
+        return SW_FAIL(SW_ERROR_UNAVAILABLE,
+                       "policy %s is not in this build; use auto, sequential, threads or cuda", name);
+    return SW_FAIL(SW_ERROR_ARGUMENT, "unknown policy \"%s\"; use auto, sequential, threads or cuda", name);
+}
+
+static bool has_worker(sw_side side, int number)
+{
+    for (unsigned id = 0; id < sw_worker_count; id++)
+        if (sw_workers[id].usable && sw_workers[id].side == side &&
+            (number < 0 || sw_workers[id].number == number))
+            return true;
+    return false;
+}
+
+static sw_status choose_device(const char *function, const char *device, int number[SW_SIDE_COUNT])
+{
+    const sw_side side = strncmp(device, "cpu:", strlen("cpu:")) == 0 ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const bool prefixed = side == SW_SIDE_CPU || strncmp(device, "cuda:", strlen("cuda:")) == 0;
+    const char *digits = prefixed ? strchr(device, ':') + 1 : device;
+    char *end = NULL;
+    const long value = strtol(digits, &end, 10);
+    if (!isdigit((unsigned char)*digits) || *end)
+        return SW_FAIL(SW_ERROR_ARGUMENT,
+                       "%s: unknown device \"%s\"; use cuda:N for a GPU or cpu:N for a team", function,
+                       device);
+    if (value > INT_MAX || !has_worker(side, (int)value))
+        return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: there is no device %s; this process has %d %s", function,
+                       device, side == SW_SIDE_CPU ? sw_the_engine.team_count : sw_the_engine.gpu_count,
+                       side == SW_SIDE_CPU ? "CPU teams" : "GPUs");
+    number[side] = (int)value;
+    return SW_OK;
+}
+
+sw_status sw_placement_choose(const char *function, sw_policy policy, const char *device,
+                              int number[SW_SIDE_COUNT], sw_placement *placement)
+{
+    if (policy < SW_POLICY_AUTO || policy > SW_POLICY_CUDA)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown policy %d", function, (int)policy);
+    if (policy == SW_POLICY_CUDA && !has_worker(SW_SIDE_CUDA, -1))
+        return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: policy cuda needs a GPU, but %s", function,
+                       sw_the_engine.no_gpu_reason);
+    if (device)
+        SW_TRY(choose_device(function, device, number));
+
+    const bool sequential = policy == SW_POLICY_SEQUENTIAL;
+    *placement = (sw_placement){
+        .allowed = {policy != SW_POLICY_CUDA,
+                    (policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO) && has_worker(SW_SIDE_CUDA, -1)},
+        .number = {sequential && number[SW_SIDE_CPU] < 0 ? 0 : number[SW_SIDE_CPU], number[SW_SIDE_CUDA]},
+        .threads = sequential};
+    return SW_OK;
+}

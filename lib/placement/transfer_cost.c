@@ -1,0 +1,214 @@
+#include "lib/placement/transfer_cost.h"
+
+#include "codelets/batch/group.h"
+#include "codelets/starpu/bus.h"
+#include "lib/placement/engine.h"
+#include "lib/runtime/objects.h"
+
+#include <math.h>
+
+/* How many launches a graph is taken to have ahead, until the caller is seen to use its arrays in between. */
+static const double expected_launches = 20;
+
+/* Run times are known no better than this, so a side must win by more to be worth any transfer. */
+static const double doubt = 0.1;
+
+/* After so many changes of side, an array's users evidently disagree, and no move can be expected to last. */
+enum {
+    RESTLESS_CHANGES = 3
+};
+
+/* What one array adds to a task on one side. */
+typedef struct charge {
+    double whole;  /* all the transfers that the choice would cause */
+    double shared; /* this task's part of them */
+    double detour; /* the whole, if the tasks after it are to stay on the other side */
+} charge;
+
+static sw_side other_side(sw_side side)
+{
+    return side == SW_SIDE_CPU ? SW_SIDE_CUDA : SW_SIDE_CPU;
+}
+
+/* Whether a task on this side would take a restless array from where its other users have it. */
+static bool would_unsettle(const sw_affinity *affinity, sw_side side)
+{
+    return affinity->changes >= RESTLESS_CHANGES && affinity->on_gpu != (side == SW_SIDE_CUDA);
+}
+
+void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t access)
+{
+    if (access & SW_VIEW_READ)
+        affinity->returns_to[side] = true;
+    affinity->regret = 0;
+    affinity->visited = affinity->launched;
+}
+
+static double time_to_move(const sw_array *array, starpu_data_handle_t handle, unsigned from, unsigned to)
+{
+    const size_t bytes = array->contents.length * array->contents.item_size;
+    if (bytes == 0 || array->in_place)
+        return 0;
+    return sw_bus_time(from, to, bytes,
+                       array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked);
+}
+
+/* A transfer is shared among the tasks already submitted that will use it. When the caller waits between
+ * tasks there are none, so it is also reduced by the time already lost without it: moving once that equals
+ * the price never costs more than twice the best choice. */
+static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side side,
+                         const unsigned nodes[])
+{
+    const sw_job_array *use = &job->arrays[slot];
+    starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, slot);
+    const sw_array *array = sw_array_of(use->contents);
+    const sw_affinity *affinity = &array->affinity;
+    const double launches = affinity->visited ? 1 : expected_launches / (1 + job->extra_rounds);
+    const double assumed = job->recorded ? launches * affinity->uses_per_launch : 1;
+    const bool unsettles = would_unsettle(affinity, side);
+    const double users = unsettles ? 1 : fmax(fmax(1, assumed), affinity->pending[SW_DEMAND_EITHER]);
+    const double wanted_elsewhere =
+        fmax(affinity->pending[other_side(side)], affinity->returns_to[other_side(side)] || unsettles);
+
+    // Capturing a group is paid once too. Its first array stands for it.
+    charge result = {
+        .whole = slot == 0 && job->group && side == SW_SIDE_CUDA ? sw_group_setup_time(job->group) : 0};
+    if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, nodes[side]))
+        result.whole += time_to_move(array, handle, nodes[other_side(side)], nodes[side]);
+    const bool returns = (use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1);
+    const double back = returns ? time_to_move(array, handle, nodes[side], nodes[other_side(side)]) : 0;
+    result.shared = result.whole / (users + affinity->pending[side]);
+    result.detour = result.whole + back;
+    if (wanted_elsewhere > 0) {
+        result.whole += back;
+        result.shared += back * fmin(1, wanted_elsewhere / users);
+    }
+    if (result.whole > 0)
+        result.shared *= fmax(0, 1 - affinity->regret / result.whole);
+    return result;
+}
+
+/* Returns whether the array changes sides. */
+static bool note_side(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side chosen,
+                      unsigned node)
+{
+    sw_affinity *affinity = &sw_array_of(job->arrays[slot].contents)->affinity;
+    const bool changes = affinity->on_gpu != (chosen == SW_SIDE_CUDA) &&
+                         ((job->arrays[slot].access & SW_VIEW_WRITE) ||
+                          !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, slot), node));
+    if (changes) {
+        affinity->on_gpu = chosen == SW_SIDE_CUDA;
+        affinity->changes += affinity->changes < RESTLESS_CHANGES;
+    }
+    return changes;
+}
+
+/* `loss` is the run time on the chosen side less that on the other, where the arrays would cost `whole`. */
+static void note_choice(const sw_job *job, struct starpu_task *task, sw_side chosen, double loss,
+                        double whole, const unsigned nodes[])
+{
+    const sw_side other = other_side(chosen);
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
+        const double own = charge_for(job, task, s, other, nodes).whole;
+        const bool stays = !note_side(job, task, s, chosen, nodes[chosen]);
+        const double regret =
+            stays && own > 0 ? fmax(0, affinity->regret + loss * own / fmax(own, whole)) : 0;
+        atomic_store_explicit(&affinity->regret, (float)regret, memory_order_relaxed);
+        if (job->recorded)
+            atomic_store_explicit(&affinity->launched, true, memory_order_relaxed);
+        if (job->arrays[s].access & SW_VIEW_WRITE)
+            atomic_store_explicit(&affinity->returns_to[other], false, memory_order_relaxed);
+    }
+}
+
+/* On each side, the node that StarPU finds cheapest to bring the data to, and its charge for that. */
+static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nodes[], double charged[])
+{
+    charged[SW_SIDE_CPU] = charged[SW_SIDE_CUDA] = INFINITY;
+    unsigned latest = STARPU_MAXNODES;
+    for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
+        if (worker->node == latest || !sw_job_suits(job, worker))
+            continue;
+        latest = worker->node;
+        const double time = starpu_task_expected_data_transfer_time(worker->node, task);
+        if (time < charged[worker->side]) {
+            charged[worker->side] = time;
+            nodes[worker->side] = worker->node;
+        }
+    }
+}
+
+/* Whether all its inputs are on the host, and nothing waits for its outputs on a GPU. */
+static bool is_at_home(const sw_job *job, struct starpu_task *task)
+{
+    for (uint32_t s = 0; s < job->slot_count; s++) {
+        const sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
+        if ((job->arrays[s].access & SW_VIEW_WRITE) &&
+            (affinity->pending[SW_SIDE_CUDA] || affinity->returns_to[SW_SIDE_CUDA] || affinity->on_gpu))
+            return false;
+        if ((job->arrays[s].access & SW_VIEW_READ) &&
+            !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, s), STARPU_MAIN_RAM))
+            return false;
+    }
+    return true;
+}
+
+/* Whether to send the task to the side that has lost, in case that side's slow runs were accidents. */
+static bool retries(const sw_job *job, sw_side lost, const double run[], const charge *there)
+{
+    const sw_choice choice = {.chosen = run[other_side(lost)],
+                              .expected = run[lost],
+                              .best_case = sw_job_best_case(job, lost),
+                              .transfers = fmax(there->detour, 2 * there->whole)};
+    return sw_model_retries(job->model, lost, job->work[lost], &choice);
+}
+
+bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
+{
+    double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
+    // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
+    if (run[SW_SIDE_CPU] < fmin(sw_bus_least_time, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
+        task->where = STARPU_CPU;
+        return true;
+    }
+    unsigned nodes[SW_SIDE_COUNT] = {0};
+    double charged[SW_SIDE_COUNT];
+    find_nodes(job, task, nodes, charged);
+    // The data-aware schedulers count a transfer twice: in the start time, and as a penalty. dm never does.
+    const double counted = strcmp(sw_the_engine.scheduler->policy_name, "dm") == 0 ? 0 : 2;
+
+    charge totals[SW_SIDE_COUNT] = {0};
+
+    for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
+        for (uint32_t s = 0; s < job->slot_count; s++) {
+            const charge one = charge_for(job, task, s, side, nodes);
+            totals[side].whole += one.whole;
+            totals[side].shared += one.shared;
+            totals[side].detour += one.detour;
+        }
+    }
+
+    const sw_side far = totals[SW_SIDE_CPU].whole > totals[SW_SIDE_CUDA].whole ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const double margin = totals[far].whole > totals[other_side(far)].whole ? doubt * run[far] : 0;
+    double with_transfers[] = {run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared,
+                               run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared};
+    with_transfers[far] += margin;
+    const sw_side better =
+        with_transfers[SW_SIDE_CPU] <= with_transfers[SW_SIDE_CUDA] ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const sw_side other = other_side(better);
+    if (retries(job, other, run, &totals[other])) {
+        // Enough to outweigh the run and its transfers, but not a long backlog.
+        job->bias[better] = 2 * (run[other] + counted * charged[other]) + run[better];
+        for (uint32_t s = 0; s < job->slot_count; s++)
+            note_side(job, task, s, other, nodes[other]);
+        return false;
+    }
+    run[far] += margin;
+    // The other side is still right when the better one has a backlog longer than the detour. Only the
+    // difference matters, and none of it goes on the better side, whose worker would seem busy for that long.
+    job->bias[other] = fmax(0, totals[other].detour + (other == far ? margin : 0) - totals[better].shared -
+                                   counted * (charged[other] - charged[better]));
+    note_choice(job, task, better, run[better] - run[other], totals[other].whole, nodes);
+    return run[better] <= run[other];
+}

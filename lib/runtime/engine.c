@@ -1,3 +1,0 @@
-#include "lib/runtime/engine.h"
-
-sw_engine sw_the_engine;

@@ -39,7 +39,7 @@ static double estimate(const sw_model *model, sw_side side, int threads, double 
 {
     if (model->work_is_time)
         return work;
-    if (side == SW_SIDE_CUDA)
+    if (side == SW_SIDE_GPU)
         return gpu_fixed + sw_gpu_streaming_time(work);
     const double alone = cpu_fixed + work / (work < cache_bytes ? cached_core_rate : core_rate);
     const double rate = work < cache_bytes * threads ? cached_core_rate : team_core_rate;

@@ -1,4 +1,4 @@
-/* What a codelet's `cuda` function is given, beside its step.
+/* What a codelet's `gpu` function is given, beside its step.
  *
  * The function may be called once, under stream capture, for a CUDA graph that then runs many times. So
  * unless its codelet stands alone, it may rely on its step's pointers, capacities, types and facts, but must
@@ -12,7 +12,7 @@
 
 typedef enum sw_side {
     SW_SIDE_CPU,
-    SW_SIDE_CUDA,
+    SW_SIDE_GPU,
     SW_SIDE_COUNT
 } sw_side;
 
@@ -37,7 +37,7 @@ typedef struct sw_launch {
     bool overlaps; /* kernels may start early; see sw_follow_previous_kernel() */
     int device;
     int multiprocessors;
-    const sw_tuning *wish;
+    const sw_tuning *requested;
     sw_clearing *clearing; /* see sw_launch_clear() */
     /* The main kernel's shape, for the profile. sw_launch_kernel() sets it. */
     unsigned grid;

@@ -162,10 +162,10 @@ static void capture_step(capture *state, uint32_t index)
     }
     sw_launch launch = state->launch;
     launch.step.resident = resident_step(state, index);
-    launch.wish = &next->wish;
+    launch.requested = &next->requested;
     launch.clearing = &state->launch.clearing[index];
 
-    next->codelet->cuda(step, &launch);
+    next->codelet->gpu(step, &launch);
     check(state, launch.error);
     check(state, cudaGetLastError());
     next->used = (sw_tuning){.grid = launch.grid, .block = launch.block};

@@ -126,17 +126,17 @@ static void launch(sw_job *job, char *scratch)
     }
     if (instance && error == cudaSuccess)
         error = cudaGraphLaunch(instance->graph, starpu_cuda_get_local_stream());
-    job->cuda_error = error;
+    job->gpu_error = error;
 }
 
 static void collect(sw_job *job)
 {
     const sw_group *group = job->group;
     const sw_instance *instance = group->instances[job->worker];
-    const sw_outcome refused = {.failure = job->cuda_error};
+    const sw_outcome refused = {.failure = job->gpu_error};
     for (uint32_t i = 0; i < job->step_count; i++)
         job->steps[i].outcome =
-            job->cuda_error ? refused : ((const sw_outcome *)(instance->pinned + group->table_bytes))[i];
+            job->gpu_error ? refused : ((const sw_outcome *)(instance->pinned + group->table_bytes))[i];
 }
 
 const sw_group_methods sw_instance_methods = {.launch = launch, .collect = collect};

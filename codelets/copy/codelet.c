@@ -1,4 +1,4 @@
 #include "codelets/base/codelet.h"
 #include "codelets/copy/copy.h"
 
-SW_CODELET(copy, .cpu = sw_copy_cpu, .cuda = SW_IF_CUDA(sw_copy_cuda));
+SW_CODELET(copy, .cpu = sw_copy_cpu, .gpu = SW_IF_GPU(sw_copy_gpu));

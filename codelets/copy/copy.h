@@ -12,7 +12,7 @@ extern "C" {
 extern struct sw_codelet sw_copy_codelet;
 
 void sw_copy_cpu(const sw_step *step, sw_team *team);
-void sw_copy_cuda(const sw_step *step, sw_launch *launch);
+void sw_copy_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(threads) copy_lines(SW_STEP_PARAMETER ref, spa
 
 } // namespace
 
-void sw_copy_cuda(const sw_step *step, sw_launch *launch)
+void sw_copy_gpu(const sw_step *step, sw_launch *launch)
 {
     const span planned = span_of(step);
     // A captured append starts at another item each time.

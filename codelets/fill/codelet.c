@@ -10,4 +10,4 @@ static double work(const sw_step *step, sw_side side)
     return bytes;
 }
 
-SW_CODELET(fill, .cpu = sw_fill_cpu, .cuda = SW_IF_CUDA(sw_fill_cuda), .work = work);
+SW_CODELET(fill, .cpu = sw_fill_cpu, .gpu = SW_IF_GPU(sw_fill_gpu), .work = work);

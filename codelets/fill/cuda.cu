@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-void sw_fill_cuda(const sw_step *step, sw_launch *launch)
+void sw_fill_gpu(const sw_step *step, sw_launch *launch)
 {
     const sw_view *views = sw_views(step);
     if (step->view_count == 0)

@@ -38,7 +38,7 @@ SW_INLINE const char *sw_fill_item(const sw_step *step)
 }
 
 void sw_fill_cpu(const sw_step *step, sw_team *team);
-void sw_fill_cuda(const sw_step *step, sw_launch *launch);
+void sw_fill_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

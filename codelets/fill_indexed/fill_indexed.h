@@ -12,7 +12,7 @@ extern "C" {
 extern struct sw_codelet sw_fill_indexed_codelet;
 
 void sw_fill_indexed_cpu(const sw_step *step, sw_team *team);
-void sw_fill_indexed_cuda(const sw_step *step, sw_launch *launch);
+void sw_fill_indexed_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -14,13 +14,13 @@ static int largest_team(void)
 static size_t scratch(const sw_step *step, sw_side side)
 {
 #ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_CUDA)
-        return sw_filter_cuda_scratch(step);
+    if (side == SW_SIDE_GPU)
+        return sw_filter_gpu_scratch(step);
 #endif
     return side == SW_SIDE_CPU ? sw_filter_cpu_scratch(step, largest_team()) : 0;
 }
 
-#define KERNELS .cpu = sw_filter_cpu, .cuda = SW_IF_CUDA(sw_filter_cuda), .scratch = scratch
+#define KERNELS .cpu = sw_filter_cpu, .gpu = SW_IF_GPU(sw_filter_gpu), .scratch = scratch
 
 SW_CODELET(filter, KERNELS);
 SW_CODELET(filter_indexes, KERNELS);

@@ -38,7 +38,7 @@ typedef struct filter_run {
     bool streams;
     tile_state *states; /* NULL for a lone thread */
     char *buffers;
-    sw_marker marker;
+    sw_mask_source marker;
     sw_binding setter_bindings[SW_MAX_PARAMETERS];
 } filter_run;
 
@@ -274,13 +274,13 @@ static void prepare_selector(filter_run *run, sw_team *team)
     const sw_step *step = run->step;
     const sw_filter_selector selector = sw_filter_layout_of(step)->selector;
     if (selector != SW_BY_KEYS)
-        sw_marker_by_predicate(&run->marker, step);
+        sw_mask_source_by_predicate(&run->marker, step);
     if (selector == SW_BY_STORED_MASK) {
         const size_t words = sw_divide_up(step->count, SW_MASK_BITS);
         sw_team_for(team, words, sw_team_grain(team, words, SW_MASK_BITS * CALL_WEIGHT), store_masks, run);
     }
     if (selector != SW_BY_PREDICATE)
-        sw_marker_by_keys(&run->marker, sw_keys_of(step));
+        sw_mask_source_by_keys(&run->marker, sw_keys_of(step));
 }
 
 void sw_filter_cpu(const sw_step *step, sw_team *team)
@@ -304,11 +304,11 @@ void sw_filter_cpu(const sw_step *step, sw_team *team)
         filter_alone(&run);
         return;
     }
-    const size_t wish = team->user_grain ? sw_min(team->user_grain, LONGEST_TILE)
-                                         : step->count / ((size_t)team->size * TILES_PER_THREAD);
+    const size_t requested = team->user_grain ? sw_min(team->user_grain, LONGEST_TILE)
+                                              : step->count / ((size_t)team->size * TILES_PER_THREAD);
     run.pass_bytes = LARGEST_TILE_BYTES;
     run.tile_length =
-        tile_length_for(widest, sw_max(SMALLEST_TILE_BYTES, sw_min(wish * widest, LARGEST_TILE_BYTES)));
+        tile_length_for(widest, sw_max(SMALLEST_TILE_BYTES, sw_min(requested * widest, LARGEST_TILE_BYTES)));
     run.buffers = (char *)step->scratch + sw_filter_stored_mask_bytes(step);
     run.states = (tile_state *)(run.buffers + (size_t)team->size * 2 * BUFFER_BYTES);
     memset(run.states, 0, sw_divide_up(step->count, run.tile_length) * sizeof *run.states);

@@ -94,12 +94,12 @@ shape shape_of(const sw_step *step, uint32_t length)
 
 } // namespace
 
-size_t sw_filter_cuda_scratch(const sw_step *step)
+size_t sw_filter_gpu_scratch(const sw_step *step)
 {
     return sw_filter_stored_mask_bytes(step) + state_bytes(sw_divide_up(step->count, tile_length(step)));
 }
 
-void sw_filter_cuda(const sw_step *step, sw_launch *launch)
+void sw_filter_gpu(const sw_step *step, sw_launch *launch)
 {
     if (sw_filter_is_idle(step))
         return;

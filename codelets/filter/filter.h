@@ -19,11 +19,11 @@ extern struct sw_codelet sw_for_kept_codelet;
 const char *sw_filter_frame(const sw_filter_layout *layout, size_t item_size);
 
 void sw_filter_cpu(const sw_step *step, sw_team *team);
-void sw_filter_cuda(const sw_step *step, sw_launch *launch);
+void sw_filter_gpu(const sw_step *step, sw_launch *launch);
 
 /* `threads` is the size of the largest team. */
 size_t sw_filter_cpu_scratch(const sw_step *step, int threads);
-size_t sw_filter_cuda_scratch(const sw_step *step);
+size_t sw_filter_gpu_scratch(const sw_step *step);
 
 #ifdef __cplusplus
 }

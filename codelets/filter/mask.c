@@ -42,7 +42,7 @@ static uint64_t word_portable(const sw_keys *keys, size_t first, size_t count)
     }
 }
 
-static size_t mark_portable(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
+static size_t mark_portable(const sw_mask_source *marker, uint64_t *mask, size_t first, size_t count)
 {
     size_t kept = 0;
     for (size_t at = 0; at < count; at += SW_MASK_BITS, mask++) {
@@ -52,7 +52,7 @@ static size_t mark_portable(const sw_marker *marker, uint64_t *mask, size_t firs
     return kept;
 }
 
-static size_t mark_stored(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
+static size_t mark_stored(const sw_mask_source *marker, uint64_t *mask, size_t first, size_t count)
 {
     const uint64_t *stored = (const uint64_t *)marker->keys.first + first / SW_MASK_BITS;
     size_t kept = 0;
@@ -136,7 +136,7 @@ SW_TARGET_AVX2 ALWAYS_INLINE uint64_t line_avx2(const char *line, sw_key_test te
 
 /* For keys that lie side by side. */
 #define DEFINE_MARKER(isa, target, size)                                                                     \
-    target static size_t mark_##isa##_##size(const sw_marker *marker, uint64_t *mask, size_t first,          \
+    target static size_t mark_##isa##_##size(const sw_mask_source *marker, uint64_t *mask, size_t first,     \
                                              size_t count)                                                   \
     {                                                                                                        \
         const sw_key_test test = marker->keys.test;                                                          \
@@ -166,7 +166,7 @@ DEFINE_MARKERS(avx2, SW_TARGET_AVX2)
 DEFINE_MARKERS(avx512, SW_TARGET_AVX512)
 #endif
 
-void sw_marker_by_keys(sw_marker *marker, sw_keys keys)
+void sw_mask_source_by_keys(sw_mask_source *marker, sw_keys keys)
 {
     static sw_mark_function *const *const vectors[] = SW_ISA_TABLE(NULL, markers_avx2, markers_avx512);
     marker->keys = keys;
@@ -179,11 +179,11 @@ void sw_marker_by_keys(sw_marker *marker, sw_keys keys)
 }
 
 /* The user's compiler has built a loop that writes a byte for each position, and those serve as flags. */
-static size_t mark_by_predicate(const sw_marker *marker, uint64_t *mask, size_t first, size_t count)
+static size_t mark_by_predicate(const sw_mask_source *marker, uint64_t *mask, size_t first, size_t count)
 {
     _Alignas(SW_LINE) uint8_t flags[PREDICATE_BATCH];
-    sw_marker by_flags;
-    sw_marker_by_keys(&by_flags, (sw_keys){(const char *)flags, 1, 1, {.outside = true}});
+    sw_mask_source by_flags;
+    sw_mask_source_by_keys(&by_flags, (sw_keys){(const char *)flags, 1, 1, {.outside = true}});
     size_t kept = 0;
     for (size_t at = 0; at < count; at += PREDICATE_BATCH) {
         const size_t batch = sw_min(PREDICATE_BATCH, count - at);
@@ -193,7 +193,7 @@ static size_t mark_by_predicate(const sw_marker *marker, uint64_t *mask, size_t 
     return kept;
 }
 
-void sw_marker_by_predicate(sw_marker *marker, const sw_step *step)
+void sw_mask_source_by_predicate(sw_mask_source *marker, const sw_step *step)
 {
     const sw_call *call = &sw_filter_layout_of(step)->selection;
     marker->mark = mark_by_predicate;

@@ -37,10 +37,10 @@ static void run_cpu(const sw_step *step, sw_team *team)
 }
 
 #ifdef SW_WITH_CUDA
-static void run_cuda(const sw_step *step, sw_launch *launch)
+static void run_gpu(const sw_step *step, sw_launch *launch)
 {
     const sw_functions *functions = sw_values(step);
-    call(functions->cuda, step, (sw_task_context){.device = launch->device, .stream = launch->stream});
+    call(functions->gpu, step, (sw_task_context){.device = launch->device, .stream = launch->stream});
 }
 #endif
 
@@ -53,4 +53,4 @@ static double work(const sw_step *step, sw_side side)
     return bytes;
 }
 
-SW_CODELET(function, .cpu = run_cpu, .cuda = SW_IF_CUDA(run_cuda), .work = work, .stands_alone = true);
+SW_CODELET(function, .cpu = run_cpu, .gpu = SW_IF_GPU(run_gpu), .work = work, .stands_alone = true);

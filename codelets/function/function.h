@@ -14,7 +14,7 @@ enum {
 
 typedef struct sw_functions {
     _Alignas(16) sw_task_function *cpu;
-    sw_task_function *cuda;
+    sw_task_function *gpu;
     void *user_data;
     bool has_value;
     bool uses_openmp;

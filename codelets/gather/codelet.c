@@ -2,4 +2,4 @@
 #include "codelets/gather/gather.h"
 #include "codelets/shared/indexed/indexed.h"
 
-SW_CODELET(gather, .cpu = sw_gather_cpu, .cuda = SW_IF_CUDA(sw_gather_cuda), .work = sw_indexed_work);
+SW_CODELET(gather, .cpu = sw_gather_cpu, .gpu = SW_IF_GPU(sw_gather_gpu), .work = sw_indexed_work);

@@ -12,7 +12,7 @@ extern "C" {
 extern struct sw_codelet sw_gather_codelet;
 
 void sw_gather_cpu(const sw_step *step, sw_team *team);
-void sw_gather_cuda(const sw_step *step, sw_launch *launch);
+void sw_gather_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

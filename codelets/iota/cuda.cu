@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(threads) count_up(SW_STEP_PARAMETER ref, T *ds
 
 } // namespace
 
-void sw_iota_cuda(const sw_step *step, sw_launch *launch)
+void sw_iota_gpu(const sw_step *step, sw_launch *launch)
 {
     const sw_view *view = sw_views(step);
     const uint32_t width = view->item_size / view->scalar_size;

@@ -25,7 +25,7 @@ typedef struct sw_progression {
 extern struct sw_codelet sw_iota_codelet;
 
 void sw_iota_cpu(const sw_step *step, sw_team *team);
-void sw_iota_cuda(const sw_step *step, sw_launch *launch);
+void sw_iota_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

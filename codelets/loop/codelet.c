@@ -1,3 +1,3 @@
 #include "codelets/loop/loop.h"
 
-SW_CODELET(loop, .cpu = sw_loop_cpu, .cuda = SW_IF_CUDA(sw_loop_cuda));
+SW_CODELET(loop, .cpu = sw_loop_cpu, .gpu = SW_IF_GPU(sw_loop_gpu));

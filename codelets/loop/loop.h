@@ -19,6 +19,6 @@ typedef struct sw_loop {
 extern sw_codelet sw_loop_codelet;
 
 void sw_loop_cpu(const sw_step *step, sw_team *team);
-void sw_loop_cuda(const sw_step *step, sw_launch *launch);
+void sw_loop_gpu(const sw_step *step, sw_launch *launch);
 
 #endif

@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(threads) pack_fields(SW_STEP_PARAMETER ref)
 
 } // namespace
 
-void sw_pack_cuda(const sw_step *step, sw_launch *launch)
+void sw_pack_gpu(const sw_step *step, sw_launch *launch)
 {
     if (sw_field_count(step) > 0)
         sw_launch_kernel(launch, pack_fields, blocks_for(step, launch, threads), threads, 0);

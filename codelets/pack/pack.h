@@ -11,7 +11,7 @@ extern "C" {
 extern struct sw_codelet sw_pack_codelet;
 
 void sw_pack_cpu(const sw_step *step, sw_team *team);
-void sw_pack_cuda(const sw_step *step, sw_launch *launch);
+void sw_pack_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -4,8 +4,8 @@
 static size_t scratch(const sw_step *step, sw_side side)
 {
 #ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_CUDA)
-        return sw_reduce_cuda_scratch(step);
+    if (side == SW_SIDE_GPU)
+        return sw_reduce_gpu_scratch(step);
 #endif
     return side == SW_SIDE_CPU ? sw_reduce_cpu_scratch(step) : 0;
 }
@@ -18,5 +18,4 @@ static double work(const sw_step *step, sw_side side)
            (double)sw_divide_up(step->count, sw_first_pass(step).block_items) * views[0].item_size;
 }
 
-SW_CODELET(reduce, .cpu = sw_reduce_cpu, .cuda = SW_IF_CUDA(sw_reduce_cuda), .scratch = scratch,
-           .work = work);
+SW_CODELET(reduce, .cpu = sw_reduce_cpu, .gpu = SW_IF_GPU(sw_reduce_gpu), .scratch = scratch, .work = work);

@@ -154,12 +154,12 @@ size_t buffer_bytes(const sw_step *step)
 
 } // namespace
 
-size_t sw_reduce_cuda_scratch(const sw_step *step)
+size_t sw_reduce_gpu_scratch(const sw_step *step)
 {
     return 2 * buffer_bytes(step);
 }
 
-void sw_reduce_cuda(const sw_step *step, sw_launch *launch)
+void sw_reduce_gpu(const sw_step *step, sw_launch *launch)
 {
     sw_combiner combiner = *static_cast<const sw_combiner *>(sw_values(step));
     sw_pass pass = cut(sw_first_pass(step), combiner, step->count);

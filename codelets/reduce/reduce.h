@@ -17,9 +17,9 @@ extern "C" {
 extern struct sw_codelet sw_reduce_codelet;
 
 size_t sw_reduce_cpu_scratch(const sw_step *step);
-size_t sw_reduce_cuda_scratch(const sw_step *step);
+size_t sw_reduce_gpu_scratch(const sw_step *step);
 void sw_reduce_cpu(const sw_step *step, sw_team *team);
-void sw_reduce_cuda(const sw_step *step, sw_launch *launch);
+void sw_reduce_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -4,8 +4,8 @@
 #ifdef SW_WITH_CUDA
 static size_t scratch(const sw_step *step, sw_side side)
 {
-    return side == SW_SIDE_CUDA ? sw_scan_cuda_scratch(step) : 0;
+    return side == SW_SIDE_GPU ? sw_scan_gpu_scratch(step) : 0;
 }
 #endif
 
-SW_CODELET(scan, .cpu = sw_scan_cpu, .cuda = SW_IF_CUDA(sw_scan_cuda), .scratch = SW_IF_CUDA(scratch));
+SW_CODELET(scan, .cpu = sw_scan_cpu, .gpu = SW_IF_GPU(sw_scan_gpu), .scratch = SW_IF_GPU(scratch));

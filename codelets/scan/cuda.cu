@@ -236,12 +236,12 @@ board board_for(const sw_step *step)
 
 } // namespace
 
-size_t sw_scan_cuda_scratch(const sw_step *step)
+size_t sw_scan_gpu_scratch(const sw_step *step)
 {
     return board_for(step).bytes();
 }
 
-void sw_scan_cuda(const sw_step *step, sw_launch *launch)
+void sw_scan_gpu(const sw_step *step, sw_launch *launch)
 {
     const auto *scan = static_cast<const sw_scan *>(sw_values(step));
     const sw_view *views = sw_views(step);

@@ -17,9 +17,9 @@ typedef struct sw_scan {
 
 extern struct sw_codelet sw_scan_codelet;
 
-size_t sw_scan_cuda_scratch(const sw_step *step);
+size_t sw_scan_gpu_scratch(const sw_step *step);
 void sw_scan_cpu(const sw_step *step, sw_team *team);
-void sw_scan_cuda(const sw_step *step, sw_launch *launch);
+void sw_scan_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

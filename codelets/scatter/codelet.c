@@ -7,8 +7,8 @@ static size_t scratch(const sw_step *step, sw_side side)
     if (sw_views(step)->facts & SW_FACT_UNIQUE)
         return 0;
 #ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_CUDA)
-        return sw_scatter_cuda_scratch(step);
+    if (side == SW_SIDE_GPU)
+        return sw_scatter_gpu_scratch(step);
 #endif
     return side == SW_SIDE_CPU ? sw_scatter_cpu_scratch(step) : 0;
 }
@@ -19,5 +19,5 @@ static double work(const sw_step *step, sw_side side)
     return passes * sw_indexed_work(step, side);
 }
 
-SW_CODELET(scatter, .cpu = sw_scatter_cpu, .cuda = SW_IF_CUDA(sw_scatter_cuda), .scratch = scratch,
+SW_CODELET(scatter, .cpu = sw_scatter_cpu, .gpu = SW_IF_GPU(sw_scatter_gpu), .scratch = scratch,
            .work = work);

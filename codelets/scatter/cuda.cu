@@ -129,12 +129,12 @@ bool is_ascending_triples(const sw_step *step)
 
 } // namespace
 
-size_t sw_scatter_cuda_scratch(const sw_step *step)
+size_t sw_scatter_gpu_scratch(const sw_step *step)
 {
     return claims_for(step).bytes();
 }
 
-void sw_scatter_cuda(const sw_step *step, sw_launch *launch)
+void sw_scatter_gpu(const sw_step *step, sw_launch *launch)
 {
     if (is_ascending_triples(step)) {
         sw_indexed::launch_words<SW_SCATTERING, false, uint3>(step, launch, sw_indexed::everyone_wins{});

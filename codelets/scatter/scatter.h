@@ -13,9 +13,9 @@ extern "C" {
 extern struct sw_codelet sw_scatter_codelet;
 
 size_t sw_scatter_cpu_scratch(const sw_step *step);
-size_t sw_scatter_cuda_scratch(const sw_step *step);
+size_t sw_scatter_gpu_scratch(const sw_step *step);
 void sw_scatter_cpu(const sw_step *step, sw_team *team);
-void sw_scatter_cuda(const sw_step *step, sw_launch *launch);
+void sw_scatter_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -6,8 +6,8 @@ static size_t scratch(const sw_step *step, sw_side side)
     if (sw_list_is_unique(step) || sw_field_count(step) == 0)
         return 0;
 #ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_CUDA)
-        return sw_scatter_combine_cuda_scratch(step);
+    if (side == SW_SIDE_GPU)
+        return sw_scatter_combine_gpu_scratch(step);
 #endif
     return side == SW_SIDE_CPU ? sw_scatter_combine_cpu_scratch(step) : 0;
 }
@@ -23,5 +23,5 @@ static double work(const sw_step *step, sw_side side)
     return pass + (double)step->count * (sorting + turn / (double)sw_max(1, sw_field_of(step, 0).limit));
 }
 
-SW_CODELET(scatter_combine, .cpu = sw_scatter_combine_cpu, .cuda = SW_IF_CUDA(sw_scatter_combine_cuda),
+SW_CODELET(scatter_combine, .cpu = sw_scatter_combine_cpu, .gpu = SW_IF_GPU(sw_scatter_combine_gpu),
            .scratch = scratch, .work = work);

@@ -190,14 +190,14 @@ bool carries_items(const sw_step *step)
 
 } // namespace
 
-size_t sw_scatter_combine_cuda_scratch(const sw_step *step)
+size_t sw_scatter_combine_gpu_scratch(const sw_step *step)
 {
     if (step->count <= chains::most_positions || sw_combines_atomically(step))
         return 0;
     return sorted_list_scratch(step, carries_items(step));
 }
 
-void sw_scatter_combine_cuda(const sw_step *step, sw_launch *launch)
+void sw_scatter_combine_gpu(const sw_step *step, sw_launch *launch)
 {
     if (sw_field_count(step) == 0)
         return;

@@ -28,9 +28,9 @@ SW_INLINE bool sw_combines_atomically(const sw_step *step)
 extern struct sw_codelet sw_scatter_combine_codelet;
 
 size_t sw_scatter_combine_cpu_scratch(const sw_step *step);
-size_t sw_scatter_combine_cuda_scratch(const sw_step *step);
+size_t sw_scatter_combine_gpu_scratch(const sw_step *step);
 void sw_scatter_combine_cpu(const sw_step *step, sw_team *team);
-void sw_scatter_combine_cuda(const sw_step *step, sw_launch *launch);
+void sw_scatter_combine_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -15,12 +15,12 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-void sw_sort_cuda(const sw_step *step, sw_launch *launch)
+void sw_sort_gpu(const sw_step *step, sw_launch *launch)
 {
     if (step->count == 0)
         return;
     const sw_sort_plan plan = sw_sort_plan_of(step);
-    sw_radix_sort_cuda(&plan.radix, static_cast<char *>(step->scratch) + plan.room, launch);
+    sw_radix_sort_gpu(&plan.radix, static_cast<char *>(step->scratch) + plan.room, launch);
     if (!plan.gathers)
         return;
     const sw_view &src = sw_views(step)[SW_SORT_VALUES_VIEW];

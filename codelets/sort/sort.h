@@ -39,7 +39,7 @@ sw_sort_plan sw_sort_plan_of(const sw_step *step);
 extern struct sw_codelet sw_sort_codelet;
 
 void sw_sort_cpu(const sw_step *step, sw_team *team);
-void sw_sort_cuda(const sw_step *step, sw_launch *launch);
+void sw_sort_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

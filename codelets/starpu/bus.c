@@ -20,7 +20,7 @@ static sw_model pageable = {.work_is_time = true};
 
 static sw_side side_of(unsigned node)
 {
-    return starpu_node_get_kind(node) == STARPU_CUDA_RAM ? SW_SIDE_CUDA : SW_SIDE_CPU;
+    return starpu_node_get_kind(node) == STARPU_CUDA_RAM ? SW_SIDE_GPU : SW_SIDE_CPU;
 }
 
 static double pinned_time(unsigned from, unsigned to, size_t bytes)

@@ -101,14 +101,14 @@ char *sw_job_enter(sw_job *job, int worker, void *buffers[])
 
 static void collect_from_gpu(sw_job *job)
 {
-    const sw_outcome refused = {.failure = job->cuda_error};
+    const sw_outcome refused = {.failure = job->gpu_error};
     if (job->missing.bytes)
         for (uint32_t i = 0; i < job->step_count; i++)
             job->steps[i].outcome = (sw_outcome){.failure = 1};
     else if (job->group)
         job->group_methods->collect(job);
     else
-        job->steps->outcome = job->cuda_error ? refused : *job->pinned_outcome;
+        job->steps->outcome = job->gpu_error ? refused : *job->pinned_outcome;
     // The launch planned a group's steps before their outcomes were known, so they are planned again.
     sw_job_load_slots(job);
     for (sw_job_step *done = job->steps; done < job->steps + job->step_count; done++) {
@@ -149,7 +149,7 @@ void sw_job_finish(sw_job *job)
 {
     sw_worker *worker = &sw_workers[job->worker];
     worker->running--;
-    if (worker->side == SW_SIDE_CUDA) {
+    if (worker->side == SW_SIDE_GPU) {
         // Its end is when its worker sees it done, and it cannot have begun before the job ahead ended.
         job->end = starpu_timing_now();
         job->start = fmax(job->start, worker->busy_until);
@@ -160,7 +160,7 @@ void sw_job_finish(sw_job *job)
     }
     publish(job);
 
-    const bool whole_team = worker->side == SW_SIDE_CUDA || job->placement.threads == 0;
+    const bool whole_team = worker->side == SW_SIDE_GPU || job->placement.threads == 0;
     if (whole_team && !job->failed && !job->unrepresentative)
         sw_model_learn(job->model, worker->side, worker->cores.count, job->work[worker->side],
                        (job->end - job->start) / job->rounds);

@@ -19,7 +19,7 @@ typedef struct sw_job_step {
     sw_step *step;
     sw_codelet *codelet;
     sw_model *model;
-    sw_tuning wish;
+    sw_tuning requested;
     sw_tuning used;
     sw_outcome outcome;
     size_t scratch_offset;
@@ -78,7 +78,7 @@ typedef struct sw_job {
         uint32_t buffer;
         bool lost;
     } missing;
-    int cuda_error;
+    int gpu_error;
     const sw_outcome *pinned_outcome;
 } sw_job;
 

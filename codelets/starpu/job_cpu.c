@@ -20,9 +20,9 @@ typedef struct wave {
     const sw_wave_entry *entries;
 } wave;
 
-static int fewest(int limit, int wish)
+static int fewest(int limit, int requested)
 {
-    return wish > 0 && wish < limit ? wish : limit;
+    return requested > 0 && requested < limit ? requested : limit;
 }
 
 /* A team's thread that shares a core with the submitting one holds up its whole team for a time slice, and
@@ -47,8 +47,9 @@ static run prepare(sw_job *job, char *scratch)
 
 static sw_team team_for(const run *whole, const sw_job_step *next)
 {
-    return (sw_team){.size = next->wish.threads > 0 ? fewest(whole->most, next->wish.threads) : whole->usual,
-                     .user_grain = next->wish.grain,
+    return (sw_team){.size = next->requested.threads > 0 ? fewest(whole->most, next->requested.threads)
+                                                         : whole->usual,
+                     .user_grain = next->requested.grain,
                      .threads_used = 1,
                      .cores = whole->cores};
 }

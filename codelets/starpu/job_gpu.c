@@ -26,19 +26,19 @@ static void launch_step(sw_job *job, const sw_worker *worker, char *scratch)
                         .exact = true,
                         .device = worker->number,
                         .multiprocessors = worker->multiprocessors,
-                        .wish = &only->wish};
+                        .requested = &only->requested};
     if (sw_step_is_resident(step)) {
         launch.step.resident = (const sw_step *)scratch;
-        job->cuda_error = cudaMemcpyAsync(scratch, step, step->size, cudaMemcpyHostToDevice, launch.stream);
+        job->gpu_error = cudaMemcpyAsync(scratch, step, step->size, cudaMemcpyHostToDevice, launch.stream);
     } else {
         memcpy(launch.step.words, step, step->size);
     }
-    if (!job->cuda_error)
-        only->codelet->cuda(step, &launch);
+    if (!job->gpu_error)
+        only->codelet->gpu(step, &launch);
 
     const cudaError_t last = cudaGetLastError();
-    if (!job->cuda_error)
-        job->cuda_error = launch.error ? launch.error : (int)last;
+    if (!job->gpu_error)
+        job->gpu_error = launch.error ? launch.error : (int)last;
     job->unrepresentative = launch.unrepresentative;
     only->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
 }
@@ -69,14 +69,14 @@ static void launch_rounds(sw_job *job, char *scratch)
     launch_round(job, scratch);
     for (; job->has_round(job); job->rounds++) {
         const cudaError_t error = cudaStreamSynchronize(starpu_cuda_get_local_stream());
-        job->cuda_error = job->cuda_error ? job->cuda_error : (int)error;
+        job->gpu_error = job->gpu_error ? job->gpu_error : (int)error;
         sw_job_turn_round(job);
         job->begin_round(job);
         launch_round(job, scratch);
     }
 }
 
-void sw_job_launch_cuda(void *buffers[], void *argument)
+void sw_job_launch_gpu(void *buffers[], void *argument)
 {
     SW_DEFAULT_FP_ENVIRONMENT();
     sw_job *job = argument;

@@ -3,7 +3,7 @@
 #include "codelets/starpu/job.h"
 
 /* StarPU's own time per task, in microseconds. */
-static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 7, [SW_SIDE_CUDA] = 6};
+static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 7, [SW_SIDE_GPU] = 6};
 
 static int threads_of(const sw_job *job)
 {
@@ -26,7 +26,7 @@ static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
 {
     (void)implementation;
     const sw_job *job = task->cl_arg;
-    const sw_side side = arch->devices[0].type == STARPU_CUDA_WORKER ? SW_SIDE_CUDA : SW_SIDE_CPU;
+    const sw_side side = arch->devices[0].type == STARPU_CUDA_WORKER ? SW_SIDE_GPU : SW_SIDE_CPU;
     return sw_job_expected_time(job, side) + job->bias[side];
 }
 

@@ -53,7 +53,7 @@ static bool is_running(unsigned id)
 {
     const sw_worker *worker = &sw_workers[id];
 #ifdef SW_WITH_CUDA
-    if (worker->side == SW_SIDE_CUDA && (int)id == starpu_worker_get_id())
+    if (worker->side == SW_SIDE_GPU && (int)id == starpu_worker_get_id())
         return cudaStreamQuery(starpu_cuda_get_local_stream()) == cudaErrorNotReady;
 #endif
     return worker->running > 0;

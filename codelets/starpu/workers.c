@@ -54,14 +54,14 @@ bool sw_workers_setup(const sw_cores *teams)
             if (worker->cores.count > sw_widest_team)
                 sw_widest_team = worker->cores.count;
         } else if (starpu_worker_get_type(id) == STARPU_CUDA_WORKER) {
-            worker->side = SW_SIDE_CUDA;
+            worker->side = SW_SIDE_GPU;
             worker->number = starpu_worker_get_devid(id);
         }
     }
 #ifdef SW_WITH_CUDA
     starpu_execute_on_each_worker(setup_gpu, NULL, STARPU_CUDA);
     for (unsigned id = 0; id < sw_worker_count; id++)
-        if (sw_workers[id].side == SW_SIDE_CUDA && !sw_workers[id].usable)
+        if (sw_workers[id].side == SW_SIDE_GPU && !sw_workers[id].usable)
             return false;
 #endif
     return true;

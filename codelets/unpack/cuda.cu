@@ -49,14 +49,14 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-size_t sw_unpack_cuda_scratch(const sw_step *step)
+size_t sw_unpack_gpu_scratch(const sw_step *step)
 {
     if (step->count <= chains::most_positions)
         return 0;
     return sw_radix_room(step->count, sizeof(bool)) + sorted_list_scratch(step, false);
 }
 
-void sw_unpack_cuda(const sw_step *step, sw_launch *launch)
+void sw_unpack_gpu(const sw_step *step, sw_launch *launch)
 {
     if (sw_field_count(step) == 0)
         return;

@@ -12,9 +12,9 @@ extern "C" {
 extern struct sw_codelet sw_unpack_codelet;
 
 size_t sw_unpack_cpu_scratch(const sw_step *step);
-size_t sw_unpack_cuda_scratch(const sw_step *step);
+size_t sw_unpack_gpu_scratch(const sw_step *step);
 void sw_unpack_cpu(const sw_step *step, sw_team *team);
-void sw_unpack_cuda(const sw_step *step, sw_launch *launch);
+void sw_unpack_gpu(const sw_step *step, sw_launch *launch);
 
 #ifdef __cplusplus
 }

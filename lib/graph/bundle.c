@@ -33,13 +33,13 @@ static void add_time(const sw_job *job, const sw_model *model, const double byte
     const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
     time->expected[SW_SIDE_CPU] += sw_model_predict(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
     time->best_on_cpu += sw_model_best_case(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
-    time->expected[SW_SIDE_CUDA] += sw_group_streaming_time(bytes[SW_SIDE_CUDA]);
+    time->expected[SW_SIDE_GPU] += sw_group_streaming_time(bytes[SW_SIDE_GPU]);
 }
 
 static void set_work(sw_bundle *bundle, const round_time *time)
 {
     bundle->work[SW_SIDE_CPU] = time->expected[SW_SIDE_CPU];
-    bundle->work[SW_SIDE_CUDA] = time->expected[SW_SIDE_CUDA] + sw_group_latency(bundle->pattern.job.group);
+    bundle->work[SW_SIDE_GPU] = time->expected[SW_SIDE_GPU] + sw_group_latency(bundle->pattern.job.group);
     bundle->model.inherited[SW_SIDE_CPU] =
         (float)fmax(0, 1 - time->best_on_cpu / time->expected[SW_SIDE_CPU]);
 }
@@ -144,7 +144,7 @@ sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes
     size_t scratch[SW_GROUP_MOST_STEPS];
     round_time time = {0};
     for (size_t i = 0; i < count; i++) {
-        scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_CUDA]);
+        scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_GPU]);
         add_time(job, members[i]->job.model, members[i]->job.work, &time);
         add_member(bundle, members[i], nodes[i]);
     }

@@ -71,7 +71,7 @@ struct sw_graph {
     sw_unit *units;
     size_t unit_count;
     bool planned;
-    struct sw_rounds *open; /* see rounds.c; ledger lock */
+    struct sw_rounds *open; /* see rounds.c; pending lock */
 };
 
 /* Makes the units for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in

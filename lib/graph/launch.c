@@ -42,7 +42,7 @@ static sw_status make_task(sw_graph *graph, const sw_unit *unit, const sw_queue 
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         placement.allowed[side] =
             node->placement.allowed[side] && (placement.allowed[side] || node->op.on_host);
-    if (!placement.allowed[SW_SIDE_CPU] && !placement.allowed[SW_SIDE_CUDA])
+    if (!placement.allowed[SW_SIDE_CPU] && !placement.allowed[SW_SIDE_GPU])
         return SW_FAIL(SW_ERROR_UNAVAILABLE,
                        "%s: %s was recorded for the %s only, which this queue does not allow", function,
                        sw_label_phrase(&node->op.label).text,
@@ -57,8 +57,7 @@ static sw_status prepare_arrays(const sw_graph *graph, sw_queue *queue)
         if (!entry->array->written && entry->read_first)
             SW_TRY(sw_submit_zeros(queue, entry->array));
     for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++) {
-        atomic_store_explicit(&entry->array->affinity.uses_per_launch, entry->free_units,
-                              memory_order_relaxed);
+        atomic_store_explicit(&entry->array->usage.uses_per_launch, entry->free_units, memory_order_relaxed);
         if (!entry->written)
             continue;
         entry->array->written = true;
@@ -86,9 +85,9 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
         status = make_task(graph, &graph->units[i], queue, &tasks[i]);
     if (status == SW_OK)
         status = prepare_arrays(graph, queue);
-    sw_ledger_lock();
-    const uint64_t sequence = sw_ledger_sequence() + 1;
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const uint64_t sequence = sw_pending_sequence() + 1;
+    sw_pending_unlock();
     for (size_t i = 0; i < graph->unit_count && tasks[i]; i++) {
         tasks[i]->failed_at.sequence = sequence;
         tasks[i]->job.recorded = true;
@@ -108,7 +107,7 @@ sw_status sw_graph_launch(sw_queue *queue, sw_graph *graph)
     SW_REQUIRE_OPEN(SW_CALL_USES);
     if (graph->runner != queue->runner)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: the graph belongs to another runner than the queue", function);
-    sw_ledger_throttle();
+    sw_pending_throttle();
     sw_order_lock();
     const sw_status status = launch(queue, graph);
     sw_order_unlock();

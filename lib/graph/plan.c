@@ -92,8 +92,8 @@ static double joinable_work(const sw_graph *graph, const sw_node *node, const sw
     bool writes = false;
     for (uint32_t s = 0; s < job->slot_count; s++)
         writes |= (job->arrays[s].access & SW_VIEW_WRITE) != 0;
-    const bool on_gpu = node->placement.allowed[SW_SIDE_CUDA];
-    const double work = job->work[on_gpu ? SW_SIDE_CUDA : SW_SIDE_CPU];
+    const bool on_gpu = node->placement.allowed[SW_SIDE_GPU];
+    const double work = job->work[on_gpu ? SW_SIDE_GPU : SW_SIDE_CPU];
     // A user's own task, which has its own model, may take any time.
     const bool alone = node->op.codelet->stands_alone && (on_gpu || node->op.model);
     const bool usual =
@@ -116,7 +116,7 @@ typedef struct tables {
 /* The node belongs to the latest unit. */
 static void count_uses(sw_graph *graph, const sw_node *node)
 {
-    if (!node->placement.allowed[SW_SIDE_CPU] || !node->placement.allowed[SW_SIDE_CUDA])
+    if (!node->placement.allowed[SW_SIDE_CPU] || !node->placement.allowed[SW_SIDE_GPU])
         return;
     for (uint32_t i = 0; i < node->op.operand_count; i++) {
         sw_graph_array *entry = &graph->arrays[node->op.operands[i].array->graph_slot];

@@ -23,7 +23,7 @@ static const double shortest_task = 200;
 typedef struct sw_rounds {
     sw_task task;
     sw_bundle *bundle;
-    /* Ledger lock. The graph points back for as long as it may add rounds. */
+    /* Pending lock. The graph points back for as long as it may add rounds. */
     sw_graph *graph;
     atomic_size_t added;
     size_t room;
@@ -71,34 +71,34 @@ static bool is_due_an_estimate(sw_bundle *bundle)
 static void when_ready(sw_task *task)
 {
     sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
-    if (task->entry.demand == SW_DEMAND_EITHER && is_due_an_estimate(rounds->bundle))
+    if (task->request.demand == SW_DEMAND_EITHER && is_due_an_estimate(rounds->bundle))
         sw_bundle_estimate(rounds->bundle, &task->job);
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         task->job.work[side] = rounds->bundle->work[side];
     const double time = round_time(rounds->bundle, &task->job.placement);
-    sw_ledger_lock();
+    sw_pending_lock();
     task->job.extra_rounds = rounds->added - 1;
-    if (task->entry.demand == SW_DEMAND_EITHER)
+    if (task->request.demand == SW_DEMAND_EITHER)
         rounds->room = sw_min(rounds->room, rounds->added + (size_t)(shortest_task / time));
-    sw_ledger_unlock();
+    sw_pending_unlock();
 }
 
 static void when_well_placed(sw_task *task)
 {
     sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
-    sw_ledger_lock();
+    sw_pending_lock();
     rounds->room = rounds->most;
-    sw_ledger_unlock();
+    sw_pending_unlock();
 }
 
 static bool has_round(sw_job *job)
 {
     sw_rounds *rounds = SW_CONTAINER(job, sw_rounds, task.job);
     if (rounds->started == rounds->added) {
-        sw_ledger_lock();
+        sw_pending_lock();
         if (rounds->started == rounds->added)
             close_rounds(rounds);
-        sw_ledger_unlock();
+        sw_pending_unlock();
     }
     return rounds->started < rounds->added;
 }
@@ -118,9 +118,9 @@ static void begin_round(sw_job *job)
 static void dispose(sw_task *task)
 {
     sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
-    sw_ledger_lock();
+    sw_pending_lock();
     close_rounds(rounds);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     sw_bundle_release(rounds->bundle);
     free(rounds);
 }
@@ -149,11 +149,11 @@ sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *
     rounds->task.dispose = dispose;
     save_parameters(rounds);
     if (room > 1) {
-        sw_ledger_lock();
+        sw_pending_lock();
         close_rounds(graph->open);
         graph->open = rounds;
         rounds->graph = graph;
-        sw_ledger_unlock();
+        sw_pending_unlock();
     }
     return &rounds->task;
 }
@@ -164,19 +164,19 @@ bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue)
     for (size_t i = 0; i < graph->array_count; i++)
         if (graph->arrays[i].array->exposed)
             return false;
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_rounds *rounds = graph->open;
-    const bool joins = rounds && rounds->added < rounds->room && rounds->task.entry.queue == queue &&
-                       rounds->task.entry.sequence == sw_ledger_sequence() && !sw_current_observer;
+    const bool joins = rounds && rounds->added < rounds->room && rounds->task.request.queue == queue &&
+                       rounds->task.request.sequence == sw_pending_sequence() && !sw_current_observer;
     if (joins)
         save_parameters(rounds);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     return joins;
 }
 
 void sw_graph_close_rounds(sw_graph *graph)
 {
-    sw_ledger_lock();
+    sw_pending_lock();
     close_rounds(graph->open);
-    sw_ledger_unlock();
+    sw_pending_unlock();
 }

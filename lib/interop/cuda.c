@@ -35,10 +35,10 @@ sw_status sw_cuda_acquire(sw_array *array, sw_access access, int device, struct 
     SW_REQUIRE(data);
     *data = NULL;
     SW_REQUIRE(array);
-    sw_site site = {.stream = stream};
-    SW_TRY(sw_gpu_node(__func__, device, &site.node));
+    sw_acquire_target target = {.stream = stream};
+    SW_TRY(sw_gpu_node(__func__, device, &target.node));
     void *items = NULL;
-    SW_TRY(sw_array_acquire_at(__func__, array, access, site, &items, length));
+    SW_TRY(sw_array_acquire_at(__func__, array, access, target, &items, length));
     if (access == SW_READ_WRITE)
         SW_TRY(zero_tail(__func__, array, device, stream, items));
     *data = items;

@@ -5,8 +5,8 @@
 
 #include <starweave/starpu.h>
 
-/* Order lock. The application's tasks are not in the ledger, so the workers must not be paused for want of
- * work from here on. */
+/* Order lock. The application's tasks are not in the pending list, so the workers must not be paused for want
+ * of work from here on. */
 static void share(sw_array *array)
 {
     array->exposed = true;

@@ -27,7 +27,7 @@ void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array);
 
 /* Gives the program of a kernel, or two of different kinds, in a frame, compiling it on its first use. Call
  * it after sw_op_call(). It gives NULL if the operation cannot go to a GPU. A compile error fails the
- * operation. Without NVRTC it sets `no_cuda`, or fails an operation that can run nowhere else. */
+ * operation. Without NVRTC it sets `no_gpu`, or fails an operation that can run nowhere else. */
 sw_program *sw_op_program(sw_op *op, const sw_kernel *kernel, const sw_kernel *second, const char *frame);
 
 /* Compiles a program into the cache, which needs no GPU; see sw_kernel_compile(). */

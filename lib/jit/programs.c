@@ -39,7 +39,7 @@ static sw_failure *no_memory(void)
 
 static bool lacks(const sw_program *program, const sw_worker *worker)
 {
-    return worker->side == SW_SIDE_CUDA && worker->usable && !sw_program_is_loaded(program, worker->number);
+    return worker->side == SW_SIDE_GPU && worker->usable && !sw_program_is_loaded(program, worker->number);
 }
 
 /* A GPU that the program is not loaded on, or -1. */
@@ -127,7 +127,7 @@ static const sw_build *settle(const sw_kernel *kernel, const sw_kernel *second, 
 
 sw_program *sw_op_program(sw_op *op, const sw_kernel *kernel, const sw_kernel *second, const char *frame)
 {
-    if (!sw_op_may_run_on(op, SW_SIDE_CUDA))
+    if (!sw_op_may_run_on(op, SW_SIDE_GPU))
         return NULL;
     const sw_build *build = settle(kernel, second, frame);
     const sw_failure *failure = build ? build->failure : NULL;
@@ -136,7 +136,7 @@ sw_program *sw_op_program(sw_op *op, const sw_kernel *kernel, const sw_kernel *s
     if (!build)
         sw_op_refuse(op, SW_ERROR_MEMORY, "out of memory");
     else if (failure->status == SW_ERROR_UNAVAILABLE && sw_op_may_run_on(op, SW_SIDE_CPU))
-        op->no_cuda = true;
+        op->no_gpu = true;
     else
         sw_op_refuse(op, failure->status, "%s", failure->text);
     return NULL;

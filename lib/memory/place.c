@@ -8,7 +8,7 @@ sw_status sw_gpu_node(const char *function, int device, unsigned *node)
 {
     SW_TRY(sw_device_check(function, device));
     for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
-        if (worker->usable && worker->side == SW_SIDE_CUDA && worker->number == device) {
+        if (worker->usable && worker->side == SW_SIDE_GPU && worker->number == device) {
             *node = worker->node;
             return SW_OK;
         }

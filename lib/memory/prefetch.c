@@ -57,7 +57,7 @@ sw_status sw_prefetch(sw_queue *queue, sw_array *array, int place)
     unsigned node = STARPU_MAIN_RAM;
     if (place != SW_HOST)
         SW_TRY(sw_gpu_node(__func__, place, &node));
-    sw_ledger_throttle();
+    sw_pending_throttle();
     sw_order_lock();
     const sw_status status = submit(__func__, queue, array, node);
     sw_order_unlock();

@@ -7,7 +7,7 @@
 sw_status sw_mpi_all_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_array *src,
                             sw_reduction reduction)
 {
-    sw_call call;
+    sw_submission call;
     sw_status status = sw_private_begin(&call, __func__, queue, comm ? comm->runner : NULL);
     if (!comm)
         return SW_REFUSE(&call, SW_ERROR_ARGUMENT, "comm is NULL");

@@ -54,7 +54,7 @@ sw_status sw_mpi_agree(const char *function, MPI_Comm communicator, sw_status st
                            : SW_FAIL(SW_ERROR_PEER, "%s: rank %d failed: %s", function, failing, text);
 }
 
-sw_status sw_mpi_check_reduction(const sw_call *call, sw_reduction reduction)
+sw_status sw_mpi_check_reduction(const sw_submission *call, sw_reduction reduction)
 {
     if (reduction == SW_SUM || reduction == SW_SUM_FAST || reduction == SW_MIN || reduction == SW_MAX)
         return SW_OK;
@@ -62,7 +62,7 @@ sw_status sw_mpi_check_reduction(const sw_call *call, sw_reduction reduction)
                      (int)reduction);
 }
 
-sw_queue *sw_mpi_queue_of(const sw_call *call, const char *name)
+sw_queue *sw_mpi_queue_of(const sw_submission *call, const char *name)
 {
     return sw_named(call->queue, *call->label.name ? call->label.name : name, call->label.file,
                     call->label.line);

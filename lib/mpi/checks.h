@@ -19,9 +19,9 @@ sw_status sw_mpi_check(const char *function, int code);
 sw_status sw_mpi_agree(const char *function, MPI_Comm communicator, sw_status status);
 
 /* Refuses all but SW_SUM, SW_SUM_FAST, SW_MIN and SW_MAX. */
-sw_status sw_mpi_check_reduction(const sw_call *call, sw_reduction reduction);
+sw_status sw_mpi_check_reduction(const sw_submission *call, sw_reduction reduction);
 
 /* The call's queue, set to give the next operation the call's name, or else `name`, and its source line. */
-sw_queue *sw_mpi_queue_of(const sw_call *call, const char *name);
+sw_queue *sw_mpi_queue_of(const sw_submission *call, const char *name);
 
 #endif

@@ -82,7 +82,7 @@ static sw_status destroy(const char *function, sw_mpi_comm *comm)
         MPI_Comm_free_keyval(&key);
     }
     sw_halos_destroy(comm);
-    sw_private_remove_tenant(&comm->tenant);
+    sw_private_remove_destroy_hook(&comm->hook);
     const sw_status status = report_aborts(function, comm);
     for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++) {
         sw_protocol_forget(peer);
@@ -93,19 +93,19 @@ static sw_status destroy(const char *function, sw_mpi_comm *comm)
     return status;
 }
 
-static sw_status warn(sw_tenant *tenant)
+static sw_status prepare_for_destroy(sw_destroy_hook *hook)
 {
-    return leave("sw_runner_destroy", SW_CONTAINER(tenant, sw_mpi_comm, tenant), NULL);
+    return leave("sw_runner_destroy", SW_CONTAINER(hook, sw_mpi_comm, hook), NULL);
 }
 
-static sw_status evict(sw_tenant *tenant)
+static sw_status destroy_with_runner(sw_destroy_hook *hook)
 {
-    return destroy("sw_runner_destroy", SW_CONTAINER(tenant, sw_mpi_comm, tenant));
+    return destroy("sw_runner_destroy", SW_CONTAINER(hook, sw_mpi_comm, hook));
 }
 
 static void set_up(sw_mpi_comm *comm, sw_runner *runner, MPI_Comm wire)
 {
-    comm->tenant = (sw_tenant){.warn = warn, .evict = evict};
+    comm->hook = (sw_destroy_hook){.prepare = prepare_for_destroy, .destroy = destroy_with_runner};
     comm->runner = runner;
     comm->wire = wire;
     comm->is_joined = true;
@@ -124,7 +124,7 @@ static void set_up(sw_mpi_comm *comm, sw_runner *runner, MPI_Comm wire)
     if (MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalize, &comm->finalize_key, NULL) ==
         MPI_SUCCESS)
         MPI_Comm_set_attr(MPI_COMM_SELF, comm->finalize_key, comm);
-    sw_private_add_tenant(runner, &comm->tenant);
+    sw_private_add_destroy_hook(runner, &comm->hook);
 }
 
 static sw_status check_arguments(const char *function, const sw_runner *runner,

@@ -33,7 +33,7 @@ typedef struct sw_peer {
 } sw_peer;
 
 struct sw_mpi_comm {
-    sw_tenant tenant;
+    sw_destroy_hook hook;
     sw_runner *runner;
     MPI_Comm wire;
     int rank;

@@ -135,7 +135,7 @@ void sw_halos_destroy(sw_mpi_comm *comm)
 /* ---- Exchanges ---- */
 
 typedef struct exchange {
-    sw_call call;
+    sw_submission call;
     sw_status status;
     sw_mpi_halo *halo;
     sw_array *const *fields;

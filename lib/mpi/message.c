@@ -34,7 +34,7 @@ static void granted(sw_loan *loan)
     sw_protocol_start(SW_CONTAINER(loan, sw_message, loan));
 }
 
-static sw_status borrow(const sw_call *call, sw_message *message, sw_array *array)
+static sw_status borrow(const sw_submission *call, sw_message *message, sw_array *array)
 {
     const sw_message_terms *terms = &message->terms;
     sw_array_info info;
@@ -47,8 +47,8 @@ static sw_status borrow(const sw_call *call, sw_message *message, sw_array *arra
     return sw_private_lend(call, &message->loan, array);
 }
 
-void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_terms *terms, sw_array *array,
-                       sw_status *status)
+void sw_message_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_message_terms *terms,
+                       sw_array *array, sw_status *status)
 {
     if (sw_private_is_closed(call->label.function, SW_CALL_USES, status))
         return;
@@ -73,7 +73,7 @@ void sw_message_submit(const sw_call *call, sw_mpi_comm *comm, const sw_message_
     }
 } // NOLINT(clang-analyzer-unix.Malloc): the protocol frees the message once it has ended
 
-sw_status sw_call_end(const sw_call *call, sw_status status)
+sw_status sw_call_end(const sw_submission *call, sw_status status)
 {
     if (status != SW_OK || !call->synchronous)
         return status;

@@ -4,7 +4,7 @@
 #include <starweave/move.h>
 
 /* These refusals leave the message no turn to take. */
-static sw_status check_address(const sw_call *call, const sw_mpi_comm *comm, int rank, int tag)
+static sw_status check_address(const sw_submission *call, const sw_mpi_comm *comm, int rank, int tag)
 {
     if (!comm)
         return SW_REFUSE(call, SW_ERROR_ARGUMENT, "comm is NULL");
@@ -17,7 +17,8 @@ static sw_status check_address(const sw_call *call, const sw_mpi_comm *comm, int
     return SW_OK;
 }
 
-static sw_status take_snapshot(const sw_call *call, sw_runner *runner, sw_array *src, sw_array **snapshot)
+static sw_status take_snapshot(const sw_submission *call, sw_runner *runner, sw_array *src,
+                               sw_array **snapshot)
 {
     sw_array_info info;
     size_t capacity = 0;
@@ -29,7 +30,7 @@ static sw_status take_snapshot(const sw_call *call, sw_runner *runner, sw_array 
 
 sw_status sw_mpi_send(sw_queue *queue, sw_mpi_comm *comm, sw_array *src, int rank, int tag)
 {
-    sw_call call;
+    sw_submission call;
     sw_status status = sw_private_begin(&call, __func__, queue, comm ? comm->runner : NULL);
     SW_TRY(check_address(&call, comm, rank, tag));
     // A synchronous queue cannot wait for the receive: that rank may be waiting for a send of its own.
@@ -45,7 +46,7 @@ sw_status sw_mpi_send(sw_queue *queue, sw_mpi_comm *comm, sw_array *src, int ran
 
 sw_status sw_mpi_receive(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, int rank, int tag)
 {
-    sw_call call;
+    sw_submission call;
     sw_status status = sw_private_begin(&call, __func__, queue, comm ? comm->runner : NULL);
     SW_TRY(check_address(&call, comm, rank, tag));
     const sw_message_terms terms = {

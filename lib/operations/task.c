@@ -13,7 +13,7 @@ enum {
 typedef struct learnt {
     struct learnt *next;
     sw_task_function *cpu;
-    sw_task_function *cuda;
+    sw_task_function *gpu;
     sw_model model;
 } learnt;
 
@@ -22,7 +22,7 @@ static learnt *_Atomic all_learnt;
 static learnt *find(const sw_functions *functions)
 {
     learnt *found = all_learnt;
-    while (found && (found->cpu != functions->cpu || found->cuda != functions->cuda))
+    while (found && (found->cpu != functions->cpu || found->gpu != functions->gpu))
         found = found->next;
     return found;
 }
@@ -35,10 +35,10 @@ static sw_model *model_of(const sw_functions *functions)
     if (found)
         return &found->model;
     sw_keep_loaded((const void *)functions->cpu);
-    sw_keep_loaded((const void *)functions->cuda);
+    sw_keep_loaded((const void *)functions->gpu);
     pthread_mutex_lock(&adding);
     if (!(found = find(functions)) && (found = malloc(sizeof *found))) {
-        *found = (learnt){.next = all_learnt, .cpu = functions->cpu, .cuda = functions->cuda};
+        *found = (learnt){.next = all_learnt, .cpu = functions->cpu, .gpu = functions->gpu};
         all_learnt = found;
     }
     pthread_mutex_unlock(&adding);
@@ -69,7 +69,7 @@ static void describe(sw_op *op, const sw_functions *functions, const sw_use *use
         add_use(op, &uses[at], at);
     sw_op_copied_value(op, functions, NULL, sizeof *functions, _Alignof(sw_functions));
     op->no_cpu = !functions->cpu;
-    op->no_cuda = !functions->cuda;
+    op->no_gpu = !functions->gpu;
     if (op->status == SW_OK && !(op->model = model_of(functions)))
         sw_op_refuse(op, SW_ERROR_MEMORY, "out of memory");
 }
@@ -85,7 +85,7 @@ sw_status sw_submit_task(sw_queue *queue, const sw_task_options *options, const 
     if (op.status == SW_OK)
         sw_op_check(&op, sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
     const sw_functions functions = {.cpu = options->cpu,
-                                    .cuda = options->cuda,
+                                    .gpu = options->cuda,
                                     .user_data = options->user_data,
                                     .has_value = options->value_size > 0,
                                     .uses_openmp = options->uses_openmp};

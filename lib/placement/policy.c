@@ -44,7 +44,7 @@ static bool has_worker(sw_side side, int number)
 
 static sw_status choose_device(const char *function, const char *device, int number[SW_SIDE_COUNT])
 {
-    const sw_side side = strncmp(device, "cpu:", strlen("cpu:")) == 0 ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const sw_side side = strncmp(device, "cpu:", strlen("cpu:")) == 0 ? SW_SIDE_CPU : SW_SIDE_GPU;
     const bool prefixed = side == SW_SIDE_CPU || strncmp(device, "cuda:", strlen("cuda:")) == 0;
     const char *digits = prefixed ? strchr(device, ':') + 1 : device;
     char *end = NULL;
@@ -66,7 +66,7 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
 {
     if (policy < SW_POLICY_AUTO || policy > SW_POLICY_CUDA)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown policy %d", function, (int)policy);
-    if (policy == SW_POLICY_CUDA && !has_worker(SW_SIDE_CUDA, -1))
+    if (policy == SW_POLICY_CUDA && !has_worker(SW_SIDE_GPU, -1))
         return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: policy cuda needs a GPU, but %s", function,
                        sw_the_engine.no_gpu_reason);
     if (device)
@@ -75,8 +75,8 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
     const bool sequential = policy == SW_POLICY_SEQUENTIAL;
     *placement = (sw_placement){
         .allowed = {policy != SW_POLICY_CUDA,
-                    (policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO) && has_worker(SW_SIDE_CUDA, -1)},
-        .number = {sequential && number[SW_SIDE_CPU] < 0 ? 0 : number[SW_SIDE_CPU], number[SW_SIDE_CUDA]},
+                    (policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO) && has_worker(SW_SIDE_GPU, -1)},
+        .number = {sequential && number[SW_SIDE_CPU] < 0 ? 0 : number[SW_SIDE_CPU], number[SW_SIDE_GPU]},
         .threads = sequential};
     return SW_OK;
 }

@@ -27,21 +27,21 @@ typedef struct charge {
 
 static sw_side other_side(sw_side side)
 {
-    return side == SW_SIDE_CPU ? SW_SIDE_CUDA : SW_SIDE_CPU;
+    return side == SW_SIDE_CPU ? SW_SIDE_GPU : SW_SIDE_CPU;
 }
 
 /* Whether a task on this side would take a restless array from where its other users have it. */
-static bool would_unsettle(const sw_affinity *affinity, sw_side side)
+static bool would_unsettle(const sw_usage *usage, sw_side side)
 {
-    return affinity->changes >= RESTLESS_CHANGES && affinity->on_gpu != (side == SW_SIDE_CUDA);
+    return usage->changes >= RESTLESS_CHANGES && usage->on_gpu != (side == SW_SIDE_GPU);
 }
 
-void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t access)
+void sw_transfer_cost_note_acquire(sw_usage *usage, sw_side side, uint8_t access)
 {
     if (access & SW_VIEW_READ)
-        affinity->returns_to[side] = true;
-    affinity->regret = 0;
-    affinity->visited = affinity->launched;
+        usage->returns_to[side] = true;
+    usage->lost_time = 0;
+    usage->visited = usage->launched;
 }
 
 static double time_to_move(const sw_array *array, starpu_data_handle_t handle, unsigned from, unsigned to)
@@ -62,29 +62,29 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     const sw_job_array *use = &job->arrays[slot];
     starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, slot);
     const sw_array *array = sw_array_of(use->contents);
-    const sw_affinity *affinity = &array->affinity;
-    const double launches = affinity->visited ? 1 : expected_launches / (1 + job->extra_rounds);
-    const double assumed = job->recorded ? launches * affinity->uses_per_launch : 1;
-    const bool unsettles = would_unsettle(affinity, side);
-    const double users = unsettles ? 1 : fmax(fmax(1, assumed), affinity->pending[SW_DEMAND_EITHER]);
+    const sw_usage *usage = &array->usage;
+    const double launches = usage->visited ? 1 : expected_launches / (1 + job->extra_rounds);
+    const double assumed = job->recorded ? launches * usage->uses_per_launch : 1;
+    const bool unsettles = would_unsettle(usage, side);
+    const double users = unsettles ? 1 : fmax(fmax(1, assumed), usage->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =
-        fmax(affinity->pending[other_side(side)], affinity->returns_to[other_side(side)] || unsettles);
+        fmax(usage->pending[other_side(side)], usage->returns_to[other_side(side)] || unsettles);
 
     // Capturing a group is paid once too. Its first array stands for it.
-    charge result = {
-        .whole = slot == 0 && job->group && side == SW_SIDE_CUDA ? sw_group_setup_time(job->group) : 0};
+    charge result = {.whole = slot == 0 && job->group && side == SW_SIDE_GPU ? sw_group_setup_time(job->group)
+                                                                             : 0};
     if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, nodes[side]))
         result.whole += time_to_move(array, handle, nodes[other_side(side)], nodes[side]);
     const bool returns = (use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1);
     const double back = returns ? time_to_move(array, handle, nodes[side], nodes[other_side(side)]) : 0;
-    result.shared = result.whole / (users + affinity->pending[side]);
+    result.shared = result.whole / (users + usage->pending[side]);
     result.detour = result.whole + back;
     if (wanted_elsewhere > 0) {
         result.whole += back;
         result.shared += back * fmin(1, wanted_elsewhere / users);
     }
     if (result.whole > 0)
-        result.shared *= fmax(0, 1 - affinity->regret / result.whole);
+        result.shared *= fmax(0, 1 - usage->lost_time / result.whole);
     return result;
 }
 
@@ -92,13 +92,13 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
 static bool note_side(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side chosen,
                       unsigned node)
 {
-    sw_affinity *affinity = &sw_array_of(job->arrays[slot].contents)->affinity;
-    const bool changes = affinity->on_gpu != (chosen == SW_SIDE_CUDA) &&
+    sw_usage *usage = &sw_array_of(job->arrays[slot].contents)->usage;
+    const bool changes = usage->on_gpu != (chosen == SW_SIDE_GPU) &&
                          ((job->arrays[slot].access & SW_VIEW_WRITE) ||
                           !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, slot), node));
     if (changes) {
-        affinity->on_gpu = chosen == SW_SIDE_CUDA;
-        affinity->changes += affinity->changes < RESTLESS_CHANGES;
+        usage->on_gpu = chosen == SW_SIDE_GPU;
+        usage->changes += usage->changes < RESTLESS_CHANGES;
     }
     return changes;
 }
@@ -109,23 +109,23 @@ static void note_choice(const sw_job *job, struct starpu_task *task, sw_side cho
 {
     const sw_side other = other_side(chosen);
     for (uint32_t s = 0; s < job->slot_count; s++) {
-        sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
+        sw_usage *usage = &sw_array_of(job->arrays[s].contents)->usage;
         const double own = charge_for(job, task, s, other, nodes).whole;
         const bool stays = !note_side(job, task, s, chosen, nodes[chosen]);
-        const double regret =
-            stays && own > 0 ? fmax(0, affinity->regret + loss * own / fmax(own, whole)) : 0;
-        atomic_store_explicit(&affinity->regret, (float)regret, memory_order_relaxed);
+        const double lost_time =
+            stays && own > 0 ? fmax(0, usage->lost_time + loss * own / fmax(own, whole)) : 0;
+        atomic_store_explicit(&usage->lost_time, (float)lost_time, memory_order_relaxed);
         if (job->recorded)
-            atomic_store_explicit(&affinity->launched, true, memory_order_relaxed);
+            atomic_store_explicit(&usage->launched, true, memory_order_relaxed);
         if (job->arrays[s].access & SW_VIEW_WRITE)
-            atomic_store_explicit(&affinity->returns_to[other], false, memory_order_relaxed);
+            atomic_store_explicit(&usage->returns_to[other], false, memory_order_relaxed);
     }
 }
 
 /* On each side, the node that StarPU finds cheapest to bring the data to, and its charge for that. */
 static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nodes[], double charged[])
 {
-    charged[SW_SIDE_CPU] = charged[SW_SIDE_CUDA] = INFINITY;
+    charged[SW_SIDE_CPU] = charged[SW_SIDE_GPU] = INFINITY;
     unsigned latest = STARPU_MAXNODES;
     for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
         if (worker->node == latest || !sw_job_suits(job, worker))
@@ -143,9 +143,9 @@ static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nod
 static bool is_at_home(const sw_job *job, struct starpu_task *task)
 {
     for (uint32_t s = 0; s < job->slot_count; s++) {
-        const sw_affinity *affinity = &sw_array_of(job->arrays[s].contents)->affinity;
+        const sw_usage *usage = &sw_array_of(job->arrays[s].contents)->usage;
         if ((job->arrays[s].access & SW_VIEW_WRITE) &&
-            (affinity->pending[SW_SIDE_CUDA] || affinity->returns_to[SW_SIDE_CUDA] || affinity->on_gpu))
+            (usage->pending[SW_SIDE_GPU] || usage->returns_to[SW_SIDE_GPU] || usage->on_gpu))
             return false;
         if ((job->arrays[s].access & SW_VIEW_READ) &&
             !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, s), STARPU_MAIN_RAM))
@@ -164,11 +164,11 @@ static bool retries(const sw_job *job, sw_side lost, const double run[], const c
     return sw_model_retries(job->model, lost, job->work[lost], &choice);
 }
 
-bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
+bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
 {
-    double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_CUDA)};
+    double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_GPU)};
     // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
-    if (run[SW_SIDE_CPU] < fmin(sw_bus_least_time, run[SW_SIDE_CUDA]) && is_at_home(job, task)) {
+    if (run[SW_SIDE_CPU] < fmin(sw_bus_least_time, run[SW_SIDE_GPU]) && is_at_home(job, task)) {
         task->where = STARPU_CPU;
         return true;
     }
@@ -189,13 +189,13 @@ bool sw_affinity_weigh(sw_job *job, struct starpu_task *task)
         }
     }
 
-    const sw_side far = totals[SW_SIDE_CPU].whole > totals[SW_SIDE_CUDA].whole ? SW_SIDE_CPU : SW_SIDE_CUDA;
+    const sw_side far = totals[SW_SIDE_CPU].whole > totals[SW_SIDE_GPU].whole ? SW_SIDE_CPU : SW_SIDE_GPU;
     const double margin = totals[far].whole > totals[other_side(far)].whole ? doubt * run[far] : 0;
     double with_transfers[] = {run[SW_SIDE_CPU] + totals[SW_SIDE_CPU].shared,
-                               run[SW_SIDE_CUDA] + totals[SW_SIDE_CUDA].shared};
+                               run[SW_SIDE_GPU] + totals[SW_SIDE_GPU].shared};
     with_transfers[far] += margin;
     const sw_side better =
-        with_transfers[SW_SIDE_CPU] <= with_transfers[SW_SIDE_CUDA] ? SW_SIDE_CPU : SW_SIDE_CUDA;
+        with_transfers[SW_SIDE_CPU] <= with_transfers[SW_SIDE_GPU] ? SW_SIDE_CPU : SW_SIDE_GPU;
     const sw_side other = other_side(better);
     if (retries(job, other, run, &totals[other])) {
         // Enough to outweigh the run and its transfers, but not a long backlog.

@@ -15,7 +15,7 @@ enum {
 };
 
 /* These are hints, so they are read without a lock. */
-typedef struct sw_affinity {
+typedef struct sw_usage {
     atomic_uint pending[SW_DEMAND_KINDS];
     /* Whether what is written next is expected to be read on that side, by the caller. */
     atomic_bool returns_to[SW_SIDE_COUNT];
@@ -29,15 +29,15 @@ typedef struct sw_affinity {
     atomic_uchar changes;
     /* Microseconds that tasks have lost on their slower side, for want of this array on the other,
      * less what other tasks have gained there. */
-    _Atomic float regret;
-} sw_affinity;
+    _Atomic float lost_time;
+} sw_usage;
 
 /* The caller has acquired the array on that side, with these SW_VIEW_READ and SW_VIEW_WRITE bits. */
-void sw_affinity_note_acquire(sw_affinity *affinity, sw_side side, uint8_t access);
+void sw_transfer_cost_note_acquire(sw_usage *usage, sw_side side, uint8_t access);
 
 /* Sets the job's `bias`, once its `work` is known, or keeps a tiny task on the CPU with its data. Now and
  * then the bias favours a side that has lost, to measure it again. Returns whether the side that this favours
  * is the one on which the job runs faster. */
-bool sw_affinity_weigh(sw_job *job, struct starpu_task *task);
+bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task);
 
 #endif

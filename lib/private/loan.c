@@ -7,7 +7,7 @@
 #include "lib/runtime/submit.h"
 
 typedef struct sw_loan_record {
-    sw_entry entry;
+    sw_request request;
     sw_job_array use;
     sw_label label;
     starpu_data_handle_t handle;
@@ -15,7 +15,7 @@ typedef struct sw_loan_record {
     sw_failure *cause;    /* of the mark that it met */
 } record;
 
-void sw_private_set_call_error(const sw_call *call, const char *format, ...)
+void sw_private_set_call_error(const sw_submission *call, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -24,11 +24,12 @@ void sw_private_set_call_error(const sw_call *call, const char *format, ...)
     sw_set_error("%s: %s", sw_label_phrase(&call->label).text, sw_last_error());
 }
 
-sw_status sw_private_begin(sw_call *call, const char *function, sw_queue *queue, const sw_runner *runner)
+sw_status sw_private_begin(sw_submission *call, const char *function, sw_queue *queue,
+                           const sw_runner *runner)
 {
     sw_op op;
     sw_op_begin(&op, queue, function, NULL);
-    *call = (sw_call){.queue = queue, .label = op.label, .synchronous = queue && queue->synchronous};
+    *call = (sw_submission){.queue = queue, .label = op.label, .synchronous = queue && queue->synchronous};
     if (!queue || op.status != SW_OK)
         return op.status;
     if (runner && queue->runner != runner)
@@ -54,9 +55,9 @@ static void pass_obstacle(void *argument)
     loan->data = starpu_data_handle_to_pointer(held->handle, STARPU_MAIN_RAM);
     loan->length = array->contents.length;
     if ((loan->access & SW_READ) && array->contents.marked) {
-        sw_ledger_lock();
+        sw_pending_lock();
         held->cause = sw_failure_retain(array->failure->cause ? array->failure->cause : array->failure);
-        sw_ledger_unlock();
+        sw_pending_unlock();
     } else if (!usable) {
         held->cause = sw_failure_create(SW_ERROR_MEMORY, NULL, "there was no host memory for its %zu bytes",
                                         sw_array_bytes(array));
@@ -69,22 +70,22 @@ static void pass_obstacle(void *argument)
     loan->granted(loan);
 }
 
-/* Ledger lock. An empty task that runs once the queue's events are complete, or NULL if they are. */
+/* Pending lock. An empty task that runs once the queue's events are complete, or NULL if they are. */
 static struct starpu_task *follow_events(const sw_queue *queue, sw_loan *loan)
 {
-    struct starpu_task *opening = sw_ledger_opening(queue);
-    if (!opening)
+    struct starpu_task *sync_task = sw_pending_barrier_task(queue);
+    if (!sync_task)
         return NULL;
     struct starpu_task *follower = starpu_task_create();
     follower->callback_func = pass_obstacle;
     follower->callback_arg = loan;
     loan->record->obstacles++;
-    starpu_task_declare_deps_array(follower, 1, &opening);
+    starpu_task_declare_deps_array(follower, 1, &sync_task);
     return follower;
 }
 
 /* Order lock. */
-static sw_status prepare(const sw_call *call, const sw_loan *loan, sw_array *array)
+static sw_status prepare(const sw_submission *call, const sw_loan *loan, sw_array *array)
 {
     if (!array->written && loan->access == SW_READ && array->planned_length > 0)
         return SW_REFUSE(call, SW_ERROR_UNWRITTEN, "%s has never been written", loan->noun);
@@ -95,15 +96,16 @@ static sw_status prepare(const sw_call *call, const sw_loan *loan, sw_array *arr
 }
 
 /* Order lock. */
-static void submit(const sw_call *call, sw_loan *loan, sw_array *array)
+static void submit(const sw_submission *call, sw_loan *loan, sw_array *array)
 {
     record *held = loan->record;
     sw_queue *queue = loan->aside ? array->runner->housekeeping : call->queue;
-    *held = (record){.entry = {.kind = SW_ENTRY_TASK, .queue = queue, .arrays = &held->use, .array_count = 1},
-                     .use = {&array->contents, loan->access},
-                     .label = call->label,
-                     .handle = sw_handle_use(array),
-                     .obstacles = 1};
+    *held =
+        (record){.request = {.kind = SW_REQUEST_TASK, .queue = queue, .arrays = &held->use, .array_count = 1},
+                 .use = {&array->contents, loan->access},
+                 .label = call->label,
+                 .handle = sw_handle_use(array),
+                 .obstacles = 1};
     loan->capacity = array->capacity;
     if (loan->access & SW_WRITE) {
         array->written = true;
@@ -111,27 +113,27 @@ static void submit(const sw_call *call, sw_loan *loan, sw_array *array)
         array->planned_facts = 0;
     }
     if (loan->access & SW_READ)
-        array->affinity.returns_to[SW_SIDE_CPU] = true;
+        array->usage.returns_to[SW_SIDE_CPU] = true;
     sw_busy_begin();
     sw_array_retain(array);
-    sw_ledger_lock();
-    sw_ledger_add(&held->entry);
+    sw_pending_lock();
+    sw_pending_add(&held->request);
     struct starpu_task *follower = follow_events(queue, loan);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     const int refused = follower ? starpu_task_submit(follower) : 0;
     STARPU_ASSERT(!refused); // a task without a codelet needs no worker
     starpu_data_acquire_on_node_cb(array->handle, STARPU_MAIN_RAM, sw_starpu_mode(loan->access),
                                    pass_obstacle, loan);
 }
 
-sw_status sw_private_lend(const sw_call *call, sw_loan *loan, sw_array *array)
+sw_status sw_private_lend(const sw_submission *call, sw_loan *loan, sw_array *array)
 {
     if (array->runner != call->queue->runner)
         return SW_REFUSE(call, SW_ERROR_ARGUMENT, "%s belongs to another runner than the queue", loan->noun);
     loan->record = malloc(sizeof *loan->record);
     if (!loan->record)
         return SW_REFUSE(call, SW_ERROR_MEMORY, "out of memory");
-    sw_ledger_throttle();
+    sw_pending_throttle();
     sw_order_lock();
     const sw_status status = prepare(call, loan, array);
     if (status == SW_OK)
@@ -169,14 +171,14 @@ static void publish(sw_array *array, const sw_loan *loan, const sw_loan_outcome 
         array->contents.length = array->contents.extent = outcome->length;
     if (!failure && !array->contents.marked)
         return;
-    sw_ledger_lock();
+    sw_pending_lock();
     array->contents.marked = failure != NULL;
     if (overwrites)
         array->needed_capacity = outcome->status == SW_ERROR_CAPACITY ? outcome->length : 0;
     array->intact = overwrites ? 0 : sw_min(loan->length, array->failure ? array->intact : UINT64_MAX);
     sw_failure_release(array->failure);
     array->failure = sw_failure_retain(failure);
-    sw_ledger_unlock();
+    sw_pending_unlock();
 }
 
 void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome)
@@ -191,17 +193,17 @@ void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome)
     if (observer && !failure)
         observer->message_ended(&array->contents, loan->access == SW_READ,
                                 outcome->length * array->contents.item_size, outcome->started);
-    sw_ledger_lock();
-    sw_ledger_finish(&held->entry);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    sw_pending_finish(&held->request);
+    sw_pending_unlock();
     starpu_data_release_on_node(held->handle, STARPU_MAIN_RAM);
 
-    sw_ledger_lock();
+    sw_pending_lock();
     if (failure && !loan->aside)
-        sw_failures_add(&held->entry.queue->failures, failure,
-                        (sw_position){.sequence = held->entry.sequence});
-    sw_ledger_remove(&held->entry);
-    sw_ledger_unlock();
+        sw_failures_add(&held->request.queue->failures, failure,
+                        (sw_position){.sequence = held->request.sequence});
+    sw_pending_remove(&held->request);
+    sw_pending_unlock();
     sw_failure_release(failure);
     sw_failure_release(held->cause);
     sw_array_unreference(array);

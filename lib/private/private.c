@@ -69,16 +69,16 @@ int sw_private_spare_processor(void)
     return sw_the_engine.spare_processor;
 }
 
-void sw_private_add_tenant(sw_runner *runner, sw_tenant *tenant)
+void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook)
 {
     sw_order_lock();
-    sw_list_append(&runner->tenants, &tenant->in_runner);
+    sw_list_append(&runner->destroy_hooks, &hook->in_runner);
     sw_order_unlock();
 }
 
-void sw_private_remove_tenant(sw_tenant *tenant)
+void sw_private_remove_destroy_hook(sw_destroy_hook *hook)
 {
     sw_order_lock();
-    sw_list_remove(&tenant->in_runner);
+    sw_list_remove(&hook->in_runner);
     sw_order_unlock();
 }

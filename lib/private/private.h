@@ -39,8 +39,8 @@ SW_API sw_status sw_private_runner_create(const sw_runner_options *options, cons
 /* That core's processor, or -1. */
 SW_API int sw_private_spare_processor(void);
 
-SW_API void sw_private_add_tenant(sw_runner *runner, sw_tenant *tenant);
-SW_API void sw_private_remove_tenant(sw_tenant *tenant);
+SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
+SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 
 /* sw_runner_may_wait(). */
 SW_API sw_status sw_private_may_wait(const char *function, const sw_runner *runner);
@@ -48,18 +48,18 @@ SW_API sw_status sw_private_may_wait(const char *function, const sw_runner *runn
 /* ---- Loans: operations that use an array's host memory, and occupy no worker ---- */
 
 /* One public call on a queue. */
-typedef struct sw_call {
+typedef struct sw_submission {
     sw_queue *queue;
     sw_label label;
     bool synchronous;
-} sw_call;
+} sw_submission;
 
 /* Takes up the thread's sw_with() options, and checks that the queue is the runner's and not recording. */
-SW_API sw_status sw_private_begin(sw_call *call, const char *function, sw_queue *queue,
+SW_API sw_status sw_private_begin(sw_submission *call, const char *function, sw_queue *queue,
                                   const sw_runner *runner);
 
 /* Sets sw_last_error() to the call's label and the text. SW_REFUSE() then gives `status`. */
-SW_API SW_PRINTF(2) void sw_private_set_call_error(const sw_call *call, const char *format, ...);
+SW_API SW_PRINTF(2) void sw_private_set_call_error(const sw_submission *call, const char *format, ...);
 #define SW_REFUSE(call, status, ...) (sw_private_set_call_error(call, __VA_ARGS__), (status))
 
 typedef struct sw_loan {
@@ -86,7 +86,7 @@ typedef struct sw_loan_outcome {
 } sw_loan_outcome;
 
 /* Submits a loan of the array. If this fails, `granted` is not called. */
-SW_API sw_status sw_private_lend(const sw_call *call, sw_loan *loan, sw_array *array);
+SW_API sw_status sw_private_lend(const sw_submission *call, sw_loan *loan, sw_array *array);
 
 /* Ends a granted loan. One with a mark fails as skipped work does, whatever the outcome. */
 SW_API void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome);

@@ -109,7 +109,7 @@ static bool read_uses(reader *in, const json_t *list, bool writes)
     return true;
 }
 
-static bool read_task(reader *in, uint32_t lane, sw_span span, json_t *args)
+static bool read_task(reader *in, uint32_t lane, sw_interval span, json_t *args)
 {
     sw_timeline *run = in->run;
     sw_task_record task = {
@@ -135,7 +135,7 @@ static bool read_task(reader *in, uint32_t lane, sw_span span, json_t *args)
     return allocated(in, SW_VECTOR_PUSH(run->tasks, task));
 }
 
-static bool read_transfer(reader *in, uint32_t lane, sw_span span, json_t *args)
+static bool read_transfer(reader *in, uint32_t lane, sw_interval span, json_t *args)
 {
     json_int_t bytes = 0;
     json_int_t array = 0;
@@ -152,7 +152,7 @@ static bool read_slice(reader *in, json_int_t thread, json_t *event, json_t *arg
     const uint32_t lane = (uint32_t)(thread - 1);
     double start = 0;
     double duration = 0;
-    sw_span span;
+    sw_interval span;
     if (json_unpack_ex(event, &in->error, 0, "{sF sF}", "ts", &start, "dur", &duration) != 0 ||
         !read_time(in, start, &span.start) || !read_time(in, duration, &span.end))
         return false;

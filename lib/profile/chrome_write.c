@@ -46,7 +46,7 @@ static void emit_metadata(writer *out, const char *name, size_t thread, json_t *
                         (json_int_t)thread, "args", args));
 }
 
-static void emit_slice(writer *out, const char *category, const char *name, uint32_t lane, sw_span span,
+static void emit_slice(writer *out, const char *category, const char *name, uint32_t lane, sw_interval span,
                        json_t *args)
 {
     emit(out, json_pack("{ss ss ss si sI sf sf so}", "ph", "X", "cat", category, "name",

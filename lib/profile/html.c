@@ -54,7 +54,8 @@ static void write_names(FILE *stream, const sw_timeline *run)
     fputc(']', stream);
 }
 
-static void write_place(FILE *stream, const sw_timeline *run, size_t position, uint32_t lane, sw_span span)
+static void write_place(FILE *stream, const sw_timeline *run, size_t position, uint32_t lane,
+                        sw_interval span)
 {
     fprintf(stream, "%s\n[%u,%" PRId64 ",%" PRId64, comma(position), lane, span.start - run->origin,
             span.end - span.start);

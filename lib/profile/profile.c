@@ -15,7 +15,7 @@ enum {
 
 typedef struct launch_record {
     sw_step_record step;
-    sw_span span;
+    sw_interval span;
     uint32_t worker;
     uint32_t group_size;
 } launch_record;
@@ -23,7 +23,7 @@ typedef struct launch_record {
 /* All but the labels is allocated at the start, so no work goes uncounted for want of memory. */
 typedef struct tables {
     sw_listener listener;
-    sw_span span;
+    sw_interval span;
     sw_profile_summary totals;
     sw_labels labels;
     sw_crossings crossings;
@@ -47,10 +47,10 @@ static double seconds_of(int64_t nanoseconds)
 }
 
 /* Work that began before the profile counts from the profile's start. */
-static sw_span within_profile(sw_span span)
+static sw_interval within_profile(sw_interval span)
 {
     const int64_t start = span.start > profile->span.start ? span.start : profile->span.start;
-    return (sw_span){start, span.end > start ? span.end : start};
+    return (sw_interval){start, span.end > start ? span.end : start};
 }
 
 static void add_worker(unsigned id)
@@ -63,8 +63,8 @@ static void add_worker(unsigned id)
     profile->totals.worker_count += row == profile->totals.worker_count;
     profile->row_of_worker[id] = row;
     memcpy(profile->workers[row].device, device.text, sizeof device.text);
-    profile->workers[row].is_gpu = worker->side == SW_SIDE_CUDA;
-    profile->workers[row].threads = worker->side == SW_SIDE_CUDA ? 0 : worker->cores.count;
+    profile->workers[row].is_gpu = worker->side == SW_SIDE_GPU;
+    profile->workers[row].threads = worker->side == SW_SIDE_GPU ? 0 : worker->cores.count;
 }
 
 static void workers_started(sw_listener *listener)
@@ -162,7 +162,7 @@ static void transfer_ended(sw_listener *listener, const sw_transfer_report *repo
     sw_profile_route **route = &profile->route_of[report->from][report->to];
     if (!*route)
         *route = find_route(report->from, report->to);
-    const sw_span span = within_profile(report->span);
+    const sw_interval span = within_profile(report->span);
     (*route)->transfers++;
     (*route)->bytes += report->bytes;
     (*route)->seconds += seconds_of(span.end - span.start);

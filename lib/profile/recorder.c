@@ -26,9 +26,9 @@ static void workers_started(sw_listener *listener)
     for (unsigned id = 0; id < sw_worker_count; id++) {
         const sw_worker *worker = &sw_workers[id];
         if (worker->usable)
-            recorder->lane_of_worker[id] = sw_timeline_lane(
-                &recorder->timeline, worker->side == SW_SIDE_CUDA ? SW_LANE_GPU : SW_LANE_CPU,
-                sw_place_of_worker(worker).text);
+            recorder->lane_of_worker[id] =
+                sw_timeline_lane(&recorder->timeline, worker->side == SW_SIDE_GPU ? SW_LANE_GPU : SW_LANE_CPU,
+                                 sw_place_of_worker(worker).text);
     }
 }
 
@@ -46,7 +46,7 @@ static bool keep_task(sw_recorder *recorder, const sw_task_report *report)
     if (job->worker == SW_CALLBACK_WORKER)
         recorder->lane_of_worker[job->worker] =
             sw_timeline_lane(timeline, SW_LANE_CPU, sw_place_of_worker(report->worker).text);
-    const sw_task_record task = {.id = report->task->entry.sequence,
+    const sw_task_record task = {.id = report->task->request.sequence,
                                  .submitted = report->submitted,
                                  .span = report->span,
                                  .first_step = timeline->steps.count,

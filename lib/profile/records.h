@@ -9,10 +9,10 @@ typedef struct sw_place {
     char text[SW_PROFILE_PLACE_SIZE];
 } sw_place;
 
-typedef struct sw_span {
+typedef struct sw_interval {
     int64_t start;
     int64_t end;
-} sw_span;
+} sw_interval;
 
 /* One run of one operation. */
 typedef struct sw_step_record {

@@ -31,7 +31,7 @@ typedef struct sw_array_use {
 typedef struct sw_task_record {
     uint64_t id; /* rises in submission order */
     int64_t submitted;
-    sw_span span;
+    sw_interval span;
     size_t first_step;
     size_t first_use;
     uint32_t step_count;
@@ -41,7 +41,7 @@ typedef struct sw_task_record {
 } sw_task_record;
 
 typedef struct sw_transfer_record {
-    sw_span span;
+    sw_interval span;
     uint64_t bytes;
     uint64_t array;
     uint32_t lane;

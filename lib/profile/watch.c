@@ -45,7 +45,7 @@ sw_place sw_place_of_worker(const sw_worker *worker)
 {
     if (worker == &sw_workers[SW_CALLBACK_WORKER])
         return (sw_place){"callbacks"};
-    return place(worker->side == SW_SIDE_CUDA ? "cuda" : "cpu", worker->number);
+    return place(worker->side == SW_SIDE_GPU ? "cuda" : "cpu", worker->number);
 }
 
 sw_place sw_place_of_node(unsigned node)
@@ -138,7 +138,7 @@ static void collect(route *way, bool waits)
         transfer *ended = way->first;
         way->first = ended->next;
         in_flight_count--;
-        sw_span *span = &ended->report.span;
+        sw_interval *span = &ended->report.span;
         if (span->start < way->busy_until)
             span->start = way->busy_until;
         const int64_t now = sw_clock_nanoseconds();

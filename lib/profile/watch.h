@@ -10,7 +10,7 @@
 typedef struct sw_task_report {
     const sw_task *task;
     const sw_worker *worker;
-    sw_span span;
+    sw_interval span;
     int64_t submitted; /* or the start, if nobody watched then */
 } sw_task_report;
 
@@ -26,7 +26,7 @@ typedef struct sw_transfer_report {
     uint64_t array;
     const void *wrapped; /* its memory, if that is the user's */
     bool goes_home;      /* to that memory */
-    sw_span span;
+    sw_interval span;
 } sw_transfer_report;
 
 /* Its functions are called under the watch lock. */

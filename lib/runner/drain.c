@@ -2,11 +2,11 @@
 
 #include "lib/runtime/wait.h"
 
-sw_status sw_runner_warn_tenants(sw_runner *runner)
+sw_status sw_runner_prepare_hooks(sw_runner *runner)
 {
-    for (sw_link *link = runner->tenants.next; link != &runner->tenants; link = link->next) {
-        sw_tenant *tenant = SW_CONTAINER(link, sw_tenant, in_runner);
-        SW_TRY(tenant->warn(tenant));
+    for (sw_link *link = runner->destroy_hooks.next; link != &runner->destroy_hooks; link = link->next) {
+        sw_destroy_hook *hook = SW_CONTAINER(link, sw_destroy_hook, in_runner);
+        SW_TRY(hook->prepare(hook));
     }
     return SW_OK;
 }
@@ -18,7 +18,7 @@ static bool is_idle(const void *runner)
 
 void sw_runner_sleep_until_idle(const sw_runner *runner)
 {
-    sw_ledger_lock();
-    sw_ledger_sleep(is_idle, runner);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    sw_pending_sleep(is_idle, runner);
+    sw_pending_unlock();
 }

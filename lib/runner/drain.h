@@ -6,14 +6,15 @@
 
 #include <starweave/runner.h>
 
-/* Something that must be gone before its runner is. A runner warns all its tenants, then evicts each. */
-typedef struct sw_tenant {
+/* Something that must be gone before its runner is. A runner prepares all its hooks, then destroys each. */
+typedef struct sw_destroy_hook {
     sw_link in_runner;
-    sw_status (*warn)(struct sw_tenant *tenant);  /* fails only without memory, and then the runner stays */
-    sw_status (*evict)(struct sw_tenant *tenant); /* always removes it */
-} sw_tenant;
+    sw_status (*prepare)(
+        struct sw_destroy_hook *hook); /* fails only without memory, and then the runner stays */
+    sw_status (*destroy)(struct sw_destroy_hook *hook); /* always removes it */
+} sw_destroy_hook;
 
-sw_status sw_runner_warn_tenants(sw_runner *runner);
+sw_status sw_runner_prepare_hooks(sw_runner *runner);
 void sw_runner_sleep_until_idle(const sw_runner *runner);
 
 #endif

@@ -28,7 +28,7 @@ static sw_link members = {&members, &members};
 /* The work is awaited on a thread of its own, which exit() can leave behind. */
 static struct {
     pthread_t exiting;
-    atomic_bool has_tenants;
+    atomic_bool has_hooks;
     atomic_bool has_ended;
     bool is_complete;
     sw_status status;
@@ -66,23 +66,23 @@ static bool may_write_stack(const sw_runner *runner)
         const sw_array *array = SW_CONTAINER(link, sw_array, in_runner);
         if (!array->is_wrapped || (uintptr_t)array->wrapped - (uintptr_t)stack >= size)
             continue;
-        sw_ledger_lock();
+        sw_pending_lock();
         found = array->writes_ended != array->writes_submitted;
-        sw_ledger_unlock();
+        sw_pending_unlock();
         found = found || (is_away(array) && !array->wrapping.resident);
     }
     return found;
 }
 
-/* Tenants are warned as in a destroy, since other ranks may be waiting to hear that this one sends no more.
+/* Hooks are prepared as in a destroy, since other ranks may be waiting to hear that this one sends no more.
  */
 static bool prepare(sw_runner *runner)
 {
     sw_order_lock();
     const bool is_safe = !may_write_stack(runner);
     sw_order_unlock();
-    finish.has_tenants |= !sw_list_is_empty(&runner->tenants);
-    return is_safe && sw_runner_warn_tenants(runner) == SW_OK;
+    finish.has_hooks |= !sw_list_is_empty(&runner->destroy_hooks);
+    return is_safe && sw_runner_prepare_hooks(runner) == SW_OK;
 }
 
 /* Results reach wrapped memory, and errors are heard. A resident array stays where it is: a program that has
@@ -130,7 +130,7 @@ static bool await(bool (*is_done)(void))
     double latest = -1;
     for (int64_t since = 0; !is_done(); usleep(1000)) {
         double progress = sw_transfer_count + sw_workers[SW_CALLBACK_WORKER].busy_until;
-        bool is_busy = finish.has_tenants || sw_workers[SW_CALLBACK_WORKER].running > 0;
+        bool is_busy = finish.has_hooks || sw_workers[SW_CALLBACK_WORKER].running > 0;
         for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
             progress += worker->busy_until;
             is_busy |= worker->running > 0;

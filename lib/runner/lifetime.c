@@ -62,7 +62,7 @@ static sw_status check_conflicts(const sw_runner_options *options)
         return SW_FAIL(SW_ERROR_CONFLICT,
                        "sw_runner_create: reserved_cores %d was asked for, but %s has set %d",
                        options->reserved_cores, owner, engine->reserved_cores);
-    return sw_quota_check_conflicts(options, owner);
+    return sw_limits_check_conflicts(options, owner);
 }
 
 static void stop(void)
@@ -80,7 +80,7 @@ static void stop(void)
     locale_t locale = sw_c_locale_enter();
     starpu_shutdown();
     sw_c_locale_leave(locale);
-    sw_quota_clear();
+    sw_limits_clear();
 }
 
 static void describe(const sw_runner_options *options, bool attached)
@@ -115,7 +115,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
     if (attached && starpu_init(NULL) != 0) // this only takes a reference
         status = SW_FAIL(SW_ERROR_UNAVAILABLE, "sw_runner_create: cannot join the running StarPU");
     if (status != SW_OK) {
-        sw_quota_clear();
+        sw_limits_clear();
         return status;
     }
 
@@ -124,7 +124,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
     if (!sw_workers_setup(attached ? NULL : layout.teams))
         status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: CUDA cannot allocate pinned memory");
     if (status == SW_OK)
-        status = sw_quota_open_disk();
+        status = sw_limits_open_disk();
     if (status == SW_OK)
         status = attached ? check_conflicts(options) : sw_idle_start();
     if (status == SW_OK)

@@ -29,7 +29,7 @@ static sw_status open_runner(const sw_runner_options *options, const sw_share *s
     sw_list_init(&runner->queues);
     sw_list_init(&runner->arrays);
     sw_list_init(&runner->graphs);
-    sw_list_init(&runner->tenants);
+    sw_list_init(&runner->destroy_hooks);
     SW_TRY(choose_policy(&runner->policy));
     SW_TRY(sw_engine_retain(options, share));
     sw_placement placement;
@@ -84,30 +84,30 @@ static bool is_blocked(const void *runner)
 sw_status sw_runner_may_wait(const char *function, const sw_runner *runner)
 {
     SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
-    sw_ledger_lock();
-    const sw_status status = sw_ledger_may_wait(function, is_blocked, runner);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const sw_status status = sw_pending_may_wait(function, is_blocked, runner);
+    sw_pending_unlock();
     return status;
 }
 
 static sw_status check_may_destroy(const sw_runner *runner)
 {
-    sw_ledger_lock();
-    const bool held = runner->holds > 0;
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const bool held = runner->acquires > 0;
+    sw_pending_unlock();
     if (held)
         return SW_FAIL(SW_ERROR_STATE, "sw_runner_destroy: one of its arrays is still acquired");
     return sw_runner_may_wait("sw_runner_destroy", runner);
 }
 
-/* Tenants go before the wait, since their pending work may end only when they do. */
-static sw_status evict_tenants(sw_runner *runner)
+/* Hooks run before the wait, since their pending work may end only when they do. */
+static sw_status run_destroy_hooks(sw_runner *runner)
 {
     sw_status status = SW_OK;
-    while (!sw_list_is_empty(&runner->tenants)) {
-        sw_tenant *tenant = SW_CONTAINER(runner->tenants.next, sw_tenant, in_runner);
-        const sw_status evicted = tenant->evict(tenant);
-        status = evicted == SW_OK ? status : evicted;
+    while (!sw_list_is_empty(&runner->destroy_hooks)) {
+        sw_destroy_hook *hook = SW_CONTAINER(runner->destroy_hooks.next, sw_destroy_hook, in_runner);
+        const sw_status hooked = hook->destroy(hook);
+        status = hooked == SW_OK ? status : hooked;
     }
     return status;
 }
@@ -118,9 +118,9 @@ sw_status sw_runner_destroy(sw_runner *runner)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
     SW_TRY(check_may_destroy(runner));
-    SW_TRY(sw_runner_warn_tenants(runner));
+    SW_TRY(sw_runner_prepare_hooks(runner));
     sw_exit_remove(runner);
-    const sw_status evicted = evict_tenants(runner);
+    const sw_status hooked = run_destroy_hooks(runner);
     sw_runner_sleep_until_idle(runner);
     while (!sw_list_is_empty(&runner->graphs))
         sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
@@ -140,7 +140,7 @@ sw_status sw_runner_destroy(sw_runner *runner)
     if (runner->shares_workers)
         sw_busy_end();
     free(runner);
-    status = status == SW_OK ? evicted : status;
+    status = status == SW_OK ? hooked : status;
     const sw_status released = sw_engine_release(status == SW_OK);
     return status == SW_OK ? released : status;
 }
@@ -150,7 +150,7 @@ sw_status sw_runner_get_info(const sw_runner *runner, sw_runner_info *info)
     SW_REQUIRE(runner);
     SW_REQUIRE(info);
     *info = (sw_runner_info){.policy = runner->policy,
-                             .device = runner->number[SW_SIDE_CUDA],
+                             .device = runner->number[SW_SIDE_GPU],
                              .team = runner->number[SW_SIDE_CPU],
                              .core_count = sw_the_engine.core_count,
                              .team_count = sw_the_engine.team_count,

@@ -51,7 +51,7 @@ static sw_status start(struct starpu_conf *conf, hwloc_topology_t topology, cons
     // StarPU aborts at the first NUMA node that it was not built for. Without this it takes all as one.
     if (hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE) > STARPU_MAXNUMANODES)
         sw_override(&overrides, "STARPU_USE_NUMA", NULL);
-    sw_quota_override(&overrides, gpus->count, gpus->numbers, gpus->free_bytes);
+    sw_limits_override(&overrides, gpus->count, gpus->numbers, gpus->free_bytes);
     // StarPU would misread its model under a decimal comma, and measure the bus in this process.
     locale_t locale = sw_c_locale_enter();
     const int error = overrides.failed ? -ENOMEM : starpu_init(conf);
@@ -69,7 +69,7 @@ static sw_status start_on(hwloc_topology_t topology, const sw_runner_options *op
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     SW_TRY(sw_scheduler_find(options->scheduler, &conf.sched_policy));
-    SW_TRY(sw_quota_read(options));
+    SW_TRY(sw_limits_read(options));
     // Once this process has opened a GPU in exclusive-process mode, no other can measure it.
     sw_bus_model model;
     SW_TRY(find_bus_model(&conf, topology, &model));

@@ -123,7 +123,7 @@ static sw_status enrol(const char *function, sw_array *array, const sw_array_sou
     if (source->adopts)
         array->handle = source->data;
     else
-        SW_TRY(sw_quota_charge(function, 0, sw_array_quota(array, array->capacity)));
+        SW_TRY(sw_limits_charge(function, 0, sw_array_charge(array, array->capacity)));
     array->id = ++latest_id;
     sw_list_append(&array->runner->arrays, &array->in_runner);
     return SW_OK;
@@ -163,14 +163,14 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                           .wrapping = {.with_caller = source->wraps && !source->adopts},
                           .home = source->node,
                           .capacity = length,
-                          .affinity = {.returns_to = {source->wraps && source->node == STARPU_MAIN_RAM,
-                                                      source->wraps && source->node > STARPU_MAIN_RAM}},
+                          .usage = {.returns_to = {source->wraps && source->node == STARPU_MAIN_RAM,
+                                                   source->wraps && source->node > STARPU_MAIN_RAM}},
                           .written = source->wraps,
                           .length_is_planned = true,
                           .planned_length = length};
     if (owns_items)
         created->own_items = (char *)sw_align_up((uintptr_t)(created + 1), ITEMS_ALIGNMENT);
-    sw_list_init(&created->holds);
+    sw_list_init(&created->acquires);
     sw_list_init(&created->in_recent);
     sw_list_init(&created->wrapping.in_queue_due);
     sw_list_init(&created->wrapping.in_all_due);
@@ -194,9 +194,9 @@ static void bring_home_for_good(sw_array *array)
 {
     SW_DEFAULT_FP_ENVIRONMENT();
     sw_order_lock();
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_wrapped_forget(array);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     starpu_data_handle_t handle = sw_handle_keep(array);
     sw_order_unlock();
     if (handle && !array->is_adopted)
@@ -214,12 +214,12 @@ void sw_array_discard(sw_array *array)
     sw_order_lock();
     if (wrapped_bytes(array) > 0)
         tdelete(array, &wrapped_tree, compare_ranges);
-    sw_ledger_lock();
+    sw_pending_lock();
     if (array->users > 0 && !array->is_wrapped)
         sw_lookahead_note_destroyed(array);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     sw_handle_drop(array);
-    sw_quota_recount(sw_array_quota(array, array->capacity), 0);
+    sw_limits_recount(sw_array_charge(array, array->capacity), 0);
     array->destroyed = true;
     sw_list_remove(&array->in_runner);
     sw_order_unlock();
@@ -242,16 +242,16 @@ sw_status sw_array_destroy(sw_array *array)
     if (!array)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_status status = SW_OK;
-    if (!sw_list_is_empty(&array->holds))
+    if (!sw_list_is_empty(&array->acquires))
         status = SW_FAIL(SW_ERROR_STATE, "%s: the array is still acquired; release it first", __func__);
     else if (array->is_wrapped && (status = sw_thread_may_wait(__func__)) == SW_OK)
-        status = sw_ledger_wait(__func__, is_unused, is_blocked, array);
+        status = sw_pending_wait(__func__, is_unused, is_blocked, array);
     const bool refused = status != SW_OK;
     if (!refused && array->is_wrapped && array->failure && sw_failure_is_news(array->failure))
         status = sw_failure_report(array->failure);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     if (!refused)
         sw_array_discard(array);
     return status;

@@ -26,8 +26,8 @@ static void on_ready(void *argument)
     if (task->when_ready)
         task->when_ready(task);
     sw_job_estimate(&task->job);
-    if (task->entry.demand == SW_DEMAND_EITHER && sw_affinity_weigh(&task->job, starpu_task_get_current()) &&
-        task->when_well_placed)
+    if (task->request.demand == SW_DEMAND_EITHER &&
+        sw_transfer_cost_weigh(&task->job, starpu_task_get_current()) && task->when_well_placed)
         task->when_well_placed(task);
 }
 
@@ -50,10 +50,10 @@ static void on_finished(void *argument)
     sw_closing_stop_here();
     sw_job_finish(job);
     sw_task_settle_marks(task);
-    if (task->entry.has_wrapped) {
-        sw_ledger_lock();
-        sw_ledger_finish(&task->entry);
-        sw_ledger_unlock();
+    if (task->request.has_wrapped) {
+        sw_pending_lock();
+        sw_pending_finish(&task->request);
+        sw_pending_unlock();
     }
     const sw_observer *observer = sw_current_observer;
     if (observer)
@@ -64,9 +64,9 @@ static void on_finished(void *argument)
 static void on_ended(void *argument)
 {
     sw_task *task = argument;
-    sw_ledger_lock();
-    sw_ledger_remove(&task->entry);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    sw_pending_remove(&task->request);
+    sw_pending_unlock();
     for (uint32_t s = 0; s < task->job.slot_count; s++)
         sw_array_unreference(sw_array_of(task->job.arrays[s].contents));
     sw_task_dispose(task);
@@ -116,7 +116,7 @@ static bool attach_data(struct starpu_task *starpu, const sw_task *task, const s
         STARPU_TASK_SET_MODE(starpu, sw_starpu_mode(job->arrays[s].access), s);
     }
     if (job->has_scratch) {
-        const size_t bytes = sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_CUDA]);
+        const size_t bytes = sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_GPU]);
         STARPU_TASK_SET_HANDLE(starpu, sw_scratch_handle(bytes), job->slot_count);
         STARPU_TASK_SET_MODE(starpu, STARPU_SCRATCH, job->slot_count);
     }
@@ -145,24 +145,24 @@ void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *
     else
         direct(starpu, job);
 
-    task->entry = (sw_entry){.kind = SW_ENTRY_TASK,
-                             .queue = queue,
-                             .arrays = job->arrays,
-                             .array_count = job->slot_count,
-                             .deferred = deferred,
-                             .demand = starpu->where == STARPU_CPU || task->after_queue ? SW_SIDE_CPU
-                                       : starpu->where == STARPU_CUDA                   ? SW_SIDE_CUDA
-                                                                                        : SW_DEMAND_EITHER};
-    sw_ledger_lock();
-    if (task->after_queue && !sw_list_is_empty(&queue->entries)) {
-        task->entry.turn = starpu_task_create();
-        starpu_task_declare_deps_array(starpu, 1, &task->entry.turn);
+    task->request = (sw_request){.kind = SW_REQUEST_TASK,
+                                 .queue = queue,
+                                 .arrays = job->arrays,
+                                 .array_count = job->slot_count,
+                                 .deferred = deferred,
+                                 .demand = starpu->where == STARPU_CPU || task->after_queue ? SW_SIDE_CPU
+                                           : starpu->where == STARPU_CUDA                   ? SW_SIDE_GPU
+                                                                          : SW_DEMAND_EITHER};
+    sw_pending_lock();
+    if (task->after_queue && !sw_list_is_empty(&queue->requests)) {
+        task->request.sync_task = starpu_task_create();
+        starpu_task_declare_deps_array(starpu, 1, &task->request.sync_task);
     }
-    sw_ledger_add(&task->entry);
-    struct starpu_task *opening = sw_ledger_opening(queue);
-    if (opening)
-        starpu_task_declare_deps_array(starpu, 1, &opening);
-    sw_ledger_unlock();
+    sw_pending_add(&task->request);
+    struct starpu_task *sync_task = sw_pending_barrier_task(queue);
+    if (sync_task)
+        starpu_task_declare_deps_array(starpu, 1, &sync_task);
+    sw_pending_unlock();
     const int refused = starpu_task_submit(starpu);
     STARPU_ASSERT(!refused); // sw_task_check_fit() has found a worker
     sw_handles_trim();

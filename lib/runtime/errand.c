@@ -7,32 +7,32 @@
 void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node)
 {
     *errand =
-        (sw_errand){.entry = {.kind = SW_ENTRY_TASK,
-                              .queue = queue,
-                              .arrays = &errand->use,
-                              .array_count = 1,
-                              .demand = sw_node_place(node) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_CUDA},
+        (sw_errand){.request = {.kind = SW_REQUEST_TASK,
+                                .queue = queue,
+                                .arrays = &errand->use,
+                                .array_count = 1,
+                                .demand = sw_node_place(node) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_GPU},
                     .use = {.contents = &array->contents, .access = access},
                     .handle = array->handle,
                     .node = node};
     sw_busy_begin();
     sw_array_retain(array);
-    sw_ledger_lock();
-    sw_ledger_add(&errand->entry);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    sw_pending_add(&errand->request);
+    sw_pending_unlock();
 }
 
 void sw_errand_end(sw_errand *errand)
 {
     SW_DEFAULT_FP_ENVIRONMENT();
-    sw_ledger_lock();
-    sw_ledger_finish(&errand->entry);
-    sw_ledger_unlock();
-    // StarPU may be stopped as soon as the ledger is empty.
+    sw_pending_lock();
+    sw_pending_finish(&errand->request);
+    sw_pending_unlock();
+    // StarPU may be stopped as soon as the pending list is empty.
     starpu_data_release_on_node(errand->handle, (int)errand->node);
-    sw_ledger_lock();
-    sw_ledger_remove(&errand->entry);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    sw_pending_remove(&errand->request);
+    sw_pending_unlock();
     sw_array_unreference(sw_array_of(errand->use.contents));
     free(errand);
     sw_busy_end();

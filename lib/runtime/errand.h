@@ -6,14 +6,15 @@
 #include "lib/runtime/pending.h"
 
 typedef struct sw_errand {
-    sw_entry entry;
+    sw_request request;
     sw_job_array use;
     starpu_data_handle_t handle;
     unsigned node;
     struct CUevent_st *event;
 } sw_errand;
 
-/* Order lock. Enters an errand from malloc() in the ledger. The caller acquires the handle on `node`. */
+/* Order lock. Enters an errand from malloc() in the pending list. The caller acquires the handle on `node`.
+ */
 void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node);
 
 /* Releases the handle, and frees the errand. */

@@ -6,7 +6,7 @@
 #include <starweave/event.h>
 
 struct sw_event {
-    sw_marker *marker; /* its latest recording; ledger lock */
+    sw_marker *marker; /* its latest recording; pending lock */
 };
 
 sw_status sw_event_create(sw_event **event)
@@ -21,9 +21,9 @@ sw_status sw_event_destroy(sw_event *event)
     if (!event)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_marker_release(event->marker);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     free(event);
     return SW_OK;
 }
@@ -45,18 +45,18 @@ sw_status sw_event_record(sw_queue *queue, sw_event *event)
     sw_marker *marker = malloc(sizeof *marker);
     if (!marker)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
-    // One reference is the event's, and one the ledger's.
-    *marker = (sw_marker){.entry = {.kind = SW_ENTRY_MARKER, .queue = queue}, .references = 2};
-    sw_list_init(&marker->gates);
+    // One reference is the event's, and one the pending list's.
+    *marker = (sw_marker){.request = {.kind = SW_REQUEST_MARKER, .queue = queue}, .references = 2};
+    sw_list_init(&marker->barriers);
 
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_marker_release(event->marker);
     event->marker = marker;
-    const bool idle = sw_list_is_empty(&queue->entries);
-    sw_ledger_add(&marker->entry);
+    const bool idle = sw_list_is_empty(&queue->requests);
+    sw_pending_add(&marker->request);
     if (idle)
-        sw_ledger_remove(&marker->entry);
-    sw_ledger_unlock();
+        sw_pending_remove(&marker->request);
+    sw_pending_unlock();
     return SW_OK;
 }
 
@@ -66,22 +66,22 @@ sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
     SW_REQUIRE(event);
     SW_REQUIRE_OPEN(SW_CALL_USES);
     SW_TRY(refuse_recording(__func__, queue));
-    sw_gate *gate = malloc(sizeof *gate);
-    if (!gate)
+    sw_barrier *barrier = malloc(sizeof *barrier);
+    if (!barrier)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
 
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_marker *marker = event->marker;
     queue->follows_others |= marker != NULL;
     if (marker && !marker->complete) {
-        *gate = (sw_gate){.entry = {.kind = SW_ENTRY_GATE, .queue = queue}, .marker = marker};
-        sw_list_append(&marker->gates, &gate->in_marker);
-        sw_list_append(&queue->gates, &gate->in_gates);
-        sw_ledger_add(&gate->entry);
+        *barrier = (sw_barrier){.request = {.kind = SW_REQUEST_BARRIER, .queue = queue}, .marker = marker};
+        sw_list_append(&marker->barriers, &barrier->in_marker);
+        sw_list_append(&queue->barriers, &barrier->in_barriers);
+        sw_pending_add(&barrier->request);
     } else {
-        free(gate);
+        free(barrier);
     }
-    sw_ledger_unlock();
+    sw_pending_unlock();
     return SW_OK;
 }
 
@@ -92,7 +92,7 @@ static bool is_complete(const void *marker)
 
 static bool is_blocked(const void *marker)
 {
-    return ((const sw_marker *)marker)->entry.blocked;
+    return ((const sw_marker *)marker)->request.blocked;
 }
 
 /* `time` is set only if the event was recorded. */
@@ -100,18 +100,18 @@ static sw_status wait_for(const char *function, const sw_event *event, int64_t *
 {
     SW_REQUIRE_OPEN_IN(function, SW_CALL_WAITS);
     sw_status status = SW_OK;
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_marker *marker = event->marker;
     if (marker) {
         marker->references++;
-        status = sw_ledger_wait(function, is_complete, is_blocked, marker);
+        status = sw_pending_wait(function, is_complete, is_blocked, marker);
         if (status == SW_OK && !marker->handed_back)
             status = sw_wrapped_wait(function, NULL);
         marker->handed_back |= status == SW_OK;
         *time = marker->time;
         sw_marker_release(marker);
     }
-    sw_ledger_unlock();
+    sw_pending_unlock();
     return status;
 }
 
@@ -127,21 +127,21 @@ sw_status sw_event_query(sw_event *event, bool *complete)
     SW_REQUIRE(event);
     SW_REQUIRE(complete);
     SW_REQUIRE_OPEN(SW_CALL_USES);
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_marker *marker = event->marker;
     *complete = !marker || marker->handed_back;
     if (!*complete && marker->complete) {
         marker->references++;
         if (!marker->ticket) {
-            sw_ledger_unlock();
+            sw_pending_unlock();
             const uint64_t ticket = sw_wrapped_hand_back(NULL);
-            sw_ledger_lock();
+            sw_pending_lock();
             marker->ticket = ticket;
         }
         *complete = marker->handed_back = sw_wrapped_has_arrived(&marker->ticket);
         sw_marker_release(marker);
     }
-    sw_ledger_unlock();
+    sw_pending_unlock();
     return SW_OK;
 }
 

@@ -117,9 +117,9 @@ static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, co
     if (job->missing.bytes)
         return explain_missing(job, step, names);
 #ifdef SW_WITH_CUDA
-    if (job->cuda_error)
+    if (job->gpu_error)
         return sw_failure_create(SW_ERROR_DEVICE, NULL, "%s: CUDA could not launch it: %s", label.text,
-                                 cudaGetErrorString(job->cuda_error));
+                                 cudaGetErrorString(job->gpu_error));
 #endif
     if (step->halt != SW_HALT_NONE)
         return sw_explain_halt(step, names, failed->outcome.kept);
@@ -157,18 +157,18 @@ void sw_task_settle_marks(sw_task *task)
     const sw_job *job = &task->job;
     if (!job->failed && !job->met_marks)
         return;
-    const uint64_t sequence = task->failed_at.sequence ? task->failed_at.sequence : task->entry.sequence;
+    const uint64_t sequence = task->failed_at.sequence ? task->failed_at.sequence : task->request.sequence;
     const uint64_t first_rank = (uint64_t)job->rounds << SW_POSITION_BITS;
-    sw_ledger_lock();
+    sw_pending_lock();
     for (uint32_t i = 0; i < job->step_count; i++) {
         const sw_job_step *done = &job->steps[i];
         sw_failure *failure =
             sw_step_failed(done->step, &done->outcome) ? explain_step(job, done, &task->names[i]) : NULL;
         mark_outputs(job, done, failure);
         if (failure)
-            sw_failures_add(&task->entry.queue->failures, failure,
+            sw_failures_add(&task->request.queue->failures, failure,
                             (sw_position){sequence, first_rank + task->names[i].rank});
         sw_failure_release(failure);
     }
-    sw_ledger_unlock();
+    sw_pending_unlock();
 }

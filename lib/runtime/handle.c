@@ -41,7 +41,7 @@ starpu_data_handle_t sw_handle_new(sw_array *array, uint64_t capacity)
 {
     const sw_buffer buffer = describe_buffer(array, capacity);
     starpu_data_handle_t handle = sw_buffer_register(&buffer, -1, array->is_temporary);
-    if (!array->is_temporary && !sw_quota_fits_file(buffer.bytes))
+    if (!array->is_temporary && !sw_limits_fits_file(buffer.bytes))
         starpu_data_set_ooc_flag(handle, 0);
     return handle;
 }
@@ -100,9 +100,9 @@ static void drop_stale_replicas(sw_array *array)
 {
     if (array->in_place || !has_replica_away(array))
         return;
-    sw_ledger_lock();
-    const bool held = !sw_list_is_empty(&array->holds);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const bool held = !sw_list_is_empty(&array->acquires);
+    sw_pending_unlock();
     if (!held)
         starpu_data_acquire_cb(array->handle, STARPU_RW, release_at_home, array->handle);
 }
@@ -158,10 +158,10 @@ static bool is_being_fetched(const sw_array *array)
 /* An array that is only away is sent for, and is taken when its turn comes again. */
 static bool take_handle(sw_array *array)
 {
-    sw_ledger_lock();
-    const bool idle =
-        array->users == 0 && sw_list_is_empty(&array->holds) && sw_list_is_empty(&array->wrapping.in_transit);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const bool idle = array->users == 0 && sw_list_is_empty(&array->acquires) &&
+                      sw_list_is_empty(&array->wrapping.in_transit);
+    sw_pending_unlock();
     if (!idle || is_being_fetched(array))
         return false;
     if (!sw_handle_is_home(array)) {
@@ -197,7 +197,7 @@ void sw_handles_throttle(void)
         paused_at = count;
     if (count < sw_max(room(), paused_at) + FEWEST_KEPT)
         return;
-    sw_ledger_pause(FEWEST_KEPT / 2, PAUSE);
+    sw_pending_pause(FEWEST_KEPT / 2, PAUSE);
     sw_handles_trim();
     paused_at = recent_count;
 }

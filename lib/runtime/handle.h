@@ -11,7 +11,7 @@ enum {
 };
 
 /* The handle, for work that is about to be submitted, which takes wrapped memory from the caller. It stays
- * in `array->handle` while the ledger has an entry on the array. */
+ * in `array->handle` while the pending list has a request on the array. */
 starpu_data_handle_t sw_handle_use(sw_array *array);
 
 /* The handle, or NULL, which the array now keeps however long it is idle. */

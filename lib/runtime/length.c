@@ -24,18 +24,18 @@ static bool writers_are_blocked(const void *context)
 
 void sw_array_replan(sw_array *array)
 {
-    sw_ledger_lock();
-    if (array->writes_ended == array->writes_submitted && array->write_holds == 0) {
+    sw_pending_lock();
+    if (array->writes_ended == array->writes_submitted && array->write_acquires == 0) {
         array->planned_length = array->contents.length;
         array->length_is_planned = true;
     }
-    sw_ledger_unlock();
+    sw_pending_unlock();
 }
 
 sw_status sw_array_wait_for_writers(const char *function, const sw_array *array)
 {
-    const writers wanted = {.array = array, .writes = array->writes_submitted, .last = sw_ledger_sequence()};
-    return sw_ledger_wait(function, writers_have_ended, writers_are_blocked, &wanted);
+    const writers wanted = {.array = array, .writes = array->writes_submitted, .last = sw_pending_sequence()};
+    return sw_pending_wait(function, writers_have_ended, writers_are_blocked, &wanted);
 }
 
 sw_status sw_array_length(sw_array *array, size_t *length)
@@ -43,14 +43,14 @@ sw_status sw_array_length(sw_array *array, size_t *length)
     SW_REQUIRE(array);
     SW_REQUIRE(length);
     SW_REQUIRE_OPEN(SW_CALL_USES);
-    sw_ledger_lock();
+    sw_pending_lock();
     sw_status status = sw_array_wait_for_writers(__func__, array);
     if (status == SW_OK) {
         *length = array->contents.length;
         if (array->failure)
             status = sw_failure_report(array->failure);
     }
-    sw_ledger_unlock();
+    sw_pending_unlock();
     sw_order_lock();
     sw_array_replan(array);
     sw_order_unlock();
@@ -62,10 +62,10 @@ sw_status sw_array_needed_capacity(sw_array *array, size_t *capacity)
     SW_REQUIRE(array);
     SW_REQUIRE(capacity);
     SW_REQUIRE_OPEN(SW_CALL_USES);
-    sw_ledger_lock();
+    sw_pending_lock();
     const sw_status status = sw_array_wait_for_writers(__func__, array);
     if (status == SW_OK)
         *capacity = sw_max(array->needed_capacity, array->contents.length);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     return status;
 }

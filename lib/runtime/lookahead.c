@@ -57,10 +57,10 @@ static bool has_stalled(progress *latest)
     bool running = sw_workers[SW_CALLBACK_WORKER].running > 0;
     for (unsigned id = 0; id < sw_worker_count; id++)
         running |= sw_workers[id].running > 0;
-    sw_ledger_lock();
-    const progress now = {sw_ledger_sequence() - sw_ledger_count.entries, sw_clock_nanoseconds()};
-    const int64_t patience = sw_ledger_holder_waits() ? TICK : PATIENCE;
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const progress now = {sw_pending_sequence() - sw_pending_count.requests, sw_clock_nanoseconds()};
+    const int64_t patience = sw_pending_holder_waits() ? TICK : PATIENCE;
+    sw_pending_unlock();
     const bool quiet = !running && now.ended == latest->ended;
     const bool stalled = quiet && now.time - latest->time >= patience;
     if (!quiet || stalled)
@@ -76,7 +76,7 @@ static void take_due(account *from, bool stalled, struct starpu_task_list *due)
             return;
         sw_list_remove(&first->link);
         deferred_count--;
-        starpu_task_list_push_back(due, first->opening);
+        starpu_task_list_push_back(due, first->sync_task);
     }
 }
 
@@ -111,7 +111,7 @@ static void *open_in_turn(void *unused)
 bool sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const sw_queue *queue)
 {
     account *own = &accounts[queue->id % ACCOUNTS];
-    const size_t allowance = sw_min(ALLOWANCE, sw_quota_spare_host_bytes());
+    const size_t allowance = sw_min(ALLOWANCE, sw_limits_spare_host_bytes());
     if (own->destroyed <= own->freed + allowance)
         return false;
     pthread_mutex_lock(&lock);
@@ -122,8 +122,9 @@ bool sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const s
     }
     const bool defers = started;
     if (defers) {
-        *deferral = (sw_deferral){.opening = starpu_task_create(), .until_freed = own->destroyed - allowance};
-        starpu_task_declare_deps_array(task, 1, &deferral->opening);
+        *deferral =
+            (sw_deferral){.sync_task = starpu_task_create(), .until_freed = own->destroyed - allowance};
+        starpu_task_declare_deps_array(task, 1, &deferral->sync_task);
         sw_list_append(&own->deferred, &deferral->link);
         if (deferred_count++ == 0)
             pthread_cond_signal(&changed);

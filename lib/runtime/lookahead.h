@@ -10,7 +10,7 @@
 
 typedef struct sw_deferral {
     sw_link link;
-    struct starpu_task *opening;
+    struct starpu_task *sync_task;
     uint64_t until_freed;
 } sw_deferral;
 

@@ -91,7 +91,7 @@ static sw_status prepare_disk(const char *folder)
     return SW_OK;
 }
 
-sw_status sw_quota_read(const sw_runner_options *options)
+sw_status sw_limits_read(const sw_runner_options *options)
 {
     SW_TRY(read_limit("gpu_memory", options->gpu_memory, "SW_GPU_MEMORY", mebibyte, &limits.gpu));
     SW_TRY(read_limit("host_memory", options->host_memory, "SW_HOST_MEMORY", mebibyte, &limits.host));
@@ -116,8 +116,8 @@ static void override_gpu(sw_overrides *overrides, int number, size_t free_bytes)
     sw_override_number(overrides, name, sw_min(asked, usable_part(free_bytes) / mebibyte));
 }
 
-void sw_quota_override(sw_overrides *overrides, int gpu_count, const int *gpu_numbers,
-                       const size_t *gpu_free_bytes)
+void sw_limits_override(sw_overrides *overrides, int gpu_count, const int *gpu_numbers,
+                        const size_t *gpu_free_bytes)
 {
     for (int i = 0; i < gpu_count; i++)
         override_gpu(overrides, gpu_numbers[i], gpu_free_bytes[i]);
@@ -136,7 +136,7 @@ void sw_quota_override(sw_overrides *overrides, int gpu_count, const int *gpu_nu
     sw_override_default(overrides, "STARPU_MINIMUM_CLEAN_BUFFERS", "0");
 }
 
-sw_status sw_quota_open_disk(void)
+sw_status sw_limits_open_disk(void)
 {
     if (!*limits.folder)
         return SW_OK;
@@ -151,7 +151,7 @@ sw_status sw_quota_open_disk(void)
     limits.host_budget = host;
     // The arrays of two GPU tasks may be crossing the host at once, and none of those can be evicted.
     for (sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++)
-        if (worker->side == SW_SIDE_CUDA)
+        if (worker->side == SW_SIDE_GPU)
             worker->memory = sw_min(worker->memory, sw_node_memory(STARPU_MAIN_RAM) / 2);
     // Other processes may share the folder, and StarPU makes and removes subfolders as it measures.
     char own[sizeof limits.folder + sizeof "/starweave-XXXXXX"];
@@ -169,7 +169,7 @@ sw_status sw_quota_open_disk(void)
     return SW_OK;
 }
 
-void sw_quota_clear(void)
+void sw_limits_clear(void)
 {
     sw_disk_close();
     memset(&limits, 0, sizeof limits);
@@ -183,7 +183,7 @@ static sw_status check_same(const char *option, size_t asked, size_t set, const 
                    option, asked, owner);
 }
 
-sw_status sw_quota_check_conflicts(const sw_runner_options *options, const char *owner)
+sw_status sw_limits_check_conflicts(const sw_runner_options *options, const char *owner)
 {
     if (options->disk_folder && strcmp(options->disk_folder, limits.folder) != 0)
         return SW_FAIL(SW_ERROR_CONFLICT, "sw_runner_create: disk_folder \"%s\" was asked for, but %s has %s",
@@ -193,23 +193,23 @@ sw_status sw_quota_check_conflicts(const sw_runner_options *options, const char 
     return check_same("disk_space", options->disk_space, limits.disk, owner);
 }
 
-bool sw_quota_fits_file(size_t bytes)
+bool sw_limits_fits_file(size_t bytes)
 {
     return !*limits.folder || bytes <= limits.largest_file;
 }
 
 static size_t host_part(size_t bytes)
 {
-    return sw_quota_fits_file(bytes) ? 0 : bytes;
+    return sw_limits_fits_file(bytes) ? 0 : bytes;
 }
 
-void sw_quota_recount(size_t before, size_t after)
+void sw_limits_recount(size_t before, size_t after)
 {
     limits.charged += after - before;
     limits.kept_on_host += host_part(after) - host_part(before);
 }
 
-sw_status sw_quota_charge(const char *function, size_t before, size_t after)
+sw_status sw_limits_charge(const char *function, size_t before, size_t after)
 {
     if (after == before)
         return SW_OK;
@@ -231,11 +231,11 @@ sw_status sw_quota_charge(const char *function, size_t before, size_t after)
     if (refusal)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: the host is full, and so is disk folder \"%s\": %s", function,
                        limits.folder, strerror(refusal));
-    sw_quota_recount(before, after);
+    sw_limits_recount(before, after);
     return SW_OK;
 }
 
-size_t sw_quota_spare_host_bytes(void)
+size_t sw_limits_spare_host_bytes(void)
 {
     return limits.host ? limits.host - sw_min(limits.charged, limits.host) : SIZE_MAX;
 }

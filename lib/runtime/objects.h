@@ -1,7 +1,7 @@
 /* The insides of runners, queues and arrays.
  *
  * Two process-wide locks guard them. The order lock is held while anything is submitted, so that what is
- * planned for an array matches the order that StarPU sees. The ledger lock guards what finishing tasks
+ * planned for an array matches the order that StarPU sees. The pending lock guards what finishing tasks
  * change, and is held only briefly. Take them in that order, and wait for work under neither. The order lock
  * nests. */
 #ifndef SW_RUNTIME_OBJECTS_H
@@ -24,11 +24,11 @@ struct sw_runner {
     sw_link queues;            /* order lock */
     sw_link arrays;            /* order lock */
     sw_link graphs;            /* order lock */
-    sw_link tenants;           /* order lock */
+    sw_link destroy_hooks;     /* order lock */
     bool shares_workers;       /* order lock: with the application's tasks, so it counts as busy */
-    size_t pending;            /* ledger lock: entries of its queues */
-    size_t holds;              /* ledger lock */
-    bool blocked;              /* ledger lock: see sw_ledger_wait() */
+    size_t pending;            /* pending lock: requests of its queues */
+    size_t acquires;           /* pending lock */
+    bool blocked;              /* pending lock: see sw_pending_wait() */
 };
 
 struct sw_queue {
@@ -43,14 +43,14 @@ struct sw_queue {
     /* Order lock. While it is recording, this takes each described operation that needs no snapshot. */
     sw_status (*record)(struct sw_graph *graph, const sw_op *op);
 
-    /* Ledger lock. */
-    sw_link entries;       /* what has not ended, oldest first */
-    sw_link gates;         /* those of them that wait for an event */
+    /* Pending lock. */
+    sw_link requests;      /* what has not ended, oldest first */
+    sw_link barriers;      /* those of them that wait for an event */
     sw_failures failures;  /* that no wait has covered */
     sw_link due;           /* see sw_wrapping */
     bool follows_others;   /* its work may have waited for another queue's, which its waits then cover too */
-    uint64_t blocked_from; /* the sequence number of its first blocked entry, or 0 */
-    bool gate_blocked;
+    uint64_t blocked_from; /* the sequence number of its first blocked request, or 0 */
+    bool barrier_blocked;
     uint64_t refused_thread; /* whose wait was refused last, and how many releases there had been by then */
     uint64_t refused_at;
 };
@@ -60,7 +60,7 @@ struct sw_queue {
 typedef struct sw_wrapping {
     bool resident;    /* changes under both locks */
     bool with_caller; /* order lock; who may have written it, so that other replicas are stale */
-    /* Ledger lock. These count tasks until just before their successors may start. */
+    /* Pending lock. These count tasks until just before their successors may start. */
     size_t users;
     size_t writers;
     /* Once its writers have finished, it is due at the next wait on their queue, or on any that follows. */
@@ -105,17 +105,17 @@ struct sw_array {
     bool belongs_to_graph; /* a temporary, which lives as long as its graph */
 
     /* Submitters and workers take turns at these and the next few, so they lie together. */
-    sw_affinity affinity;
+    sw_usage usage;
     atomic_int references; /* the user's, and one per handle and per pending task */
 
-    /* Ledger lock. */
+    /* Pending lock. */
     uint64_t writes_submitted;
     uint64_t writes_ended;
     size_t users;          /* pending tasks */
     uint64_t latest_queue; /* the id of the one that used it last */
-    sw_link holds;
-    size_t write_holds;
-    uint8_t blocked;               /* the accesses of blocked entries */
+    sw_link acquires;
+    size_t write_acquires;
+    uint8_t blocked;               /* the accesses of blocked requests */
     uint64_t write_blocked_from;   /* the sequence number of the first blocked task that writes it, or 0 */
     atomic_size_t outliving_bytes; /* see lookahead.h */
     sw_failure *failure;
@@ -180,9 +180,9 @@ static inline size_t sw_array_bytes(const sw_array *array)
     return array->capacity * array->contents.item_size;
 }
 
-/* What that many of the array's items count for in sw_quota_charge(). Temporaries take memory only briefly,
+/* What that many of the array's items count for in sw_limits_charge(). Temporaries take memory only briefly,
  * however many are pending. */
-static inline size_t sw_array_quota(const sw_array *array, size_t items)
+static inline size_t sw_array_charge(const sw_array *array, size_t items)
 {
     return array->is_wrapped || array->is_temporary ? 0 : items * array->contents.item_size;
 }
@@ -191,13 +191,13 @@ static inline size_t sw_array_quota(const sw_array *array, size_t items)
 sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node);
 
 /* Where an array is acquired: a memory node, and for a GPU's the stream that will use the items. */
-typedef struct sw_site {
+typedef struct sw_acquire_target {
     unsigned node;
     struct CUstream_st *stream;
-} sw_site;
+} sw_acquire_target;
 
 /* sw_array_acquire() anywhere. */
-sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access, sw_site site,
+sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access, sw_acquire_target site,
                               void **data, size_t *length);
 
 /* Checks a policy and a device against this machine. `number` holds the inherited choices on entry. */

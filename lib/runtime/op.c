@@ -223,7 +223,7 @@ sw_placement sw_op_placement(const sw_op *op)
 {
     sw_placement placement = op->queue->placement;
     placement.allowed[SW_SIDE_CPU] = (placement.allowed[SW_SIDE_CPU] || op->on_host) && !op->no_cpu;
-    placement.allowed[SW_SIDE_CUDA] &= !op->on_host && !op->no_cuda;
+    placement.allowed[SW_SIDE_GPU] &= !op->on_host && !op->no_gpu;
     return placement;
 }
 

@@ -66,7 +66,7 @@ typedef struct sw_op {
     sw_model *model; /* default: the codelet's; it must outlive the operation */
     uint64_t count;  /* the loop length, if no operand has SW_RULE_COUNT */
     bool no_cpu;     /* this call cannot run there; if its queue allows nothing else, it is refused */
-    bool no_cuda;
+    bool no_gpu;
     bool on_host;     /* it runs on a CPU whatever the queue's policy, as a host callback does */
     bool after_queue; /* it also follows all the earlier work of its queue */
 

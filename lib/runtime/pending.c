@@ -9,10 +9,10 @@ static _Thread_local unsigned order_depth;
 static sw_fp_environment holders_environment; /* order lock */
 static struct starpu_task_list opened;        /* empty tasks that others depend on, and that may now go */
 static uint64_t sequence;
-sw_link sw_ledger_entries = {&sw_ledger_entries, &sw_ledger_entries};
-sw_link sw_ledger_waiters = {&sw_ledger_waiters, &sw_ledger_waiters};
-sw_link sw_ledger_due = {&sw_ledger_due, &sw_ledger_due};
-sw_ledger_counts sw_ledger_count;
+sw_link sw_pending_requests = {&sw_pending_requests, &sw_pending_requests};
+sw_link sw_pending_waiters = {&sw_pending_waiters, &sw_pending_waiters};
+sw_link sw_pending_due = {&sw_pending_due, &sw_pending_due};
+sw_pending_counts sw_pending_count;
 
 void sw_order_lock(void)
 {
@@ -30,36 +30,36 @@ void sw_order_unlock(void)
     pthread_mutex_unlock(&order);
 }
 
-void sw_ledger_lock(void)
+void sw_pending_lock(void)
 {
     pthread_mutex_lock(&lock);
 }
 
-void sw_ledger_unlock(void)
+void sw_pending_unlock(void)
 {
-    for (sw_link *link = sw_ledger_waiters.next; link != &sw_ledger_waiters; link = link->next) {
+    for (sw_link *link = sw_pending_waiters.next; link != &sw_pending_waiters; link = link->next) {
         sw_waiter *next = SW_CONTAINER(link, sw_waiter, link);
         if (next->is_done(next->context))
             pthread_cond_signal(&next->wake);
     }
     while (!starpu_task_list_empty(&opened)) {
         SW_DEFAULT_FP_ENVIRONMENT();
-        struct starpu_task *opening = starpu_task_list_pop_front(&opened);
+        struct starpu_task *sync_task = starpu_task_list_pop_front(&opened);
         pthread_mutex_unlock(&lock);
-        const int refused = starpu_task_submit(opening);
+        const int refused = starpu_task_submit(sync_task);
         STARPU_ASSERT(!refused); // a task without a codelet needs no worker
         pthread_mutex_lock(&lock);
     }
     pthread_mutex_unlock(&lock);
 }
 
-bool sw_ledger_sleep_once(sw_waiter *waiter, const struct timespec *deadline)
+bool sw_pending_sleep_once(sw_waiter *waiter, const struct timespec *deadline)
 {
     return (deadline ? pthread_cond_clockwait(&waiter->wake, &lock, CLOCK_MONOTONIC, deadline)
                      : pthread_cond_wait(&waiter->wake, &lock)) == 0;
 }
 
-uint64_t sw_ledger_sequence(void)
+uint64_t sw_pending_sequence(void)
 {
     return sequence;
 }
@@ -70,131 +70,132 @@ void sw_marker_release(sw_marker *marker)
         free(marker);
 }
 
-static void count_uses(const sw_entry *entry, int change)
+static void count_uses(const sw_request *request, int change)
 {
-    for (uint32_t i = 0; i < entry->array_count; i++) {
-        sw_array *array = sw_array_of(entry->arrays[i].contents);
-        const bool writes = entry->arrays[i].access & SW_VIEW_WRITE;
-        atomic_uint *demand = &array->affinity.pending[entry->demand];
+    for (uint32_t i = 0; i < request->array_count; i++) {
+        sw_array *array = sw_array_of(request->arrays[i].contents);
+        const bool writes = request->arrays[i].access & SW_VIEW_WRITE;
+        atomic_uint *demand = &array->usage.pending[request->demand];
         atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
-        if (entry->kind == SW_ENTRY_HOLD) {
-            const bool on_host = SW_CONTAINER(entry, sw_hold, entry)->node == STARPU_MAIN_RAM;
-            sw_affinity_note_acquire(&array->affinity, on_host ? SW_SIDE_CPU : SW_SIDE_CUDA,
-                                     entry->arrays[i].access);
-            array->runner->holds += change;
-            array->write_holds += writes ? change : 0;
-            sw_ledger_count.holds += change;
-            sw_ledger_count.releases += change < 0;
+        if (request->kind == SW_REQUEST_ACQUIRE) {
+            const bool on_host = SW_CONTAINER(request, sw_acquire, request)->node == STARPU_MAIN_RAM;
+            sw_transfer_cost_note_acquire(&array->usage, on_host ? SW_SIDE_CPU : SW_SIDE_GPU,
+                                          request->arrays[i].access);
+            array->runner->acquires += change;
+            array->write_acquires += writes ? change : 0;
+            sw_pending_count.acquires += change;
+            sw_pending_count.releases += change < 0;
         } else {
             array->users += change;
             *(change > 0 ? &array->writes_submitted : &array->writes_ended) += writes;
         }
     }
-    sw_ledger_count.entries += change;
-    if (entry->queue)
-        entry->queue->runner->pending += change;
-    if (entry->kind == SW_ENTRY_TASK)
-        atomic_store_explicit(&sw_ledger_count.tasks, sw_ledger_count.tasks + change, memory_order_relaxed);
+    sw_pending_count.requests += change;
+    if (request->queue)
+        request->queue->runner->pending += change;
+    if (request->kind == SW_REQUEST_TASK)
+        atomic_store_explicit(&sw_pending_count.tasks, sw_pending_count.tasks + change, memory_order_relaxed);
 }
 
 /* What the library reads for itself takes no wrapped memory from the caller, who has no queue to wait on. */
-static bool takes_wrapped(const sw_entry *entry, const sw_job_array *use)
+static bool takes_wrapped(const sw_request *request, const sw_job_array *use)
 {
     return sw_array_of(use->contents)->is_wrapped &&
-           ((use->access & SW_VIEW_WRITE) || entry->queue != entry->queue->runner->housekeeping);
+           ((use->access & SW_VIEW_WRITE) || request->queue != request->queue->runner->housekeeping);
 }
 
-static void note_task(sw_entry *entry)
+static void note_task(sw_request *request)
 {
-    sw_queue *queue = entry->queue;
-    for (const sw_job_array *use = entry->arrays; use < entry->arrays + entry->array_count; use++) {
+    sw_queue *queue = request->queue;
+    for (const sw_job_array *use = request->arrays; use < request->arrays + request->array_count; use++) {
         sw_array *array = sw_array_of(use->contents);
         if (array->latest_queue != queue->id) {
             queue->follows_others |= array->latest_queue != 0;
             array->latest_queue = queue->id;
         }
-        if (takes_wrapped(entry, use)) {
-            entry->has_wrapped = true;
+        if (takes_wrapped(request, use)) {
+            request->has_wrapped = true;
             array->wrapping.users++;
             array->wrapping.writers += (use->access & SW_VIEW_WRITE) != 0;
         }
     }
 }
 
-void sw_ledger_add(sw_entry *entry)
+void sw_pending_add(sw_request *request)
 {
-    entry->sequence = ++sequence;
-    sw_list_append(&sw_ledger_entries, &entry->in_ledger);
-    if (entry->queue)
-        sw_list_append(&entry->queue->entries, &entry->in_queue);
-    count_uses(entry, 1);
-    if (entry->kind == SW_ENTRY_TASK)
-        note_task(entry);
-    else if (entry->kind == SW_ENTRY_HOLD)
-        sw_list_append(&sw_array_of(entry->arrays->contents)->holds,
-                       &SW_CONTAINER(entry, sw_hold, entry)->in_array);
+    request->sequence = ++sequence;
+    sw_list_append(&sw_pending_requests, &request->in_pending);
+    if (request->queue)
+        sw_list_append(&request->queue->requests, &request->in_queue);
+    count_uses(request, 1);
+    if (request->kind == SW_REQUEST_TASK)
+        note_task(request);
+    else if (request->kind == SW_REQUEST_ACQUIRE)
+        sw_list_append(&sw_array_of(request->arrays->contents)->acquires,
+                       &SW_CONTAINER(request, sw_acquire, request)->in_array);
 }
 
-void sw_ledger_make_due(sw_array *array, sw_queue *queue)
+void sw_pending_make_due(sw_array *array, sw_queue *queue)
 {
     if (!sw_list_is_empty(&array->wrapping.in_all_due))
         return;
-    sw_list_append(&sw_ledger_due, &array->wrapping.in_all_due);
+    sw_list_append(&sw_pending_due, &array->wrapping.in_all_due);
     sw_list_append(&queue->due, &array->wrapping.in_queue_due);
 }
 
-void sw_ledger_finish(sw_entry *entry)
+void sw_pending_finish(sw_request *request)
 {
-    for (const sw_job_array *use = entry->arrays; use < entry->arrays + entry->array_count; use++) {
-        if (!takes_wrapped(entry, use))
+    for (const sw_job_array *use = request->arrays; use < request->arrays + request->array_count; use++) {
+        if (!takes_wrapped(request, use))
             continue;
         sw_array *array = sw_array_of(use->contents);
         array->wrapping.users--;
         array->wrapping.writers -= (use->access & SW_VIEW_WRITE) != 0;
         if (array->wrapping.writers == 0 && !array->wrapping.resident)
-            sw_ledger_make_due(array, entry->queue);
+            sw_pending_make_due(array, request->queue);
     }
 }
 
-struct starpu_task *sw_ledger_opening(const sw_queue *queue)
+struct starpu_task *sw_pending_barrier_task(const sw_queue *queue)
 {
-    if (sw_list_is_empty(&queue->gates))
+    if (sw_list_is_empty(&queue->barriers))
         return NULL;
-    sw_gate *latest = SW_CONTAINER(queue->gates.previous, sw_gate, in_gates);
-    if (!latest->opening)
-        latest->opening = starpu_task_create();
-    return latest->opening;
+    sw_barrier *latest = SW_CONTAINER(queue->barriers.previous, sw_barrier, in_barriers);
+    if (!latest->sync_task)
+        latest->sync_task = starpu_task_create();
+    return latest->sync_task;
 }
 
-/* Takes an entry out, and queues the marker that it uncovers for completion. */
-static void unlink_entry(sw_entry *entry, sw_link *completing)
+/* Takes a request out, and queues the marker that it uncovers for completion. */
+static void unlink_request(sw_request *request, sw_link *completing)
 {
-    count_uses(entry, -1);
-    sw_list_remove(&entry->in_ledger);
-    if (entry->kind == SW_ENTRY_HOLD) {
-        sw_list_remove(&SW_CONTAINER(entry, sw_hold, entry)->in_array);
+    count_uses(request, -1);
+    sw_list_remove(&request->in_pending);
+    if (request->kind == SW_REQUEST_ACQUIRE) {
+        sw_list_remove(&SW_CONTAINER(request, sw_acquire, request)->in_array);
         return;
     }
-    const sw_link *list = &entry->queue->entries;
-    const bool was_first = list->next == &entry->in_queue;
-    sw_list_remove(&entry->in_queue);
+    const sw_link *list = &request->queue->requests;
+    const bool was_first = list->next == &request->in_queue;
+    sw_list_remove(&request->in_queue);
     if (was_first && !sw_list_is_empty(list)) {
-        sw_entry *first = SW_CONTAINER(list->next, sw_entry, in_queue);
-        if (first->kind == SW_ENTRY_MARKER)
-            sw_list_append(completing, &SW_CONTAINER(first, sw_marker, entry)->in_work);
-        else if (first->turn)
-            starpu_task_list_push_back(&opened, first->turn);
+        sw_request *first = SW_CONTAINER(list->next, sw_request, in_queue);
+        if (first->kind == SW_REQUEST_MARKER)
+            sw_list_append(completing, &SW_CONTAINER(first, sw_marker, request)->in_work);
+        else if (first->sync_task)
+            starpu_task_list_push_back(&opened, first->sync_task);
     }
 }
 
-static void open_gates(sw_queue *queue, sw_link *completing)
+static void open_barriers(sw_queue *queue, sw_link *completing)
 {
-    while (!sw_list_is_empty(&queue->gates) && !SW_CONTAINER(queue->gates.next, sw_gate, in_gates)->marker) {
-        sw_gate *gate = SW_CONTAINER(sw_list_take_first(&queue->gates), sw_gate, in_gates);
-        unlink_entry(&gate->entry, completing);
-        if (gate->opening)
-            starpu_task_list_push_back(&opened, gate->opening);
-        free(gate);
+    while (!sw_list_is_empty(&queue->barriers) &&
+           !SW_CONTAINER(queue->barriers.next, sw_barrier, in_barriers)->marker) {
+        sw_barrier *barrier = SW_CONTAINER(sw_list_take_first(&queue->barriers), sw_barrier, in_barriers);
+        unlink_request(&barrier->request, completing);
+        if (barrier->sync_task)
+            starpu_task_list_push_back(&opened, barrier->sync_task);
+        free(barrier);
     }
 }
 
@@ -202,23 +203,23 @@ static void complete_marker(sw_marker *marker, sw_link *completing)
 {
     marker->time = sw_clock_nanoseconds();
     marker->complete = true;
-    unlink_entry(&marker->entry, completing);
-    while (!sw_list_is_empty(&marker->gates)) {
-        sw_gate *gate = SW_CONTAINER(sw_list_take_first(&marker->gates), sw_gate, in_marker);
-        gate->marker = NULL;
-        open_gates(gate->entry.queue, completing);
+    unlink_request(&marker->request, completing);
+    while (!sw_list_is_empty(&marker->barriers)) {
+        sw_barrier *barrier = SW_CONTAINER(sw_list_take_first(&marker->barriers), sw_barrier, in_marker);
+        barrier->marker = NULL;
+        open_barriers(barrier->request.queue, completing);
     }
     sw_marker_release(marker);
 }
 
-void sw_ledger_remove(sw_entry *entry)
+void sw_pending_remove(sw_request *request)
 {
     sw_link completing;
     sw_list_init(&completing);
-    if (entry->kind == SW_ENTRY_MARKER)
-        complete_marker(SW_CONTAINER(entry, sw_marker, entry), &completing);
+    if (request->kind == SW_REQUEST_MARKER)
+        complete_marker(SW_CONTAINER(request, sw_marker, request), &completing);
     else
-        unlink_entry(entry, &completing);
+        unlink_request(request, &completing);
     while (!sw_list_is_empty(&completing)) {
         sw_marker *marker = SW_CONTAINER(completing.next, sw_marker, in_work);
         sw_list_remove(&marker->in_work);

@@ -14,7 +14,7 @@ sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw
     if (!options)
         options = &defaults;
     SW_TRY(sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
-    int number[SW_SIDE_COUNT] = {runner->number[SW_SIDE_CPU], runner->number[SW_SIDE_CUDA]};
+    int number[SW_SIDE_COUNT] = {runner->number[SW_SIDE_CPU], runner->number[SW_SIDE_GPU]};
     sw_placement placement;
     SW_TRY(sw_placement_choose(__func__, options->policy ? options->policy : runner->policy, options->device,
                                number, &placement));
@@ -30,8 +30,8 @@ sw_status sw_queue_create(sw_runner *runner, const sw_queue_options *options, sw
                           .priority = STARPU_MAX(lowest, STARPU_MIN(options->priority, highest)),
                           .synchronous = options->synchronous || sw_the_engine.synchronous};
     sw_name_copy(created->name, options->name);
-    sw_list_init(&created->entries);
-    sw_list_init(&created->gates);
+    sw_list_init(&created->requests);
+    sw_list_init(&created->barriers);
     sw_list_init(&created->due);
     static uint64_t latest_id;
     sw_order_lock();
@@ -50,9 +50,9 @@ typedef struct scope {
 static bool has_ended(const void *context)
 {
     const scope *wanted = context;
-    const sw_link *entries = &wanted->queue->entries;
-    return sw_list_is_empty(entries) ||
-           SW_CONTAINER(entries->next, sw_entry, in_queue)->sequence > wanted->last;
+    const sw_link *requests = &wanted->queue->requests;
+    return sw_list_is_empty(requests) ||
+           SW_CONTAINER(requests->next, sw_request, in_queue)->sequence > wanted->last;
 }
 
 static bool is_blocked(const void *context)
@@ -62,14 +62,14 @@ static bool is_blocked(const void *context)
 }
 
 /* A synchronous queue asks after every submission, and the answer holds until something is released. */
-static sw_status wait_for_entries(const char *function, sw_queue *queue, const scope *wanted)
+static sw_status wait_for_requests(const char *function, sw_queue *queue, const scope *wanted)
 {
-    if (queue->refused_thread == sw_thread_id() && queue->refused_at == sw_ledger_count.releases)
+    if (queue->refused_thread == sw_thread_id() && queue->refused_at == sw_pending_count.releases)
         return sw_refuse_deadlock(function);
-    const sw_status status = sw_ledger_wait(function, has_ended, is_blocked, wanted);
+    const sw_status status = sw_pending_wait(function, has_ended, is_blocked, wanted);
     if (status == SW_ERROR_DEADLOCK) {
         queue->refused_thread = sw_thread_id();
-        queue->refused_at = sw_ledger_count.releases;
+        queue->refused_at = sw_pending_count.releases;
     }
     return status;
 }
@@ -77,9 +77,9 @@ static sw_status wait_for_entries(const char *function, sw_queue *queue, const s
 /* `refused` tells a wait that did not happen from one that found a failure. */
 static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
 {
-    sw_ledger_lock();
-    const scope wanted = {.queue = queue, .last = sw_ledger_sequence()};
-    sw_status status = wait_for_entries(function, queue, &wanted);
+    sw_pending_lock();
+    const scope wanted = {.queue = queue, .last = sw_pending_sequence()};
+    sw_status status = wait_for_requests(function, queue, &wanted);
     if (status == SW_OK)
         status = sw_wrapped_wait(function, queue);
     *refused = status != SW_OK;
@@ -87,7 +87,7 @@ static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
     if (failure)
         status = sw_failure_report(failure);
     sw_failure_release(failure);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     sw_handles_trim();
     return status;
 }
@@ -124,9 +124,10 @@ sw_status sw_queue_destroy(sw_queue *queue)
             return waited;
         if (waited != SW_OK)
             status = waited;
-        sw_ledger_lock();
-        empty = sw_list_is_empty(&queue->entries) && sw_list_is_empty(&queue->due) && !queue->failures.latest;
-        sw_ledger_unlock();
+        sw_pending_lock();
+        empty =
+            sw_list_is_empty(&queue->requests) && sw_list_is_empty(&queue->due) && !queue->failures.latest;
+        sw_pending_unlock();
     }
     sw_order_lock();
     sw_list_remove(&queue->in_runner);

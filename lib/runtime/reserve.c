@@ -45,9 +45,9 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
                        "sw_array_reserve: wrapped memory cannot grow from %zu to %zu items",
                        (size_t)array->capacity, capacity);
     SW_TRY(sw_array_check_size("sw_array_reserve", array->contents.item_size, capacity, false));
-    sw_ledger_lock();
-    const bool held = !sw_list_is_empty(&array->holds);
-    sw_ledger_unlock();
+    sw_pending_lock();
+    const bool held = !sw_list_is_empty(&array->acquires);
+    sw_pending_unlock();
     if (held)
         return SW_FAIL(SW_ERROR_STATE, "sw_array_reserve: the array is acquired; release it first");
 
@@ -57,14 +57,14 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
         !sw_replica_host_has_room(bytes))
         return SW_FAIL(SW_ERROR_MEMORY, "sw_array_reserve: cannot allocate %zu bytes", bytes);
 
-    const size_t before = sw_array_quota(array, array->capacity);
-    const size_t after = sw_array_quota(array, capacity);
-    SW_TRY(sw_quota_charge("sw_array_reserve", before, after));
+    const size_t before = sw_array_charge(array, array->capacity);
+    const size_t after = sw_array_charge(array, capacity);
+    SW_TRY(sw_limits_charge("sw_array_reserve", before, after));
     starpu_data_handle_t larger = array->written ? sw_handle_new(array, capacity) : NULL;
     const sw_status status = larger ? move_items(array, larger, capacity) : SW_OK;
     if (status != SW_OK) {
         starpu_data_unregister_submit(larger);
-        sw_quota_recount(after, before);
+        sw_limits_recount(after, before);
         return status;
     }
     sw_handle_drop(array);

@@ -81,10 +81,10 @@ static void refresh_facts(const sw_op *op)
         sw_array *array = operand->array;
         if (!(operand->view.flags & SW_VIEW_INDEXES) || array->planned_facts || !array->contents.facts)
             continue;
-        sw_ledger_lock();
-        if (array->writes_ended == array->writes_submitted && array->write_holds == 0)
+        sw_pending_lock();
+        if (array->writes_ended == array->writes_submitted && array->write_acquires == 0)
             array->planned_facts = array->contents.facts;
-        sw_ledger_unlock();
+        sw_pending_unlock();
     }
 }
 
@@ -234,7 +234,7 @@ sw_status sw_op_submit(sw_op *op)
     if (op->count >> SW_POSITION_BITS)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "its count must be below 2^%d", SW_POSITION_BITS);
     if (op->status == SW_OK) {
-        sw_ledger_throttle();
+        sw_pending_throttle();
         sw_handles_throttle();
         submit_described(op);
     }

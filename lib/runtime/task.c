@@ -47,7 +47,7 @@ static void size_up(sw_task *task)
 {
     sw_job *job = &task->job;
     sw_job_step *only = job->steps;
-    if (job->placement.allowed[SW_SIDE_CUDA] && sw_step_is_resident(only->step))
+    if (job->placement.allowed[SW_SIDE_GPU] && sw_step_is_resident(only->step))
         only->scratch_offset = sw_align_up(only->step->size, SCRATCH_ALIGNMENT);
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
         if (!job->placement.allowed[side])
@@ -78,7 +78,8 @@ static sw_task *create(const sw_op *op, const sw_placement *placement, bool plan
 
     *step = (sw_step){.count = op->count, .size = (uint32_t)step_size, .view_count = op->operand_count};
     sw_model *model = op->model ? op->model : &op->codelet->model;
-    block->step = (sw_job_step){.step = step, .codelet = op->codelet, .model = model, .wish = op->tuning};
+    block->step =
+        (sw_job_step){.step = step, .codelet = op->codelet, .model = model, .requested = op->tuning};
     block->names = (sw_step_names){.label = op->label, .operands = operands};
     block->task = (sw_task){.job = {.steps = &block->step,
                                     .slots = slots,
@@ -126,25 +127,25 @@ sw_status sw_task_check_fit(sw_task *task)
     if (error)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: cannot start a thread: %s",
                        sw_label_phrase(&task->names->label).text, strerror(error));
-    const size_t scratch = sw_scratch_size(sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_CUDA]));
+    const size_t scratch = sw_scratch_size(sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_GPU]));
     job->has_scratch = scratch > 0;
-    job->bytes[SW_SIDE_CPU] = job->bytes[SW_SIDE_CUDA] = scratch;
+    job->bytes[SW_SIDE_CPU] = job->bytes[SW_SIDE_GPU] = scratch;
     for (uint32_t s = 0; s < job->slot_count; s++) {
         const sw_array *array = sw_array_of(job->arrays[s].contents);
         const size_t bytes = job->slots[s].capacity * array->contents.item_size;
         // Wrapped memory is there already, on its own side.
         const bool on_gpu = array->is_wrapped && array->home > STARPU_MAIN_RAM;
         job->bytes[SW_SIDE_CPU] += sw_array_lies_on(array, STARPU_MAIN_RAM) ? 0 : bytes;
-        job->bytes[SW_SIDE_CUDA] += on_gpu || array->in_place ? 0 : bytes;
+        job->bytes[SW_SIDE_GPU] += on_gpu || array->in_place ? 0 : bytes;
     }
 
     for (unsigned id = 0; id < sw_worker_count; id++)
         if (sw_job_suits(job, &sw_workers[id]))
             return SW_OK;
     const sw_phrase label = sw_label_phrase(&task->names->label);
-    if (!job->placement.allowed[SW_SIDE_CPU] && !job->placement.allowed[SW_SIDE_CUDA])
+    if (!job->placement.allowed[SW_SIDE_CPU] && !job->placement.allowed[SW_SIDE_GPU])
         return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: it has no implementation for its queue's policy",
                        label.text);
     return SW_FAIL(SW_ERROR_MEMORY, "%s: it needs %zu bytes at once, which fit on no device that it may use",
-                   label.text, job->bytes[job->placement.allowed[SW_SIDE_CPU] ? SW_SIDE_CPU : SW_SIDE_CUDA]);
+                   label.text, job->bytes[job->placement.allowed[SW_SIDE_CPU] ? SW_SIDE_CPU : SW_SIDE_GPU]);
 }

@@ -1,4 +1,4 @@
-/* A task is a job on its way through a queue: what the ledger, errors and profiles need beside it. */
+/* A task is a job on its way through a queue: what the pending list, errors and profiles need beside it. */
 #ifndef SW_RUNTIME_TASK_H
 #define SW_RUNTIME_TASK_H
 
@@ -15,7 +15,7 @@ typedef struct sw_step_names {
 
 typedef struct sw_task {
     sw_job job;
-    sw_entry entry;
+    sw_request request;
     const sw_step_names *names; /* one per step */
     size_t scratch[SW_SIDE_COUNT];
     double submitted;      /* from starpu_timing_now(), while there is an observer */

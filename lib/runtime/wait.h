@@ -1,4 +1,4 @@
-/* Waiting for entries of the ledger, and refusing a wait that could never end. */
+/* Waiting for requests of the pending list, and refusing a wait that could never end. */
 #ifndef SW_RUNTIME_WAIT_H
 #define SW_RUNTIME_WAIT_H
 
@@ -8,45 +8,45 @@
 uint64_t sw_thread_id(void);
 
 /* The calling thread has made an acquire, or has released one of its own. */
-void sw_thread_count_holds(int change);
+void sw_thread_count_acquires(int change);
 
 /* Refuses a wait from inside a task or callback. */
 sw_status sw_thread_may_wait(const char *function);
 
 /* Waits while too many tasks that can run are pending. The caller holds no lock. */
-void sw_ledger_throttle(void);
+void sw_pending_throttle(void);
 
 /* Waits until at most so many tasks are pending, or for so long. The caller holds no lock. */
-void sw_ledger_pause(size_t tasks, int64_t nanoseconds);
+void sw_pending_pause(size_t tasks, int64_t nanoseconds);
 
-/* The rest need the ledger lock. */
+/* The rest need the pending lock. */
 
 /* Also refuses a wait that the calling thread's own acquires block, directly or through other threads that
- * wait. This looks through the whole ledger; see sw_waiter for `is_blocked`. */
-sw_status sw_ledger_may_wait(const char *function, sw_condition *is_blocked, const void *context);
+ * wait. This looks through the whole pending list; see sw_waiter for `is_blocked`. */
+sw_status sw_pending_may_wait(const char *function, sw_condition *is_blocked, const void *context);
 
 /* Comes before that: waits for `is_done` a few times as long as looking would take, and returns it. So most
  * waits never look, and the others lose a bounded share of their time. */
-bool sw_ledger_wait_briefly(sw_condition *is_done, const void *context);
+bool sw_pending_wait_briefly(sw_condition *is_done, const void *context);
 
 /* Lists a waiter whose first three fields are set. From then on other threads know what this one waits for.
  */
-void sw_ledger_enlist(sw_waiter *waiter);
+void sw_pending_enlist(sw_waiter *waiter);
 
 /* Waits until it is done, with the lock released meanwhile, and takes it off the list. */
-void sw_ledger_await(sw_waiter *waiter);
+void sw_pending_await(sw_waiter *waiter);
 
 /* Both of those, for what no acquire can block. */
-void sw_ledger_sleep(sw_condition *is_done, const void *context);
+void sw_pending_sleep(sw_condition *is_done, const void *context);
 
 /* A whole wait, with its refusals, unless it is done already. */
-sw_status sw_ledger_wait(const char *function, sw_condition *is_done, sw_condition *is_blocked,
-                         const void *context);
+sw_status sw_pending_wait(const char *function, sw_condition *is_done, sw_condition *is_blocked,
+                          const void *context);
 
 /* The refusal itself. */
 sw_status sw_refuse_deadlock(const char *function);
 
 /* Whether a thread waits while it has an array acquired. */
-bool sw_ledger_holder_waits(void);
+bool sw_pending_holder_waits(void);
 
 #endif

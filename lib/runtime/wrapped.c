@@ -6,17 +6,17 @@
 #include "lib/runtime/idle.h"
 #include "lib/runtime/wait.h"
 
-/* Ledger lock. The arrays on their way home, in the order of their tickets. A wait must also see those arrive
- * that another thread's wait has sent for. */
+/* Pending lock. The arrays on their way home, in the order of their tickets. A wait must also see those
+ * arrive that another thread's wait has sent for. */
 static sw_link in_transit = {&in_transit, &in_transit};
 static uint64_t latest_ticket;
 
 static sw_array *first_due(const sw_queue *queue)
 {
     if (!queue || queue->follows_others)
-        return sw_list_is_empty(&sw_ledger_due)
+        return sw_list_is_empty(&sw_pending_due)
                    ? NULL
-                   : SW_CONTAINER(sw_ledger_due.next, sw_array, wrapping.in_all_due);
+                   : SW_CONTAINER(sw_pending_due.next, sw_array, wrapping.in_all_due);
     const sw_link *list = sw_list_is_empty(&queue->due) ? &queue->runner->housekeeping->due : &queue->due;
     return sw_list_is_empty(list) ? NULL : SW_CONTAINER(list->next, sw_array, wrapping.in_queue_due);
 }
@@ -36,10 +36,10 @@ static void on_arrival(void *argument)
 {
     sw_array *array = argument;
     SW_PASS_THROUGH(&array->contents);
-    sw_ledger_lock();
+    sw_pending_lock();
     starpu_data_handle_t handle = array->handle;
     sw_list_remove(&array->wrapping.in_transit);
-    sw_ledger_unlock();
+    sw_pending_unlock();
     starpu_data_release(handle);
     sw_busy_end();
 }
@@ -57,10 +57,10 @@ static bool hand_back(sw_array *array)
         array->planned_facts = array->contents.facts = 0;
     }
     if (!array->in_place)
-        sw_affinity_note_acquire(
-            &array->affinity,
-            sw_node_place((unsigned)array->home) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_CUDA, SW_VIEW_READ);
-    if (array->write_holds > 0 || !sw_list_is_empty(&wrapping->in_transit) || sw_handle_is_home(array))
+        sw_transfer_cost_note_acquire(
+            &array->usage, sw_node_place((unsigned)array->home) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_GPU,
+            SW_VIEW_READ);
+    if (array->write_acquires > 0 || !sw_list_is_empty(&wrapping->in_transit) || sw_handle_is_home(array))
         return false;
     wrapping->ticket = ++latest_ticket;
     sw_list_append(&in_transit, &wrapping->in_transit);
@@ -70,17 +70,17 @@ static bool hand_back(sw_array *array)
 uint64_t sw_wrapped_hand_back(sw_queue *queue)
 {
     sw_order_lock();
-    sw_ledger_lock();
+    sw_pending_lock();
     for (sw_array *array; (array = first_due(queue));) {
         if (!hand_back(array))
             continue;
-        sw_ledger_unlock();
+        sw_pending_unlock();
         sw_busy_begin();
         starpu_data_acquire_cb(array->handle, STARPU_R, on_arrival, array);
-        sw_ledger_lock();
+        sw_pending_lock();
     }
     const uint64_t ticket = latest_ticket;
-    sw_ledger_unlock();
+    sw_pending_unlock();
     sw_order_unlock();
     return ticket;
 }
@@ -95,13 +95,13 @@ sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
 {
     if (!sw_wrapped_is_due(queue))
         return SW_OK;
-    sw_ledger_unlock();
+    sw_pending_unlock();
     const uint64_t ticket = sw_wrapped_hand_back(queue);
-    sw_ledger_lock();
+    sw_pending_lock();
     if (sw_wrapped_has_arrived(&ticket))
         return SW_OK;
     SW_TRY(sw_thread_may_wait(function));
-    sw_ledger_sleep(sw_wrapped_has_arrived, &ticket);
+    sw_pending_sleep(sw_wrapped_has_arrived, &ticket);
     return SW_OK;
 }
 
@@ -110,11 +110,11 @@ sw_status sw_array_set_resident(sw_array *array, bool resident)
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_order_lock();
-    sw_ledger_lock();
+    sw_pending_lock();
     if (array->is_wrapped && array->wrapping.resident && !resident)
-        sw_ledger_make_due(array, array->runner->housekeeping);
+        sw_pending_make_due(array, array->runner->housekeeping);
     array->wrapping.resident = resident;
-    sw_ledger_unlock();
+    sw_pending_unlock();
     sw_order_unlock();
     return SW_OK;
 }

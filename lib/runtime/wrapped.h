@@ -4,19 +4,19 @@
 
 #include "lib/runtime/objects.h"
 
-/* Ledger lock. Whether a wait on `queue`, or on an event if that is NULL, has anything to hand back. */
+/* Pending lock. Whether a wait on `queue`, or on an event if that is NULL, has anything to hand back. */
 bool sw_wrapped_is_due(const sw_queue *queue);
 
 /* The caller holds no lock. Starts to bring those arrays home, and gives a ticket for the two below. */
 uint64_t sw_wrapped_hand_back(sw_queue *queue);
 
-/* Ledger lock. Whether they have arrived. It is an sw_condition on the ticket. */
+/* Pending lock. Whether they have arrived. It is an sw_condition on the ticket. */
 bool sw_wrapped_has_arrived(const void *ticket);
 
-/* Ledger lock, which is released meanwhile. Hands back what is due, and waits for it. */
+/* Pending lock, which is released meanwhile. Hands back what is due, and waits for it. */
 sw_status sw_wrapped_wait(const char *function, sw_queue *queue);
 
-/* Ledger lock. The array is being destroyed. */
+/* Pending lock. The array is being destroyed. */
 void sw_wrapped_forget(sw_array *array);
 
 #endif

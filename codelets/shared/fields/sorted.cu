@@ -65,15 +65,15 @@ sw_radix_sort sort_of(const sw_step *step, bool carries)
 size_t sorted_list_scratch(const sw_step *step, bool carries)
 {
     const sw_radix_sort sort = sort_of(step, carries);
-    return sw_records_room(&sort.format, sort.count) + sw_radix_cuda_scratch(&sort);
+    return sw_records_room(&sort.format, sort.count) + sw_radix_gpu_scratch(&sort);
 }
 
 sorted_list sort_list(const sw_step *step, bool carries, void *scratch, sw_launch *launch)
 {
     sw_radix_sort sort = sort_of(step, carries);
     sort.dst = sw_records_in(scratch, &sort.format, sort.count);
-    sw_radix_sort_cuda(&sort, static_cast<char *>(scratch) + sw_records_room(&sort.format, sort.count),
-                       launch);
+    sw_radix_sort_gpu(&sort, static_cast<char *>(scratch) + sw_records_room(&sort.format, sort.count),
+                      launch);
     sorted_list sorted = {sw_index_list_of(step),
                           {sort.dst.payloads, 0, sort.format.payload_size == sizeof(uint64_t), false},
                           carries ? sort.dst.payloads : nullptr,

@@ -37,7 +37,7 @@ const char *sw_program_load(sw_program *program, int device, const void *image, 
 
 bool sw_program_is_loaded(const sw_program *program, int device);
 
-/* These are for a codelet's `cuda` function, and leave a failure in `launch->error`. A program's first use
+/* These are for a codelet's `gpu` function, and leave a failure in `launch->error`. A program's first use
  * on a GPU is kept out of the cost model. */
 
 sw_occupancy sw_program_occupancy(sw_program *program, sw_launch *launch);

@@ -160,12 +160,12 @@ void find_totals(const sw_radix_sort *sort, uint64_t tiles, unsigned long long *
 
 } // namespace
 
-size_t sw_radix_cuda_scratch(const sw_radix_sort *sort)
+size_t sw_radix_gpu_scratch(const sw_radix_sort *sort)
 {
     return table_room(sort) + (sort->digits > 1 ? sw_records_room(&sort->format, sort->count) : 0);
 }
 
-void sw_radix_sort_cuda(const sw_radix_sort *sort, void *scratch, sw_launch *launch)
+void sw_radix_sort_gpu(const sw_radix_sort *sort, void *scratch, sw_launch *launch)
 {
     const sw_record_format &format = sort->format;
     auto *totals = static_cast<unsigned long long *>(scratch);

@@ -64,10 +64,10 @@ SW_INLINE uint32_t sw_position_size(uint64_t count)
 
 /* These read no pointer of the sort. */
 size_t sw_radix_cpu_scratch(const sw_radix_sort *sort);
-size_t sw_radix_cuda_scratch(const sw_radix_sort *sort);
+size_t sw_radix_gpu_scratch(const sw_radix_sort *sort);
 
 void sw_radix_sort_cpu(const sw_radix_sort *sort, void *scratch, sw_team *team);
-void sw_radix_sort_cuda(const sw_radix_sort *sort, void *scratch, sw_launch *launch);
+void sw_radix_sort_gpu(const sw_radix_sort *sort, void *scratch, sw_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,7 @@ static double after(const double *times, size_t count)
     sw_model model = {.work_is_time = true};
     for (size_t i = 0; i < count; i++)
         sw_model_learn(&model, SW_SIDE_CPU, 1, estimate, times[i]);
-    ck_assert_double_eq(sw_model_predict(&model, SW_SIDE_CUDA, 1, estimate), estimate);
+    ck_assert_double_eq(sw_model_predict(&model, SW_SIDE_GPU, 1, estimate), estimate);
     return sw_model_predict(&model, SW_SIDE_CPU, 1, estimate);
 }
 
@@ -66,11 +66,11 @@ static void run_on(loop *all, sw_side side)
 static void run_steps(loop *all, size_t count)
 {
     all->total = 0;
-    all->runs[SW_SIDE_CPU] = all->runs[SW_SIDE_CUDA] = 0;
+    all->runs[SW_SIDE_CPU] = all->runs[SW_SIDE_GPU] = 0;
     while (count-- > 0) {
         const double expected[] = {sw_model_predict(&all->model, SW_SIDE_CPU, 1, estimate),
-                                   sw_model_predict(&all->model, SW_SIDE_CUDA, 1, estimate)};
-        const sw_side lost = expected[SW_SIDE_CPU] <= expected[SW_SIDE_CUDA] ? SW_SIDE_CUDA : SW_SIDE_CPU;
+                                   sw_model_predict(&all->model, SW_SIDE_GPU, 1, estimate)};
+        const sw_side lost = expected[SW_SIDE_CPU] <= expected[SW_SIDE_GPU] ? SW_SIDE_GPU : SW_SIDE_CPU;
         const sw_choice choice = {expected[!lost], expected[lost],
                                   sw_model_best_case(&all->model, lost, 1, estimate), 2 * all->transfers};
         run_on(all, sw_model_retries(&all->model, lost, estimate, &choice) ? lost : (sw_side)!lost);
@@ -114,31 +114,31 @@ TEST_WITH(a_side_that_stays_slow_costs_little_and_is_never_given_up, TEST_ONCE, 
         .model.work_is_time = true, .times = {1e3, losers[_i].slow}, .transfers = losers[_i].transfers};
     run_steps(&all, STEPS);
     ck_assert_double_lt(all.total, 1.02 * STEPS * all.times[SW_SIDE_CPU]);
-    all.times[SW_SIDE_CUDA] = estimate;
+    all.times[SW_SIDE_GPU] = estimate;
     run_steps(&all, STEPS);
-    ck_assert_uint_gt(all.runs[SW_SIDE_CUDA], STEPS / 2);
+    ck_assert_uint_gt(all.runs[SW_SIDE_GPU], STEPS / 2);
 }
 END_TEST
 
 TEST(a_side_that_could_not_win_is_not_tried_again)
 {
     loop all = {.model.work_is_time = true, .times = {estimate, 50 * estimate}};
-    run_on(&all, SW_SIDE_CUDA);
-    run_on(&all, SW_SIDE_CUDA);
+    run_on(&all, SW_SIDE_GPU);
+    run_on(&all, SW_SIDE_GPU);
     run_steps(&all, 100000);
-    ck_assert_uint_eq(all.runs[SW_SIDE_CUDA], 0);
+    ck_assert_uint_eq(all.runs[SW_SIDE_GPU], 0);
 }
 END_TEST
 
 TEST(a_side_that_was_once_faster_than_its_estimate_may_be_so_again)
 {
     loop all = {.model.work_is_time = true, .times = {estimate, estimate / 10}};
-    run_on(&all, SW_SIDE_CUDA);
-    all.times[SW_SIDE_CUDA] = 50 * estimate;
+    run_on(&all, SW_SIDE_GPU);
+    all.times[SW_SIDE_GPU] = 50 * estimate;
     run_steps(&all, 3);
     ck_assert_uint_eq(all.side, SW_SIDE_CPU);
-    all.times[SW_SIDE_CUDA] = estimate / 10;
+    all.times[SW_SIDE_GPU] = estimate / 10;
     run_steps(&all, 1000);
-    ck_assert_uint_gt(all.runs[SW_SIDE_CUDA], 800);
+    ck_assert_uint_gt(all.runs[SW_SIDE_GPU], 800);
 }
 END_TEST

@@ -9,7 +9,7 @@ AC_PROG_FC
 ])
 
 # SW_FORTRAN: sets the conditional WITH_FORTRAN, if the compiler has the parts of Fortran 2018 that the module
-# uses, and Python is there to write the bindings. Sets PYTHON, FORTRAN_CPPFLAGS and WARNING_FCFLAGS.
+# uses, and Python is there to write the bindings. Sets PYTHON and WARNING_FCFLAGS.
 AC_DEFUN([SW_FORTRAN], [
 AM_PATH_PYTHON([3.7], [], [:])
 sw_have_fortran=no
@@ -37,10 +37,9 @@ AS_IF([test "$ac_cv_fc_compiler_gnu" = yes], [
   WARNING_FCFLAGS="-std=f2018 -Wall -Wextra -Wno-compare-reals"
   AS_IF([test "$enable_werror" = yes], [WARNING_FCFLAGS="$WARNING_FCFLAGS -Werror"])])
 AS_IF([test $sw_have_fortran = yes && test "$ac_cv_fc_compiler_gnu" = yes], [
-  AC_DEFINE([SW_WITH_GFORTRAN], [1], [Define if gfortran builds the Fortran module.])
-  # For ISO_Fortran_binding.h, where CC is of another make or release.
-  FORTRAN_CPPFLAGS="-idirafter $($FC -print-file-name=include)"])
-AC_SUBST([FORTRAN_CPPFLAGS])
+  # CC may be of another make or release, and must not meet gfortran's other headers.
+  AC_DEFINE_UNQUOTED([SW_GFORTRAN_BINDING], ["$($FC -print-file-name=include)/ISO_Fortran_binding.h"],
+    [Where gfortran builds the Fortran module: its header for descriptors.])])
 AC_SUBST([WARNING_FCFLAGS])
 AM_CONDITIONAL([WITH_FORTRAN], [test $sw_have_fortran = yes])
 ])

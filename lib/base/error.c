@@ -108,12 +108,13 @@ void sw_failure_release(sw_failure *failure)
     }
 }
 
+_Atomic uint64_t sw_failures_reported;
+
 void sw_failure_acknowledge(sw_failure *failure)
 {
-    if (failure != &sw_undescribed_failure)
-        failure->reported = true;
-    if (failure->cause && failure->cause != &sw_undescribed_failure)
-        failure->cause->reported = true;
+    for (; failure && failure != &sw_undescribed_failure; failure = failure->cause)
+        if (!failure->reported)
+            failure->reported = ++sw_failures_reported;
 }
 
 sw_status sw_failure_report(sw_failure *failure)

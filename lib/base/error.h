@@ -29,12 +29,16 @@ sw_status sw_check_reserved(const char *function, const uint64_t *reserved, size
 typedef struct sw_position {
     uint64_t sequence;
     uint64_t rank;
+    uint64_t reports; /* sw_failures_reported at the submission */
 } sw_position;
+
+/* How many run-time failures the process has been told of. */
+extern _Atomic uint64_t sw_failures_reported;
 
 /* A run-time failure, shared by the queue that will report it and the arrays that it marks. */
 typedef struct sw_failure {
     atomic_int references;
-    atomic_bool reported;
+    _Atomic uint64_t reported; /* its number among those, or 0 */
     sw_status status;
     struct sw_failure *cause; /* for skipped work, the failure that began it */
     const char *text;

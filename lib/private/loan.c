@@ -201,7 +201,7 @@ void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome)
     sw_pending_lock();
     if (failure && !loan->aside)
         sw_failures_add(&held->request.queue->failures, failure,
-                        (sw_position){.sequence = held->request.sequence});
+                        (sw_position){.sequence = held->request.sequence, .reports = held->request.reports});
     sw_pending_remove(&held->request);
     sw_pending_unlock();
     sw_failure_release(failure);

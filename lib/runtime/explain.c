@@ -167,7 +167,7 @@ void sw_task_settle_marks(sw_task *task)
         mark_outputs(job, done, failure);
         if (failure)
             sw_failures_add(&task->request.queue->failures, failure,
-                            (sw_position){sequence, first_rank + task->names[i].rank});
+                            (sw_position){sequence, first_rank + task->names[i].rank, task->request.reports});
         sw_failure_release(failure);
     }
     sw_pending_unlock();

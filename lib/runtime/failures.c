@@ -19,6 +19,13 @@ static bool marks_nothing(const sw_failure *failure)
     return failure->references == 1;
 }
 
+/* Work that was skipped for a cause which the caller knew when he submitted it is a new mistake. */
+static bool is_untold(const sw_failure *failure)
+{
+    return sw_failure_is_news(failure) ||
+           (!failure->reported && failure->cause->reported <= failure->position.reports);
+}
+
 /* Drops what no wait could return, so that a program which fails again and again keeps its memory flat. */
 static void prune(sw_failures *list)
 {
@@ -31,7 +38,7 @@ static void prune(sw_failures *list)
     }
     for (sw_failure **link = &list->latest; *link;) {
         sw_failure *next = *link;
-        if (next == first || next == first_certain || (sw_failure_is_news(next) && !marks_nothing(next))) {
+        if (next == first || next == first_certain || (is_untold(next) && !marks_nothing(next))) {
             link = &next->next;
             continue;
         }
@@ -64,7 +71,7 @@ sw_failure *sw_failures_take(sw_failures *list, uint64_t last)
         if (next->position.sequence > last)
             continue;
         first = earlier(first, next);
-        if (sw_failure_is_news(next))
+        if (is_untold(next))
             first_news = earlier(first_news, next);
     }
     if (!first_news && list->has_undescribed)

@@ -29,7 +29,8 @@ static size_t deferred_count;
 
 void sw_lookahead_note_destroyed(sw_array *array)
 {
-    accounts[array->latest_queue % ACCOUNTS].destroyed += array->outliving_bytes = sw_array_bytes(array);
+    array->outliving_bytes = sw_array_bytes(array);
+    accounts[array->latest_queue % ACCOUNTS].destroyed += sw_array_bytes(array);
 }
 
 /* StarPU holds the handle's lock here, so the tasks are left for another thread to start. */

@@ -124,6 +124,7 @@ static void note_task(sw_request *request)
 void sw_pending_add(sw_request *request)
 {
     request->sequence = ++sequence;
+    request->reports = sw_failures_reported;
     sw_list_append(&sw_pending_requests, &request->in_pending);
     if (request->queue)
         sw_list_append(&request->queue->requests, &request->in_queue);

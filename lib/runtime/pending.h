@@ -20,6 +20,7 @@ typedef struct sw_request {
     sw_link in_queue;
     sw_queue *queue; /* NULL for a hold */
     uint64_t sequence;
+    uint64_t reports; /* see sw_position */
     const sw_job_array *arrays;
     uint32_t array_count;
     unsigned demand; /* see sw_usage */

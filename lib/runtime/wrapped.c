@@ -54,7 +54,8 @@ static bool hand_back(sw_array *array)
         return false;
     if (wrapping->users == 0) {
         wrapping->with_caller = true;
-        array->planned_facts = array->contents.facts = 0;
+        array->planned_facts = 0;
+        array->contents.facts = 0;
     }
     if (!array->in_place)
         sw_transfer_cost_note_acquire(

@@ -46,8 +46,8 @@ sw_status sw_fortran_profile_text(char **text)
     return status;
 }
 
-#ifdef SW_WITH_GFORTRAN
-#include <ISO_Fortran_binding.h>
+#ifdef SW_GFORTRAN_BINDING
+#include SW_GFORTRAN_BINDING
 
 /* gfortran passes `particles%y` with the address of `particles`, and calls it contiguous. Its descriptor
  * still has the size of a particle: as that of an element, or else in the first stride. Fortran cannot read

@@ -225,3 +225,13 @@ TEST(a_failure_is_remembered_among_many_handled_ones)
     queue = NULL;
     FAILS(sw_runner_destroy(ending), SW_ERROR_INDEX, "\"overwritten\"");
 }
+
+TEST(work_on_an_array_known_to_have_failed_is_a_new_failure)
+{
+    sw_array *known = ARRAY(SW_I32, int32_t, 1);
+    fail_a_fill("known", known);
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "\"known\"");
+    OK(sw_copy(queue, new_array(SW_I32, 1, 1), known));
+    fail_a_fill("next", ARRAY(SW_I32, int32_t, 1));
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "sw_copy: skipped");
+}

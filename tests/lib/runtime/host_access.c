@@ -22,7 +22,7 @@ TEST(wrapped_memory_holds_the_result_after_acquire_and_destroy)
     OK(sw_array_release(array));
     OK(sw_fill_range(queue, array, 1, 1, &(double){3}));
     OK(sw_array_destroy(array));
-    ck_assert_mem_eq(memory, ((const double[]){2, 3, 1}), 3 * sizeof *memory);
+    ck_assert(memory[0] == 2 && memory[1] == 3 && memory[2] == 1);
 }
 
 TEST(values_are_copied_before_the_call_returns)

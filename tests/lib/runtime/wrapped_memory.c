@@ -112,7 +112,7 @@ TEST(a_launch_takes_and_gives_back_the_memory)
         memcpy(memory, (const int32_t[]){step, 1, 1}, 3 * sizeof *memory);
         OK(sw_graph_launch(on, graph));
         OK(sw_queue_wait(on));
-        ck_assert_mem_eq(memory, ((const int32_t[]){step, 0, step + 2}), 3 * sizeof *memory);
+        ck_assert(memory[0] == step && memory[1] == 0 && memory[2] == step + 2);
     }
 }
 

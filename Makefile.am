@@ -3,11 +3,12 @@ ACLOCAL_AMFLAGS = -I m4
 AM_MAKEFLAGS = --no-print-directory
 AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)'
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/lib/include \
+api_includes = -I$(srcdir)/codelets/include -I$(srcdir)/lib/include
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) $(api_includes) \
 	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS) $(MPI_CFLAGS)
 # Contraction would let a CPU and a GPU round differently.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden -pthread $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
-AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) -I$(srcdir)/lib/include \
+AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) $(api_includes) \
 	$(NVCC_ARCH_FLAGS) $(NVCC_WARNING_FLAGS)
 
 lib_LTLIBRARIES = libstarweave.la

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-INCLUDE = Path(__file__).resolve().parent.parent / "lib" / "include" / "starweave"
+SOURCE = Path(__file__).resolve().parent.parent
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,10 @@ class Api:
 
 
 def headers() -> list[Path]:
-    return sorted(INCLUDE.glob("*.h"))
+    return sorted(
+        (path for part in ("codelets", "lib") for path in SOURCE.glob(f"{part}/include/starweave/*.h")),
+        key=lambda path: path.name,
+    )
 
 
 def _tidy(c_type: str) -> str:

@@ -5,7 +5,7 @@
 
 #include "codelets/base/codelet.h"
 
-#include <starweave/task.h>
+#include <starweave/task_context.h>
 
 enum {
     /* Their spans go on a worker's stack. */

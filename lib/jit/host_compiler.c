@@ -32,8 +32,6 @@ enum {
     ABANDONED_SECONDS = 24 * 60 * 60
 };
 
-static const char public_headers[] = "lib/include/";
-
 /* A temporary folder, and the files in it. */
 typedef struct workshop {
     char folder[FOLDER_SIZE];
@@ -65,9 +63,10 @@ static sw_failure *write_sources(const workshop *shop, const char *source)
         mkdir(path, S_IRWXU) == 0 ? write_file(shop->source, source) : io_failure("make", path);
     for (size_t i = 0; i < sw_embedded_count && !failure; i++) {
         const sw_embedded_file *file = &sw_embedded_files[i];
-        if (strncmp(file->path, public_headers, strlen(public_headers)) != 0)
+        const char *public_name = strstr(file->path, "/starweave/");
+        if (!public_name)
             continue;
-        snprintf(path, sizeof path, "%s/%s", shop->folder, file->path + strlen(public_headers));
+        snprintf(path, sizeof path, "%s%s", shop->folder, public_name);
         failure = write_file(path, file->text);
     }
     return failure;

@@ -15,6 +15,8 @@
 #include "codelets/shared/kernel/program.h"
 #include "lib/runtime/op.h"
 
+#include <starweave/kernel.h>
+
 /* Checks the kernel's kind and the arguments, and adds them to the operation. Arrays get SW_RULE_ANY, but
  * SW_OUT ones get SW_RULE_SET in a loop and SW_RULE_KEPT in a setter. Values must live until the submission.
  * `origins`, if not NULL, has for each argument the address that its value was copied from; see

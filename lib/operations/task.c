@@ -2,6 +2,8 @@
 #include "lib/base/plugins.h"
 #include "lib/runtime/op.h"
 
+#include <starweave/task.h>
+
 #include <limits.h>
 #include <pthread.h>
 

@@ -12,7 +12,7 @@ if grep -v '^sw_' exported; then
     exit 1
 fi
 
-grep -h '^SW_API' "$SW_SOURCE"/lib/include/starweave/*.h | sed -E 's/^[^(]*\b(sw_\w+)\(.*/\1/' >declared
+grep -h '^SW_API' "$SW_SOURCE"/{codelets,lib}/include/starweave/*.h | sed -E 's/^[^(]*\b(sw_\w+)\(.*/\1/' >declared
 [[ $SW_LIBRARIES == *starweave-mpi* ]] || sed -i '/^sw_mpi_/d' declared
 if grep -v -x -F -f exported declared; then
     echo "these are declared, but not exported"

@@ -2,9 +2,9 @@
 # Each public header compiles by itself as strict C11 and C++17, and comments every function.
 set -euo pipefail
 
-for header in "$SW_SOURCE"/lib/include/*.h "$SW_SOURCE"/lib/include/starweave/*.h; do
-    name=${header#"$SW_SOURCE"/lib/include/}
-    flags=-I$SW_SOURCE/lib/include
+for header in "$SW_SOURCE"/lib/include/*.h "$SW_SOURCE"/{codelets,lib}/include/starweave/*.h; do
+    name=${header##*/include/}
+    flags="-I$SW_SOURCE/codelets/include -I$SW_SOURCE/lib/include"
     case $name in
     starweave/mpi.h)
         [[ $SW_LIBRARIES == *starweave-mpi* ]] || continue

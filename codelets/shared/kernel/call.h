@@ -18,7 +18,7 @@ SW_INLINE int64_t sw_bound_length(const sw_view *view, uint64_t count)
 }
 
 #ifndef __CUDACC__
-#include <starweave/kernel.h>
+#include <starweave/kernel_macros.h>
 
 /* Fills in what the kernel's host function takes. kernel_macros.h has the type of that function for each
  * kind of kernel: `((sw_predicate_function *)call->kernel->host)(bindings, begin, end, keep)`. */

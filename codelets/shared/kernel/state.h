@@ -4,7 +4,7 @@
 
 #include "codelets/base/cost.h"
 
-#include <starweave/kernel.h>
+#include <starweave/kernel_macros.h>
 
 typedef struct sw_kernel_state {
     sw_model model;

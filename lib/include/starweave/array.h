@@ -12,29 +12,6 @@
 
 SW_BEGIN_DECLS
 
-typedef struct sw_array sw_array;
-
-/** The type of an item's components. */
-typedef enum sw_scalar {
-    SW_I8 = 1,
-    SW_I16,
-    SW_I32,
-    SW_I64,
-    SW_U8,
-    SW_U16,
-    SW_U32,
-    SW_U64,
-    SW_F32,
-    SW_F64
-} sw_scalar;
-
-/** How an array is used. */
-typedef enum sw_access {
-    SW_READ = 1,
-    SW_WRITE = 2, /**< The old contents are discarded. */
-    SW_READ_WRITE = 3
-} sw_access;
-
 /** What an array holds. */
 typedef struct sw_array_info {
     sw_scalar scalar;

@@ -12,6 +12,7 @@
 #ifndef STARWEAVE_KERNEL_H
 #define STARWEAVE_KERNEL_H
 
+#include <starweave/array.h>
 #include <starweave/kernel_atomic.h>
 #include <starweave/kernel_macros.h>
 #include <starweave/queue.h>

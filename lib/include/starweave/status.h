@@ -6,20 +6,7 @@
 #ifndef STARWEAVE_STATUS_H
 #define STARWEAVE_STATUS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/** @cond */
-#define SW_API __attribute__((visibility("default")))
-#ifdef __cplusplus
-#define SW_BEGIN_DECLS extern "C" {
-#define SW_END_DECLS }
-#else
-#define SW_BEGIN_DECLS
-#define SW_END_DECLS
-#endif
-/** @endcond */
+#include <starweave/types.h>
 
 SW_BEGIN_DECLS
 

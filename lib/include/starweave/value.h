@@ -13,6 +13,7 @@
 #ifndef STARWEAVE_VALUE_H
 #define STARWEAVE_VALUE_H
 
+#include <starweave/array.h>
 #include <starweave/kernel_macros.h>
 
 /** @cond */

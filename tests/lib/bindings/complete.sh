@@ -10,7 +10,7 @@ if [ -f "$SW_BUILD/starweave_mpi.mod" ]; then
 fi
 {
     echo "program complete"
-    find "$SW_SOURCE/lib/include" -name '*.h' | grep -v -E "$left_out" | xargs grep -h '^SW_API' |
+    find "$SW_SOURCE"/{codelets,lib}/include -name '*.h' | grep -v -E "$left_out" | xargs grep -h '^SW_API' |
         sed -E "s/^[^(]*\b(sw_\w+)\(.*/use $module, only: \1/"
     echo "end program"
 } >complete.f90

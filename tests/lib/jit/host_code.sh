@@ -19,7 +19,7 @@ END
 
 # assemble EXTRA COMPILER...
 assemble() {
-    "${@:2}" -O2 -mavx2 -mfma -Wall -Wextra -Wshadow -pedantic -Werror "-DEXTRA=$1" -I"$SW_SOURCE/lib/include" \
+    "${@:2}" -O2 -mavx2 -mfma -Wall -Wextra -Wshadow -pedantic -Werror "-DEXTRA=$1" -I"$SW_SOURCE"/{codelets,lib}/include \
         -S -o kernel.s kernel.c
 }
 

@@ -4,7 +4,7 @@
 #ifndef STARWEAVE_KERNEL_MACROS_H
 #define STARWEAVE_KERNEL_MACROS_H
 
-#include <starweave/array.h>
+#include <starweave/types.h>
 
 SW_BEGIN_DECLS
 

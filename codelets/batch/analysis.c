@@ -1,6 +1,6 @@
 #include "codelets/batch/analysis.h"
 
-#include "codelets/batch/waves.h"
+#include "codelets/starpu/waves.h"
 
 #include <math.h>
 

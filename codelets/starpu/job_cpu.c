@@ -2,7 +2,7 @@
 #include "codelets/starpu/job.h"
 
 #include "codelets/base/fp_environment.h"
-#include "codelets/batch/waves.h"
+#include "codelets/starpu/waves.h"
 #include "codelets/starpu/observer.h"
 
 /* What a job's rounds have in common. */

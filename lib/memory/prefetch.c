@@ -2,7 +2,7 @@
 #include "codelets/gpu/cuda/current_gpu.h"
 #include "lib/base/closed.h"
 #include "lib/memory/place.h"
-#include "lib/runtime/errand.h"
+#include "lib/runtime/async_acquire.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
 

@@ -3,7 +3,7 @@
 #include "codelets/base/races.h"
 #include "codelets/starpu/replica.h"
 #include "lib/base/closed.h"
-#include "lib/runtime/errand.h"
+#include "lib/runtime/async_acquire.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/length.h"

@@ -1,5 +1,5 @@
 /* Which of a group's steps run together. The times are invented, so nothing here depends on a clock. */
-#include "codelets/batch/waves.h"
+#include "codelets/starpu/waves.h"
 #include "tests/support/harness.h"
 
 #include <stdio.h>

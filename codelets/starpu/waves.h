@@ -1,8 +1,8 @@
 /* A group's steps that are too small to share among a team may still keep it busy together. A wave is a set
  * of such steps that do not depend on each other, and each runs on one thread. Now and then a round runs its
  * steps in turn and is timed, and the waves of the next rounds are planned from those times. */
-#ifndef SW_BATCH_WAVES_H
-#define SW_BATCH_WAVES_H
+#ifndef SW_STARPU_WAVES_H
+#define SW_STARPU_WAVES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* An errand is pending work on one array that occupies no worker: a prefetch, or the work that a stream still
  * holds when an array is released. StarPU knows it as an acquire, and waits know it as a task. */
-#ifndef SW_RUNTIME_ERRAND_H
-#define SW_RUNTIME_ERRAND_H
+#ifndef SW_RUNTIME_ASYNC_ACQUIRE_H
+#define SW_RUNTIME_ASYNC_ACQUIRE_H
 
 #include "lib/runtime/pending.h"
 

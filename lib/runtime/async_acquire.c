@@ -1,4 +1,4 @@
-#include "lib/runtime/errand.h"
+#include "lib/runtime/async_acquire.h"
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/gpu/cuda/current_gpu.h"

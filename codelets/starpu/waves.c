@@ -1,4 +1,4 @@
-#include "codelets/batch/waves.h"
+#include "codelets/starpu/waves.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "codelets/base/cost.h"
 
 #include <math.h>
-#include <stdatomic.h>
 
 /* First estimates, in microseconds and bytes per microsecond, for current server processors and GPUs. */
 static const double cpu_fixed = 0.3;
@@ -113,14 +112,10 @@ bool sw_model_retries(sw_model *model, sw_side lost, double work, const sw_choic
     return is_due;
 }
 
-/* One slow run, from page faults or a module load, should not drive work off a device. So a slow time counts
- * only as far as the one before confirms it, and the first that is confirmed, which still finds the caches
- * cold, counts half. Zero for no correction yet. */
-static float corrected(float old, float before, float ratio)
+/* The first slow time that is confirmed still finds the caches cold, and counts half. Zero for no correction
+ * yet. */
+static float corrected(float old, float confirmed)
 {
-    if (before == 0 && ratio > 1)
-        return old;
-    const float confirmed = before == 0 ? ratio : fminf(ratio, before);
     if (old == 0)
         return fminf(confirmed, (1 + confirmed) / 2);
     return old + (confirmed < old ? 0.5F : 0.125F) * (confirmed - old);
@@ -132,7 +127,9 @@ void sw_model_learn(sw_model *model, sw_side side, int threads, double work, dou
     sw_timings *timings = &model->timings[side][size];
     const float ratio = (float)(fmax(microseconds, 0.01) / estimate(model, side, threads, work));
     const float before = timings->latest;
-    float correction = corrected(timings->correction, before, ratio);
+    const float confirmed = sw_timing_confirm(&timings->latest, ratio);
+    float correction =
+        before == 0 && ratio > 1 ? timings->correction : corrected(timings->correction, confirmed);
     const uint8_t to_measure = timings->to_measure;
     if (to_measure > 0) {
         // What was known is old, so a faster run replaces it.
@@ -145,7 +142,6 @@ void sw_model_learn(sw_model *model, sw_side side, int threads, double work, dou
     SET(timings->correction, correction);
     if (timings->least == 0 || correction < timings->least)
         SET(timings->least, correction);
-    SET(timings->latest, ratio);
     SET(timings->alike, ratio < 2 * before && before < 2 * ratio ? one_more(timings->alike) : 1);
     SET(timings->forgone, 0);
 }

@@ -4,6 +4,8 @@
 
 #include "codelets/base/launch.h"
 
+#include <stdatomic.h>
+
 enum {
     SW_MODEL_SIZES = 48
 };
@@ -36,10 +38,6 @@ double sw_model_predict(const sw_model *model, sw_side side, int threads, double
 /* The same if its slow runs were accidents: the least of the first estimate and every prediction since. */
 double sw_model_best_case(const sw_model *model, sw_side side, int threads, double work);
 
-/* The same for a whole job, as sw_job_expected_time() counts it. */
-struct sw_job;
-double sw_job_best_case(const struct sw_job *job, sw_side side);
-
 /* The microseconds of a task that is about to be kept off a side. */
 typedef struct sw_choice {
     double chosen;    /* expected where it is to run */
@@ -53,6 +51,15 @@ bool sw_model_retries(sw_model *model, sw_side lost, double work, const sw_choic
 
 /* The first estimate for a GPU, without the cost of a launch. */
 double sw_gpu_streaming_time(double work);
+
+/* How every timing is learnt. One slow run may be a page fault's or a module load's, so it counts only as far
+ * as the one before confirms it. `latest` keeps that one, and starts as 0. */
+static inline float sw_timing_confirm(_Atomic float *latest, float measured)
+{
+    const float before = atomic_load_explicit(latest, memory_order_relaxed);
+    atomic_store_explicit(latest, measured, memory_order_relaxed);
+    return before > 0 && before < measured ? before : measured;
+}
 
 void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds);
 

@@ -1,21 +1,16 @@
 #include "codelets/batch/analysis.h"
 
-#include "codelets/starpu/waves.h"
+#include "codelets/base/dependencies.h"
 
 #include <math.h>
 
 enum {
-    TABLE_ALIGNMENT = 16,
-    SCRATCH_ALIGNMENT = 256
+    TABLE_ALIGNMENT = 16
 };
 
 /* First estimates, in microseconds. */
-static const double launch_time = 10;
 static const double kernel_time = 1.5;
 static const double filter_time = 8;
-static const double time_per_parallel_step = 1;
-static const double capture_time = 80;
-static const double capture_time_per_step = 12;
 
 /* An array, as the steps so far have left it. */
 typedef struct history {
@@ -23,7 +18,7 @@ typedef struct history {
     bool uncertain; /* its length is one that only the GPU will know */
     uint32_t writer;
     uint32_t writer_view;
-    sw_step_set readers; /* since that write */
+    const sw_data_use *latest;
 } history;
 
 static void add_all(sw_step_set *set, const sw_step_set *other)
@@ -49,18 +44,19 @@ static void drop_implied_edges(sw_group *group, uint32_t index)
 }
 
 /* Returns whether the step is late. */
-static bool link_step(sw_group *group, uint32_t index, const sw_step *step, const history *arrays)
+static bool link_step(sw_group *group, uint32_t index, const sw_step *step, history *arrays, sw_data_use *use)
 {
     sw_member *member = &group->members[index];
     bool late = false;
-    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
-        const history *array = &arrays[view->slot];
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++, use++) {
+        history *array = &arrays[view->slot];
         late |= array->uncertain;
         member->filters |= sw_rule_is_dynamic(view->rule);
-        if (view->flags & SW_VIEW_WRITE)
-            add_all(&member->follows, &array->readers);
-        if (array->written)
-            sw_step_set_add(&member->follows, array->writer);
+        *use = (sw_data_use){
+            .task = index, .reads = view->flags & SW_VIEW_READ, .writes = view->flags & SW_VIEW_WRITE};
+        sw_data_use_append(&array->latest, use);
+        for (const sw_data_use *before = NULL; (before = sw_next_dependency(use, before));)
+            sw_step_set_add(&member->follows, (uint32_t)before->task);
         if (array->written && (view->flags & SW_VIEW_READ)) {
             sw_step_set_add(&member->reads, array->writer);
             add_all(&member->reads, &group->members[array->writer].reads);
@@ -114,30 +110,38 @@ static void note_accesses(const sw_member *member, uint32_t index, const sw_step
 {
     const sw_view *views = sw_views(step);
     bool count_is_uncertain = false;
-    for (uint32_t v = 0; v < step->view_count; v++) {
+    for (uint32_t v = 0; v < step->view_count; v++)
         count_is_uncertain |= views[v].rule == SW_RULE_COUNT && arrays[views[v].slot].uncertain;
-        sw_step_set_add(&arrays[views[v].slot].readers, index);
-    }
     for (uint32_t v = 0; v < step->view_count; v++) {
         history *array = &arrays[views[v].slot];
         const bool uncertain = member->filters || array->uncertain ||
                                (count_is_uncertain && !sw_rule_keeps_length(views[v].rule));
         if (views[v].flags & SW_VIEW_WRITE)
-            *array = (history){.written = true, .uncertain = uncertain, .writer = index, .writer_view = v};
+            *array = (history){.written = true,
+                               .uncertain = uncertain,
+                               .writer = index,
+                               .writer_view = v,
+                               .latest = array->latest};
     }
 }
 
-static bool analyse(sw_group *group, const sw_job *job)
+bool sw_group_analyse(sw_group *group, const sw_job *job)
 {
+    size_t views = 1;
+    for (uint32_t i = 0; i < job->step_count; i++)
+        views += job->steps[i].step->view_count;
+    sw_data_use *uses = calloc(views, sizeof *uses);
+    sw_data_use *next_use = uses;
     history *arrays = calloc(job->slot_count, sizeof *arrays);
-    bool complete = arrays != NULL;
+    bool complete = arrays && uses;
     group->table_bytes = group->outcome_bytes =
         sw_align_up(job->step_count * sizeof(sw_outcome), TABLE_ALIGNMENT);
     for (uint32_t i = 0; i < job->step_count && complete; i++) {
         const sw_step *step = job->steps[i].step;
         group->members[i].offset = (uint32_t)group->table_bytes;
         group->table_bytes += sw_align_up(step->size, TABLE_ALIGNMENT);
-        complete = !link_step(group, i, step, arrays) || plan_late(group, i, step, arrays);
+        complete = !link_step(group, i, step, arrays, next_use) || plan_late(group, i, step, arrays);
+        next_use += step->view_count;
         sw_member *member = &group->members[i];
         note_accesses(member, i, step, arrays);
         member->latency +=
@@ -145,64 +149,6 @@ static bool analyse(sw_group *group, const sw_job *job)
         group->latency = fmax(group->latency, member->latency);
     }
     free(arrays);
+    free(uses);
     return complete;
-}
-
-sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
-{
-    sw_group *group = calloc(1, sizeof *group);
-    if (!group)
-        return NULL;
-    group->members = calloc(job->step_count, sizeof *group->members);
-    group->step_count = group->members ? job->step_count : 0;
-    group->waves = job->waves = sw_waves_create(job->step_count);
-    if (!group->members || !group->waves || !analyse(group, job)) {
-        sw_group_destroy(group);
-        return NULL;
-    }
-#ifdef SW_WITH_CUDA
-    job->group_methods = &sw_instance_methods;
-#endif
-    // A GPU runs independent steps together. Without one they share their memory, and stay out of waves.
-    const bool on_gpu = job->placement.allowed[SW_SIDE_GPU];
-    *total = on_gpu ? sw_align_up(group->table_bytes, SCRATCH_ALIGNMENT) : 0;
-    for (uint32_t i = 0; i < job->step_count; i++) {
-        job->steps[i].scratch_offset = on_gpu ? *total : 0;
-        *total = sw_max(*total, job->steps[i].scratch_offset + sw_align_up(scratch[i], SCRATCH_ALIGNMENT));
-        const bool may_join = (on_gpu || scratch[i] == 0) && job->steps[i].requested.threads <= 1 &&
-                              !job->steps[i].codelet->stands_alone;
-        sw_waves_describe(group->waves, i, group->members[i].depth, may_join);
-    }
-    return group;
-}
-
-/* A step's first bytes move within its latency. */
-double sw_group_streaming_time(double bytes)
-{
-    return fmax(0, sw_gpu_streaming_time(bytes) - time_per_parallel_step);
-}
-
-double sw_group_latency(const sw_group *group)
-{
-    return launch_time + fmax(group->latency, time_per_parallel_step * group->step_count);
-}
-
-double sw_group_setup_time(const sw_group *group)
-{
-    return group->was_captured ? 0 : capture_time + capture_time_per_step * group->step_count;
-}
-
-void sw_group_destroy(sw_group *group)
-{
-    if (!group)
-        return;
-#ifdef SW_WITH_CUDA
-    for (size_t worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        sw_instance_destroy(group->instances[worker]);
-#endif
-    for (uint32_t i = 0; i < group->step_count; i++)
-        free(group->members[i].sources);
-    sw_waves_destroy(group->waves);
-    free(group->members);
-    free(group);
 }

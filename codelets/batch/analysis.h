@@ -2,8 +2,12 @@
 #ifndef SW_BATCH_ANALYSIS_H
 #define SW_BATCH_ANALYSIS_H
 
-#include "codelets/batch/group.h"
 #include "codelets/batch/table.h"
+#include "codelets/starpu/job.h"
+
+enum {
+    SW_GROUP_MOST_STEPS = 256
+};
 
 typedef struct sw_step_set {
     uint64_t bits[SW_GROUP_MOST_STEPS / 64];
@@ -32,7 +36,7 @@ typedef struct sw_member {
     sw_late_steps plans; /* those that are planned before this one */
 } sw_member;
 
-struct sw_group {
+typedef struct sw_group {
     sw_member *members;
     uint32_t step_count;
     double latency;
@@ -42,7 +46,10 @@ struct sw_group {
     struct sw_waves *waves;
     atomic_bool was_captured;
     struct sw_instance *instances[STARPU_NMAXWORKERS];
-};
+} sw_group;
+
+/* Fills in the members, which start as zeros, the latency and the sizes. False without memory. */
+bool sw_group_analyse(sw_group *group, const sw_job *job);
 
 /* These keep one CUDA graph for each worker. */
 extern const sw_group_methods sw_instance_methods;

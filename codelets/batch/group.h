@@ -3,16 +3,9 @@
 #ifndef SW_BATCH_GROUP_H
 #define SW_BATCH_GROUP_H
 
-#include "codelets/starpu/job.h"
-
-enum {
-    SW_GROUP_MOST_STEPS = 256
-};
+#include "codelets/batch/analysis.h"
 
 extern sw_codelet sw_group_codelet;
-
-/* What a GPU keeps of a group between launches. */
-typedef struct sw_group sw_group;
 
 /* Analyses a job whose steps' slots are final, and sets its methods, and their scratch offsets from
  * `scratch`, which has each one's need. Returns the bytes of scratch memory that the job takes in `total`, or

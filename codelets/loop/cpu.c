@@ -83,8 +83,7 @@ static bool is_due_a_probe(sw_kernel_state *state, size_t share)
     return runs % RUNS_PER_PROBE == 0 || runs == 1 || (!coarse && (runs & (runs - 1)) == 0);
 }
 
-/* Few bytes may hide much computing, so the leader times the loop's start, in pieces that double. A slow
- * time may be a page fault's, and counts only as far as the one before confirms it. */
+/* Few bytes may hide much computing, so the leader times the loop's start, in pieces that double. */
 static void probe(run *loop, sw_kernel_state *state)
 {
     double nanoseconds = 0;
@@ -98,8 +97,7 @@ static void probe(run *loop, sw_kernel_state *state)
         loop->count -= piece;
     }
     const float pace = (float)(fmax(nanoseconds - CLOCK_TIME, 1) / (double)piece);
-    const float before = atomic_exchange(&state->latest_pace, pace);
-    state->pace = before > 0 ? fminf(pace, before) : pace;
+    state->pace = sw_timing_confirm(&state->latest_pace, pace);
 }
 
 static size_t item_bytes(const sw_step *step)

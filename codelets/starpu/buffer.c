@@ -4,12 +4,12 @@
 #include "codelets/starpu/bus.h"
 #include "codelets/starpu/disk.h"
 #include "codelets/starpu/observer.h"
-#include "codelets/starpu/pinning.h"
 #include "codelets/starpu/replica.h"
 
 #include <errno.h>
 
 atomic_uint sw_transfer_count;
+const sw_observer *_Atomic sw_current_observer;
 static atomic_size_t live_handles;
 
 sw_buffer *sw_buffer_on_node(starpu_data_handle_t handle, unsigned node)
@@ -26,8 +26,8 @@ static void set_address(sw_buffer *buffer, uintptr_t address)
 static void forget_memory(sw_buffer *buffer)
 {
     set_address(buffer, 0);
-    buffer->page_locked = buffer->locked_here = buffer->unallocated = buffer->lost = false;
-    buffer->pageable_bytes = 0;
+    buffer->unallocated = buffer->lost = false;
+    buffer->pinning = (sw_pinning){0};
 }
 
 static void register_handle(starpu_data_handle_t handle, int home, void *interface)
@@ -45,7 +45,7 @@ static void unregister_handle(starpu_data_handle_t handle)
     sw_buffer *host = sw_buffer_on_node(handle, STARPU_MAIN_RAM);
     SW_PASS_THROUGH(host->contents);
     if (starpu_data_get_home_node(handle) == STARPU_MAIN_RAM)
-        sw_buffer_unpin(host);
+        sw_unpin(&host->pinning, sw_buffer_data(host));
     if (host->contents)
         host->contents->unregistered(host->contents);
     live_handles--;
@@ -82,7 +82,7 @@ static void release(void *interface, unsigned node)
     if (buffer->in_place)
         return;
     SW_PASS_THROUGH(buffer->contents);
-    sw_buffer_unpin(buffer);
+    sw_unpin(&buffer->pinning, sw_buffer_data(buffer));
     sw_replica_free(node, buffer->vector.ptr, buffer->bytes);
     forget_memory(buffer);
     SW_PASS_THROUGH(buffer->contents);
@@ -94,8 +94,8 @@ static void reuse(void *interface, const void *cached, unsigned node)
     sw_buffer *to = interface;
     const sw_buffer *from = cached;
     set_address(to, from->vector.ptr);
-    to->page_locked = from->page_locked;
-    to->locked_here = from->locked_here;
+    to->pinning.page_locked = from->pinning.page_locked;
+    to->pinning.locked_here = from->pinning.locked_here;
     to->unallocated = from->unallocated;
     to->lost = false;
 }
@@ -153,7 +153,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
                       : from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM ? dst
                                                                                   : NULL;
     if (host)
-        sw_buffer_before_bus_transfer(host, bytes);
+        sw_pin_if_it_pays(&host->pinning, sw_buffer_data(host), host->bytes, bytes);
     sw_replica_note_transfer(from, to, bytes);
 
     sw_transfer_count++;
@@ -161,7 +161,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     void *token = observer ? observer->transfer_begins(src->contents, from, to, bytes, stream) : NULL;
     const double start = starpu_timing_now();
     const int result = start_copy(src, from, dst, to, bytes, request, stream);
-    if (host && !host->page_locked)
+    if (host && !host->pinning.page_locked)
         sw_bus_learn_pageable(from, to, bytes, starpu_timing_now() - start);
     if (observer)
         observer->transfer_issued(token, result == -EAGAIN);

@@ -4,6 +4,7 @@
 #define SW_STARPU_BUFFER_H
 
 #include "codelets/gpu/managed.h"
+#include "codelets/starpu/pinning.h"
 
 #include <starpu.h>
 #include <stdatomic.h>
@@ -21,6 +22,7 @@ typedef struct sw_contents {
     bool adopted; /* its handle is the application's vector, whose replicas are no sw_buffer */
     size_t item_size;
     sw_managed managed;
+    struct sw_usage *usage; /* for whoever places its tasks */
     /* Called when a handle on these contents is gone. */
     void (*unregistered)(struct sw_contents *contents);
 } sw_contents;
@@ -32,11 +34,9 @@ typedef struct sw_buffer {
     uint64_t capacity;
     sw_contents *contents; /* NULL for scratch memory */
     bool in_place;         /* every node uses `data` itself, and nothing moves */
-    bool page_locked;      /* host memory that a GPU can copy at the bus's speed */
-    bool locked_here;      /* and it was this library that locked it */
     bool unallocated;      /* StarPU takes it for allocated, but there was no memory */
     bool lost;             /* StarPU takes it for valid, but its items could not be brought here */
-    size_t pageable_bytes; /* moved so far without that */
+    sw_pinning pinning;
 } sw_buffer;
 
 /* The address in a codelet's buffer, which is one of ours or a StarPU vector. */

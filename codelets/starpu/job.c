@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-const sw_observer *_Atomic sw_current_observer;
 int sw_unnamed_nodes[SW_MOST_BUFFERS];
 
 bool sw_job_suits(const sw_job *job, const sw_worker *worker)

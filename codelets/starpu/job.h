@@ -99,8 +99,9 @@ void sw_job_load_slots(sw_job *job);
 /* Brings `work` up to date, once the job's inputs are complete. */
 void sw_job_estimate(sw_job *job);
 
-/* Microseconds, without transfers. */
+/* Microseconds, without transfers: as expected, and as sw_model_best_case() has it. */
 double sw_job_expected_time(const sw_job *job, sw_side side);
+double sw_job_best_case(const sw_job *job, sw_side side);
 
 /* The first thing that a worker does with a job. Returns the job's scratch memory. */
 char *sw_job_enter(sw_job *job, int worker, void *buffers[]);

@@ -11,40 +11,43 @@ enum {
     TRANSFERS_TO_REPAY = 3
 };
 
-void sw_buffer_before_bus_transfer(sw_buffer *host, size_t bytes)
+void sw_pin_if_it_pays(sw_pinning *host, void *data, size_t size, size_t bytes)
 {
-    if (host->page_locked || host->bytes < SMALLEST_PINNED)
+    if (host->page_locked || size < SMALLEST_PINNED)
         return;
-    if (host->pageable_bytes / TRANSFERS_TO_REPAY < host->bytes) {
+    if (host->pageable_bytes / TRANSFERS_TO_REPAY < size) {
         host->pageable_bytes += bytes;
         return;
     }
     host->pageable_bytes = 0;
-    if (cudaHostRegister(sw_buffer_data(host), host->bytes, cudaHostRegisterPortable) == cudaSuccess)
+    if (cudaHostRegister(data, size, cudaHostRegisterPortable) == cudaSuccess)
         host->page_locked = host->locked_here = true;
     else
         (void)cudaGetLastError();
 }
 
-void sw_buffer_unpin(sw_buffer *host)
+void sw_unpin(sw_pinning *host, void *data)
 {
     if (host->locked_here) {
         int previous = 0;
         const cudaError_t error = sw_gpu_enter_any(&previous);
-        sw_gpu_leave(previous, error ? error : cudaHostUnregister(sw_buffer_data(host)));
+        sw_gpu_leave(previous, error ? error : cudaHostUnregister(data));
         host->page_locked = host->locked_here = false;
     }
 }
 
 #else
 
-void sw_buffer_before_bus_transfer(sw_buffer *host, size_t bytes)
+void sw_pin_if_it_pays(sw_pinning *host, void *data, size_t size, size_t bytes)
 {
+    (void)data;
+    (void)size;
     host->pageable_bytes += bytes;
 }
 
-void sw_buffer_unpin(sw_buffer *host)
+void sw_unpin(sw_pinning *host, void *data)
 {
+    (void)data;
     host->pageable_bytes = 0;
 }
 

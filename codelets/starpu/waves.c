@@ -1,5 +1,7 @@
 #include "codelets/starpu/waves.h"
 
+#include "codelets/base/cost.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,9 +10,7 @@ enum {
     FIRST_TIMED_ROUND = 1,
     SECOND_TIMED_ROUND = 4,
     FEWEST_ROUNDS_PER_TIMING = 64,
-    MOST_ROUNDS_PER_TIMING = 4096,
-    /* Rounds in a row that were slower in waves, after which the plan is dropped. */
-    MOST_SETBACKS = 2
+    MOST_ROUNDS_PER_TIMING = 4096
 };
 
 /* Microseconds for starting a wave and for moving its data between cores, and for rousing an idle team. */
@@ -27,7 +27,7 @@ struct sw_waves {
     uint32_t count;
     uint64_t rounds;
     uint64_t next_timed;
-    unsigned setbacks;
+    _Atomic float latest_time; /* of a round */
     bool pays;
     double time_in_turn;
     sw_wave_entry *order;
@@ -59,7 +59,7 @@ sw_round_kind sw_waves_next_round(sw_waves *waves)
 {
     if (waves->rounds++ == waves->next_timed)
         return SW_ROUND_TIMED;
-    return waves->pays && waves->setbacks < MOST_SETBACKS ? SW_ROUND_IN_WAVES : SW_ROUND_IN_TURN;
+    return waves->pays ? SW_ROUND_IN_WAVES : SW_ROUND_IN_TURN;
 }
 
 void sw_waves_note_step(sw_waves *waves, uint32_t step, double time, double alone)
@@ -124,7 +124,7 @@ void sw_waves_plan(sw_waves *waves, int threads, bool team_is_awake)
         saved += form_wave(order + first, end - first, threads);
     }
     waves->pays = saved > reordering_cost * waves->time_in_turn + (team_is_awake ? 0 : waking_cost);
-    waves->setbacks = 0;
+    waves->latest_time = (float)waves->time_in_turn;
     schedule_timing(waves);
 }
 
@@ -135,5 +135,5 @@ const sw_wave_entry *sw_waves_order(const sw_waves *waves)
 
 void sw_waves_note_round(sw_waves *waves, double time)
 {
-    waves->setbacks = time > waves->time_in_turn ? waves->setbacks + 1 : 0;
+    waves->pays &= sw_timing_confirm(&waves->latest_time, (float)time) <= (float)waves->time_in_turn;
 }

@@ -37,6 +37,11 @@ extern sw_worker sw_workers[SW_WORKER_SLOTS];
 extern unsigned sw_worker_count;
 extern int sw_widest_team;
 
+static inline sw_side sw_node_side(unsigned node)
+{
+    return starpu_node_get_kind(node) == STARPU_CUDA_RAM ? SW_SIDE_GPU : SW_SIDE_CPU;
+}
+
 /* The bytes that StarPU may allocate on a memory node. */
 size_t sw_node_memory(unsigned node);
 

@@ -1,6 +1,6 @@
-/* Merging the tasks of several nodes into one job. */
+#include "lib/graph/bundle.h"
+
 #include "codelets/batch/group.h"
-#include "lib/graph/graph.h"
 
 #include <math.h>
 

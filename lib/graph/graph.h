@@ -24,23 +24,10 @@ typedef struct sw_node {
     size_t rank;
 } sw_node;
 
-/* What the launches of one group share. Those that are pending keep it alive, without the lock. */
-typedef struct sw_bundle {
-    atomic_int references;
-    sw_task pattern;   /* each launch starts as a copy of it */
-    sw_task **members; /* own the steps */
-    sw_model model;
-    _Atomic double work[SW_SIDE_COUNT]; /* of one round; at first, with every array full */
-    atomic_uint placed;                 /* launches that had a choice of side */
-    sw_patch *patches;
-    size_t patch_count;
-    size_t patch_bytes;
-} sw_bundle;
-
 /* One task of each launch: a node by itself, or a bundle. */
 typedef struct sw_unit {
     const sw_node *node;
-    sw_bundle *bundle;
+    struct sw_bundle *bundle;
 } sw_unit;
 
 /* An array, as the whole graph treats it. */
@@ -71,32 +58,7 @@ struct sw_graph {
     sw_unit *units;
     size_t unit_count;
     bool planned;
-    struct sw_rounds *open; /* see rounds.c; pending lock */
+    struct sw_rounds *open; /* see rounds.h; pending lock */
 };
-
-/* Makes the units for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in
- * `arrays`. */
-sw_status sw_graph_plan(const char *function, sw_graph *graph);
-void sw_graph_drop_plan(sw_graph *graph);
-
-/* Shares out nodes into tasks. `work` is each node's, or negative for one that stands alone. On return
- * `order` lists the nodes task by task, and `task_of` numbers each one's task. False without memory. */
-bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of);
-
-/* Takes the members, which are the tasks of `nodes`, even if it fails for want of memory. */
-sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count);
-void sw_bundle_release(sw_bundle *bundle);
-
-/* Estimates `work` again from the arrays' live lengths, for a launch whose inputs are complete. */
-void sw_bundle_estimate(sw_bundle *bundle, sw_job *job);
-
-/* Makes a launch's task, with the parameters as they are now. NULL without memory. */
-sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *placement);
-
-/* Adds a launch to the graph's latest one, if that is still pending with nothing submitted since. */
-bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue);
-
-/* Ends that possibility. */
-void sw_graph_close_rounds(sw_graph *graph);
 
 #endif

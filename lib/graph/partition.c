@@ -1,10 +1,7 @@
-/* Which operations share a task.
- *
- * Each node gets a stage: that of its latest predecessor, plus one if either of the two stands alone. Tasks
- * made within a stage can therefore depend on each other only through small nodes. Those form connected
- * branches; a large branch gets tasks of its own, and the small ones are packed together. */
+#include "lib/graph/partition.h"
+
+#include "codelets/base/dependencies.h"
 #include "codelets/batch/group.h"
-#include "lib/graph/graph.h"
 
 /* Bytes of work. A task's overhead is worth about this much on a GPU, so less is not worth placing apart. */
 static const double large_branch = 32e6;
@@ -17,28 +14,18 @@ typedef struct vertex {
     size_t size;
 } vertex;
 
-/* The nodes that a later user of an array must follow: its last writer, and a list of its readers since. */
 typedef struct users {
-    size_t writer;
-    size_t first_reader;
+    const sw_data_use *latest;
     size_t counted_in; /* the latest task whose bytes include it, plus one */
 } users;
-
-typedef struct reader {
-    size_t node;
-    size_t next;
-} reader;
 
 typedef struct sweep {
     const sw_graph *graph;
     const double *work;
     vertex *vertices;
     users *arrays;
-    reader *readers;
-    size_t reader_count;
+    sw_data_use *uses; /* one per operand, node after node */
 } sweep;
-
-static const size_t none = SIZE_MAX;
 
 static size_t root_of(vertex *vertices, size_t node)
 {
@@ -47,62 +34,41 @@ static size_t root_of(vertex *vertices, size_t node)
     return node;
 }
 
-typedef void edge_visitor(sweep *state, size_t before, size_t node);
-
-static void raise_stage(sweep *state, size_t before, size_t node)
-{
-    const size_t stage = state->vertices[before].stage + (state->work[before] < 0 || state->work[node] < 0);
-    state->vertices[node].stage = sw_max(state->vertices[node].stage, stage);
-}
-
-static void join_branches(sweep *state, size_t before, size_t node)
-{
-    if (state->vertices[before].stage != state->vertices[node].stage)
-        return;
-    const size_t a = root_of(state->vertices, before);
-    const size_t b = root_of(state->vertices, node);
-    state->vertices[sw_max(a, b)].branch = sw_min(a, b);
-}
-
-static void visit_predecessors(sweep *state, size_t node, edge_visitor *visit)
+/* Raises a node's stage to follow its predecessors, and joins the branches of those in the same stage. */
+static void follow_predecessors(const sweep *state, size_t node, sw_data_use *uses)
 {
     const sw_op *op = &state->graph->nodes[node]->op;
-    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
-        const users *array = &state->arrays[operand->array->graph_slot];
-        if (array->writer != none)
-            visit(state, array->writer, node);
-        if (operand->view.flags & SW_VIEW_WRITE)
-            for (size_t at = array->first_reader; at != none; at = state->readers[at].next)
-                visit(state, state->readers[at].node, node);
+    vertex *vertices = state->vertices;
+    for (uint32_t v = 0; v < op->operand_count; v++) {
+        const unsigned flags = op->operands[v].view.flags;
+        uses[v] = (sw_data_use){.task = node, .reads = flags & SW_VIEW_READ, .writes = flags & SW_VIEW_WRITE};
+        sw_data_use_append(&state->arrays[op->operands[v].array->graph_slot].latest, &uses[v]);
+        for (const sw_data_use *before = NULL; (before = sw_next_dependency(&uses[v], before));) {
+            const bool alone = state->work[before->task] < 0 || state->work[node] < 0;
+            vertices[node].stage = sw_max(vertices[node].stage, vertices[before->task].stage + alone);
+        }
     }
-}
-
-static void note_uses(sweep *state, size_t node)
-{
-    const sw_op *op = &state->graph->nodes[node]->op;
-    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
-        users *array = &state->arrays[operand->array->graph_slot];
-        if (operand->view.flags & SW_VIEW_WRITE) {
-            *array = (users){.writer = node, .first_reader = none};
-        } else {
-            state->readers[state->reader_count] = (reader){.node = node, .next = array->first_reader};
-            array->first_reader = state->reader_count++;
+    for (uint32_t v = 0; v < op->operand_count; v++) {
+        for (const sw_data_use *before = NULL; (before = sw_next_dependency(&uses[v], before));) {
+            if (vertices[before->task].stage != vertices[node].stage)
+                continue;
+            const size_t a = root_of(vertices, before->task);
+            const size_t b = root_of(vertices, node);
+            vertices[sw_max(a, b)].branch = sw_min(a, b);
         }
     }
 }
 
-static void find_branches(sweep *state)
+static void find_branches(const sweep *state)
 {
     const size_t count = state->graph->node_count;
-    for (size_t a = 0; a < state->graph->array_count; a++)
-        state->arrays[a] = (users){.writer = none, .first_reader = none};
+    sw_data_use *uses = state->uses;
     for (size_t node = 0, earliest = 0, stages = 0; node < count; node++) {
         const bool after_queue = state->graph->nodes[node]->op.after_queue;
         state->vertices[node] =
             (vertex){.node = node, .branch = node, .stage = after_queue ? stages : earliest};
-        visit_predecessors(state, node, raise_stage);
-        visit_predecessors(state, node, join_branches);
-        note_uses(state, node);
+        follow_predecessors(state, node, uses);
+        uses += state->graph->nodes[node]->op.operand_count;
         stages = sw_max(stages, state->vertices[node].stage + 1);
         // It will wait for all that is submitted before it, so later nodes must not be.
         if (after_queue)
@@ -196,8 +162,8 @@ bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order
                    .work = work,
                    .vertices = calloc(graph->node_count + 1, sizeof(vertex)),
                    .arrays = calloc(graph->array_count + 1, sizeof(users)),
-                   .readers = calloc(operands + 1, sizeof(reader))};
-    const bool allocated = state.vertices && state.arrays && state.readers;
+                   .uses = calloc(operands + 1, sizeof(sw_data_use))};
+    const bool allocated = state.vertices && state.arrays && state.uses;
     if (allocated) {
         find_branches(&state);
         qsort_r(order, graph->node_count, sizeof *order, compare_vertices, state.vertices);
@@ -205,6 +171,6 @@ bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order
     }
     free(state.vertices);
     free(state.arrays);
-    free(state.readers);
+    free(state.uses);
     return allocated;
 }

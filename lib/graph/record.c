@@ -1,7 +1,8 @@
 /* A graph's life: recording it, and destroying it. */
 #include "lib/base/closed.h"
-#include "lib/graph/graph.h"
+#include "lib/graph/plan.h"
 #include "lib/operations/value.h"
+#include "lib/runtime/array.h"
 
 /* Makes room for one more item in a list whose room is the next power of two. */
 static bool grow(void *list, size_t count, size_t item_size)

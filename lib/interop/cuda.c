@@ -1,6 +1,6 @@
 #include "codelets/gpu/cuda/current_gpu.h"
 #include "lib/memory/place.h"
-#include "lib/runtime/objects.h"
+#include "lib/runtime/acquire.h"
 
 #include <starweave/cuda.h>
 

@@ -1,6 +1,8 @@
 #include "lib/base/closed.h"
+#include "lib/runtime/array.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/pending.h"
 #include "lib/runtime/submit.h"
 
 #include <starweave/starpu.h>

@@ -2,7 +2,7 @@
 #include "lib/base/closed.h"
 #include "lib/memory/backend.h"
 #include "lib/memory/pointer.h"
-#include "lib/runtime/objects.h"
+#include "lib/runtime/array.h"
 
 #include <pthread.h>
 #include <search.h>

@@ -2,21 +2,21 @@
 #include "codelets/gpu/cuda/current_gpu.h"
 #include "lib/base/closed.h"
 #include "lib/memory/place.h"
+#include "lib/runtime/array.h"
 #include "lib/runtime/async_acquire.h"
-#include "lib/runtime/handle.h"
+#include "lib/runtime/queue.h"
 #include "lib/runtime/wait.h"
 
 #include <starweave/memory.h>
 
 /* StarPU has moved the items by now, unless they are used in place. */
-static void on_acquired(void *argument)
+static void on_acquired(sw_acquire *acquire)
 {
-    sw_errand *errand = argument;
 #ifdef SW_WITH_CUDA
-    sw_contents *contents = errand->use.contents;
+    sw_contents *contents = acquire->use.contents;
     sw_managed *managed = &contents->managed;
     if (managed->data && contents->length > 0) {
-        const int place = sw_node_place(errand->node);
+        const int place = sw_node_place(acquire->node);
         managed->place = place;
         const int device = place == SW_PLACE_HOST ? managed->device : place;
         int previous = 0;
@@ -25,11 +25,11 @@ static void on_acquired(void *argument)
             error = sw_managed_prefetch(managed->data, contents->length * contents->item_size, place,
                                         cudaStreamPerThread);
         sw_gpu_leave(previous, error);
-        sw_errand_end_after(errand, device, cudaStreamPerThread);
+        sw_async_release_after(acquire, device, cudaStreamPerThread);
         return;
     }
 #endif
-    sw_errand_end(errand);
+    sw_async_release(acquire, NULL);
 }
 
 /* Order lock. */
@@ -38,12 +38,11 @@ static sw_status submit(const char *function, sw_queue *queue, sw_array *array, 
     SW_TRY(sw_array_check_fit(function, array, node));
     if (!array->written)
         return SW_OK;
-    sw_errand *errand = malloc(sizeof *errand);
-    if (!errand)
+    sw_acquire *acquire = malloc(sizeof *acquire);
+    if (!acquire)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
-    starpu_data_handle_t handle = sw_handle_use(array);
-    sw_errand_begin(errand, queue, array, SW_VIEW_READ, node);
-    starpu_data_acquire_on_node_cb(handle, (int)node, STARPU_R, on_acquired, errand);
+    *acquire = sw_acquire_of(array, SW_VIEW_READ, node);
+    sw_async_acquire(acquire, queue, false, on_acquired);
     return SW_OK;
 }
 

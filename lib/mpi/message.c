@@ -1,4 +1,4 @@
-/* Submitting a message: its turn, and the loan of its array. protocol.c takes it from there. */
+/* Submitting a message: its turn, and the acquire of its array. protocol.c takes it from there. */
 #include "lib/mpi/protocol.h"
 
 /* The communicator's lock. NULL without memory. */
@@ -29,12 +29,12 @@ static sw_status take_turn(sw_mpi_comm *comm, sw_message *message)
     return channel ? SW_OK : has_left ? SW_ERROR_STATE : SW_ERROR_MEMORY;
 }
 
-static void granted(sw_loan *loan)
+static void granted(sw_host_acquire *acquire)
 {
-    sw_protocol_start(SW_CONTAINER(loan, sw_message, loan));
+    sw_protocol_start(SW_CONTAINER(acquire, sw_message, acquire));
 }
 
-static sw_status borrow(const sw_submission *call, sw_message *message, sw_array *array)
+static sw_status acquire_array(const sw_submission *call, sw_message *message, sw_array *array)
 {
     const sw_message_terms *terms = &message->terms;
     sw_array_info info;
@@ -42,9 +42,9 @@ static sw_status borrow(const sw_submission *call, sw_message *message, sw_array
         return SW_REFUSE(call, SW_ERROR_ARGUMENT, "%s is NULL", terms->noun);
     message->shape = (sw_shape){.purpose = terms->purpose, .scalar = info.scalar, .width = info.width};
     message->item_size = info.item_size;
-    message->loan =
-        (sw_loan){.granted = granted, .noun = terms->noun, .access = terms->access, .aside = terms->aside};
-    return sw_private_lend(call, &message->loan, array);
+    message->acquire = (sw_host_acquire){
+        .granted = granted, .noun = terms->noun, .access = terms->access, .aside = terms->aside};
+    return sw_private_acquire(call, &message->acquire, array);
 }
 
 void sw_message_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_message_terms *terms,
@@ -66,7 +66,7 @@ void sw_message_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_me
         return;
     }
     if (*status == SW_OK)
-        *status = borrow(call, message, array);
+        *status = acquire_array(call, message, array);
     if (*status != SW_OK) {
         message->refusal = terms->access == SW_READ ? strdup(sw_last_error()) : NULL;
         sw_protocol_start(message);

@@ -10,7 +10,7 @@ typedef struct sw_message_terms {
     uint32_t channel;
     sw_access access; /* SW_READ sends, SW_WRITE receives, and SW_READ_WRITE combines what it receives */
     const char *noun;
-    bool aside;       /* see sw_loan */
+    bool aside;       /* see sw_host_acquire */
     uint64_t purpose; /* see sw_shape; the reduction, for SW_READ_WRITE */
     /* For a halo: the bytes per index, and how many indexes a receive must fill. */
     size_t unit;
@@ -23,12 +23,12 @@ typedef struct sw_message {
     uint64_t turn;
     sw_shape shape;
     size_t item_size;
-    sw_loan loan;  /* with no record if the call was refused */
-    char *refusal; /* its text then, if there was the memory */
+    sw_host_acquire acquire; /* with no record if the call was refused */
+    char *refusal;           /* its text then, if there was the memory */
 
     sw_chore ready;
     sw_link link;
-    sw_loan_outcome outcome;
+    sw_host_outcome outcome;
     struct sw_carrier *inlet; /* of a receive that has accepted items, until they are in */
     bool accepted_early;      /* and their offer has not come yet */
     void *staging;            /* for large items that are to be combined */

@@ -126,8 +126,8 @@ static void finish(sw_message *message)
 {
     if (message->inlet)
         withdraw_acceptance(message);
-    if (message->loan.record)
-        sw_private_return(&message->loan, &message->outcome);
+    if (message->acquire.record)
+        sw_private_release(&message->acquire, &message->outcome);
     message->peer->comm->messages--;
     free(message->staging);
     free(message->refusal);
@@ -181,8 +181,9 @@ static void items_moved(sw_chore *chore)
     give_back(peer->comm, carrier);
     message->inlet = NULL;
     if (message->staging)
-        sw_private_combine(message->loan.data, message->staging, message->loan.length * message->shape.width,
-                           message->shape.scalar, message->terms.purpose);
+        sw_private_combine(message->acquire.data, message->staging,
+                           message->acquire.length * message->shape.width, message->shape.scalar,
+                           message->terms.purpose);
     // Items may overtake their offer.
     if (!message->accepted_early)
         finish(message);
@@ -211,11 +212,11 @@ static sw_packet *take_kept(sw_link *packets, uint32_t channel, uint64_t turn)
 static void take_acceptance(sw_message *message, sw_packet *acceptance)
 {
     sw_peer *peer = message->peer;
-    if (acceptance->length == message->loan.length &&
+    if (acceptance->length == message->acquire.length &&
         memcmp(&acceptance->shape, &message->shape, sizeof message->shape) == 0) {
         message->outcome.started = starpu_timing_now();
-        sw_carrier *carrier = take_carrier(peer->comm, message, items_moved, message->loan.data,
-                                           message->loan.length * message->item_size);
+        sw_carrier *carrier = take_carrier(peer->comm, message, items_moved, message->acquire.data,
+                                           message->acquire.length * message->item_size);
         sw_carrier_send(carrier, peer->comm->wire, rank_of(peer), acceptance->tag);
     } else {
         sw_list_append(&peer->offers, &message->link);
@@ -240,12 +241,12 @@ static void take_refusal(sw_peer *peer, sw_message *message, sw_packet *refusal)
 
 static void send_failure(sw_message *message)
 {
-    const sw_loan *loan = &message->loan;
-    const char *cause = loan->record       ? loan->first_cause
+    const sw_host_acquire *acquire = &message->acquire;
+    const char *cause = acquire->record    ? acquire->first_cause
                         : message->refusal ? message->refusal
                                            : "out of memory";
     char text[SW_TEXT_SIZE];
-    if (loan->mark == SW_ERROR_PEER)
+    if (acquire->mark == SW_ERROR_PEER)
         snprintf(text, sizeof text, "%s", cause);
     else
         snprintf(text, sizeof text, "rank %d failed: %s", message->peer->comm->rank, cause);
@@ -257,17 +258,17 @@ static void send_failure(sw_message *message)
 
 static void start_send(sw_message *message)
 {
-    const sw_loan *loan = &message->loan;
-    const size_t bytes = loan->length * message->item_size;
-    message->outcome = (sw_loan_outcome){.length = loan->length, .started = starpu_timing_now()};
-    if (!loan->record || loan->mark != SW_OK) {
+    const sw_host_acquire *acquire = &message->acquire;
+    const size_t bytes = acquire->length * message->item_size;
+    message->outcome = (sw_host_outcome){.length = acquire->length, .started = starpu_timing_now()};
+    if (!acquire->record || acquire->mark != SW_OK) {
         send_failure(message);
     } else if (bytes <= SW_LARGEST_BODY &&
-               send_with_body(message->peer, header_of(message, SW_PACKET_ITEMS, loan->length), loan->data,
-                              bytes)) {
+               send_with_body(message->peer, header_of(message, SW_PACKET_ITEMS, acquire->length),
+                              acquire->data, bytes)) {
         finish(message);
     } else {
-        send_header(message->peer, header_of(message, SW_PACKET_OFFER, loan->length));
+        send_header(message->peer, header_of(message, SW_PACKET_OFFER, acquire->length));
         sw_packet *acceptance = take_kept(&message->peer->acceptances, message->terms.channel, message->turn);
         if (acceptance)
             take_acceptance(message, acceptance);
@@ -282,10 +283,10 @@ static void start_send(sw_message *message)
 static bool suits(sw_message *message, const sw_packet *packet)
 {
     const sw_message_terms *terms = &message->terms;
-    const sw_loan *loan = &message->loan;
+    const sw_host_acquire *acquire = &message->acquire;
     const sw_shape *shape = &message->shape;
     const int rank = terms->rank;
-    if (!loan->record || loan->mark != SW_OK)
+    if (!acquire->record || acquire->mark != SW_OK)
         finish(message);
     else if (packet->kind == SW_PACKET_FAILURE && packet->body_size == 0)
         fail(message, SW_ERROR_PEER, "rank %d failed, and is out of memory", rank);
@@ -304,13 +305,13 @@ static bool suits(sw_message *message, const sw_packet *packet)
         fail(message, SW_ERROR_LENGTH,
              "rank %d lists %" PRIu64 " items for this rank, but the list here has %zu", rank,
              packet->length / terms->unit, terms->units);
-    else if (terms->access == SW_READ_WRITE && packet->length != loan->length)
+    else if (terms->access == SW_READ_WRITE && packet->length != acquire->length)
         fail(message, SW_ERROR_LENGTH, "rank %d has %" PRIu64 " items, but this rank has %" PRIu64, rank,
-             packet->length, loan->length);
-    else if (packet->length > loan->capacity)
+             packet->length, acquire->length);
+    else if (packet->length > acquire->capacity)
         fail(message, SW_ERROR_CAPACITY,
              "%s is too small: rank %d sent %" PRIu64 " items, but its capacity is %" PRIu64, terms->noun,
-             rank, packet->length, loan->capacity);
+             rank, packet->length, acquire->capacity);
     else
         return true;
     return false;
@@ -320,9 +321,9 @@ static bool suits(sw_message *message, const sw_packet *packet)
 static void accept_items(sw_message *message, uint64_t length)
 {
     sw_peer *peer = message->peer;
-    message->inlet =
-        take_carrier(peer->comm, message, items_moved,
-                     message->staging ? message->staging : message->loan.data, length * message->item_size);
+    message->inlet = take_carrier(peer->comm, message, items_moved,
+                                  message->staging ? message->staging : message->acquire.data,
+                                  length * message->item_size);
     sw_packet header = header_of(message, SW_PACKET_ACCEPT, length);
     header.tag = message->inlet->tag;
     sw_carrier_receive(message->inlet, peer->comm->wire, rank_of(peer), header.tag);
@@ -352,10 +353,11 @@ static bool take_offer(sw_message *message, const sw_packet *offer)
 static void take_items(sw_message *message, const sw_packet *packet)
 {
     if (message->terms.access == SW_READ_WRITE)
-        sw_private_combine(message->loan.data, sw_packet_body(packet), packet->length * message->shape.width,
-                           message->shape.scalar, message->terms.purpose);
+        sw_private_combine(message->acquire.data, sw_packet_body(packet),
+                           packet->length * message->shape.width, message->shape.scalar,
+                           message->terms.purpose);
     else if (packet->body_size > 0)
-        memcpy(message->loan.data, sw_packet_body(packet), packet->body_size);
+        memcpy(message->acquire.data, sw_packet_body(packet), packet->body_size);
     finish(message);
 }
 
@@ -363,7 +365,7 @@ static void deliver(sw_message *message, sw_packet *packet)
 {
     sw_peer *peer = message->peer;
     const sw_packet refusal = header_of(message, SW_PACKET_DECLINE, 0);
-    message->outcome = (sw_loan_outcome){.length = packet->length, .started = starpu_timing_now()};
+    message->outcome = (sw_host_outcome){.length = packet->length, .started = starpu_timing_now()};
     if (packet->kind != SW_PACKET_OFFER) {
         if (suits(message, packet))
             take_items(message, packet);
@@ -382,7 +384,7 @@ static void start_receive(sw_message *message)
     }
     sw_list_append(&message->peer->receives, &message->link);
     const size_t expected = message->terms.unit * message->terms.units;
-    message->accepted_early = message->loan.record && expected > SW_LARGEST_BODY;
+    message->accepted_early = message->acquire.record && expected > SW_LARGEST_BODY;
     if (message->accepted_early)
         accept_items(message, expected);
 }

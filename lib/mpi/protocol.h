@@ -4,7 +4,7 @@
 
 #include "lib/mpi/message.h"
 
-/* Carries out a message whose loan is granted, or that has none, and frees it afterwards. */
+/* Carries out a message whose acquire is granted, or that has none, and frees it afterwards. */
 void sw_protocol_start(sw_message *message);
 
 /* Sends each peer its `own_farewell`. `is_silent` is set once all ranks have departed and nothing moves. */

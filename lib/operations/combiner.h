@@ -3,7 +3,7 @@
 #define SW_OPERATIONS_COMBINER_H
 
 #include "codelets/shared/combine/combiner.h"
-#include "lib/runtime/op.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/reduce.h>
 

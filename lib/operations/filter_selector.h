@@ -3,7 +3,7 @@
 #define SW_OPERATIONS_FILTER_SELECTOR_H
 
 #include "codelets/filter/layout.h"
-#include "lib/runtime/op.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/filter.h>
 

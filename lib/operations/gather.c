@@ -1,5 +1,5 @@
 #include "codelets/gather/gather.h"
-#include "lib/runtime/op.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/move.h>
 

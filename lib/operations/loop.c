@@ -1,6 +1,7 @@
 #include "codelets/loop/loop.h"
 #include "lib/jit/kernel.h"
 #include "lib/runtime/objects.h"
+#include "lib/runtime/submit.h"
 
 sw_range sw_range_1d(int64_t begin, int64_t end)
 {

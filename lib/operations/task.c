@@ -1,6 +1,6 @@
 #include "codelets/function/function.h"
 #include "lib/base/plugins.h"
-#include "lib/runtime/op.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/task.h>
 

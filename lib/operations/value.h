@@ -2,7 +2,7 @@
 #ifndef SW_OPERATIONS_VALUE_H
 #define SW_OPERATIONS_VALUE_H
 
-#include "lib/runtime/op.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/value.h>
 

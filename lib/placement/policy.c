@@ -1,6 +1,6 @@
-/* From policy and device names to the workers that may run an operation. */
+#include "lib/placement/policy.h"
+
 #include "lib/placement/engine.h"
-#include "lib/runtime/objects.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -79,4 +79,41 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
         .number = {sequential && number[SW_SIDE_CPU] < 0 ? 0 : number[SW_SIDE_CPU], number[SW_SIDE_GPU]},
         .threads = sequential};
     return SW_OK;
+}
+
+/* The dmda schedulers add the transfer time of a task for a specific worker to that worker's backlog, and
+ * take it off only for tasks from their own queues, so the worker would look busy for ever. No hook corrects
+ * a backlog, but they do take off the predicted run time. */
+static void on_bound_task_popped(void *argument)
+{
+    struct starpu_task *task = argument;
+    if (task->predicted_transfer > 0) {
+        task->predicted += task->predicted_transfer;
+        task->predicted_transfer = 0;
+    }
+}
+
+/* A task that only one worker can run goes straight to it, and so does one that the scheduler mishandles.
+ * `workerids` would leave the choice to the scheduler, but it hangs most of the modular ones. */
+void sw_placement_restrict(struct starpu_task *task, const sw_job *job)
+{
+    static unsigned round_robin;
+    unsigned suited[STARPU_NMAXWORKERS];
+    unsigned count = 0;
+    task->where = 0;
+    for (unsigned id = 0; id < sw_worker_count; id++) {
+        if (sw_job_suits(job, &sw_workers[id])) {
+            suited[count++] = id;
+            task->where |= sw_workers[id].side == SW_SIDE_CPU ? STARPU_CPU : STARPU_CUDA;
+        }
+    }
+    const bool mishandled = sw_the_engine.bypass == SW_BYPASS_RESTRICTED
+                                ? count < sw_worker_count
+                                : sw_the_engine.bypass == SW_BYPASS_GPU_ONLY && task->where == STARPU_CUDA;
+    if (count == 1 || (count > 1 && mishandled)) {
+        task->execute_on_a_specific_worker = 1;
+        task->workerid = suited[round_robin++ % count];
+        task->prologue_callback_pop_func = on_bound_task_popped;
+        task->prologue_callback_pop_arg = task;
+    }
 }

@@ -3,7 +3,6 @@
 #include "codelets/batch/group.h"
 #include "codelets/starpu/bus.h"
 #include "lib/placement/engine.h"
-#include "lib/runtime/objects.h"
 
 #include <math.h>
 
@@ -44,13 +43,14 @@ void sw_transfer_cost_note_acquire(sw_usage *usage, sw_side side, uint8_t access
     usage->visited = usage->launched;
 }
 
-static double time_to_move(const sw_array *array, starpu_data_handle_t handle, unsigned from, unsigned to)
+static double time_to_move(const sw_contents *contents, starpu_data_handle_t handle, unsigned from,
+                           unsigned to)
 {
-    const size_t bytes = array->contents.length * array->contents.item_size;
-    if (bytes == 0 || array->in_place)
+    const size_t bytes = contents->length * contents->item_size;
+    const sw_buffer *host = contents->adopted ? NULL : sw_buffer_on_node(handle, STARPU_MAIN_RAM);
+    if (bytes == 0 || (host && host->in_place))
         return 0;
-    return sw_bus_time(from, to, bytes,
-                       array->is_adopted || sw_buffer_on_node(handle, STARPU_MAIN_RAM)->page_locked);
+    return sw_bus_time(from, to, bytes, !host || host->pinning.page_locked);
 }
 
 /* A transfer is shared among the tasks already submitted that will use it. When the caller waits between
@@ -61,8 +61,7 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
 {
     const sw_job_array *use = &job->arrays[slot];
     starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, slot);
-    const sw_array *array = sw_array_of(use->contents);
-    const sw_usage *usage = &array->usage;
+    const sw_usage *usage = use->contents->usage;
     const double launches = usage->visited ? 1 : expected_launches / (1 + job->extra_rounds);
     const double assumed = job->recorded ? launches * usage->uses_per_launch : 1;
     const bool unsettles = would_unsettle(usage, side);
@@ -74,9 +73,10 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     charge result = {.whole = slot == 0 && job->group && side == SW_SIDE_GPU ? sw_group_setup_time(job->group)
                                                                              : 0};
     if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, nodes[side]))
-        result.whole += time_to_move(array, handle, nodes[other_side(side)], nodes[side]);
+        result.whole += time_to_move(use->contents, handle, nodes[other_side(side)], nodes[side]);
     const bool returns = (use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1);
-    const double back = returns ? time_to_move(array, handle, nodes[side], nodes[other_side(side)]) : 0;
+    const double back =
+        returns ? time_to_move(use->contents, handle, nodes[side], nodes[other_side(side)]) : 0;
     result.shared = result.whole / (users + usage->pending[side]);
     result.detour = result.whole + back;
     if (wanted_elsewhere > 0) {
@@ -92,7 +92,7 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
 static bool note_side(const sw_job *job, struct starpu_task *task, uint32_t slot, sw_side chosen,
                       unsigned node)
 {
-    sw_usage *usage = &sw_array_of(job->arrays[slot].contents)->usage;
+    sw_usage *usage = job->arrays[slot].contents->usage;
     const bool changes = usage->on_gpu != (chosen == SW_SIDE_GPU) &&
                          ((job->arrays[slot].access & SW_VIEW_WRITE) ||
                           !starpu_data_is_on_node(STARPU_TASK_GET_HANDLE(task, slot), node));
@@ -109,7 +109,7 @@ static void note_choice(const sw_job *job, struct starpu_task *task, sw_side cho
 {
     const sw_side other = other_side(chosen);
     for (uint32_t s = 0; s < job->slot_count; s++) {
-        sw_usage *usage = &sw_array_of(job->arrays[s].contents)->usage;
+        sw_usage *usage = job->arrays[s].contents->usage;
         const double own = charge_for(job, task, s, other, nodes).whole;
         const bool stays = !note_side(job, task, s, chosen, nodes[chosen]);
         const double lost_time =
@@ -143,7 +143,7 @@ static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nod
 static bool is_at_home(const sw_job *job, struct starpu_task *task)
 {
     for (uint32_t s = 0; s < job->slot_count; s++) {
-        const sw_usage *usage = &sw_array_of(job->arrays[s].contents)->usage;
+        const sw_usage *usage = job->arrays[s].contents->usage;
         if ((job->arrays[s].access & SW_VIEW_WRITE) &&
             (usage->pending[SW_SIDE_GPU] || usage->returns_to[SW_SIDE_GPU] || usage->on_gpu))
             return false;
@@ -167,7 +167,8 @@ static bool retries(const sw_job *job, sw_side lost, const double run[], const c
 bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
 {
     double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_GPU)};
-    // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time.
+    // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time. StarPU
+    // reads `where` after the prologue, and then asks for no GPU's costs.
     if (run[SW_SIDE_CPU] < fmin(sw_bus_least_time, run[SW_SIDE_GPU]) && is_at_home(job, task)) {
         task->where = STARPU_CPU;
         return true;
@@ -176,10 +177,10 @@ bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
     double charged[SW_SIDE_COUNT];
     find_nodes(job, task, nodes, charged);
     // The data-aware schedulers count a transfer twice: in the start time, and as a penalty. dm never does.
+    // STARPU_SCHED_BETA would scale only the penalty, and for the application's tasks too.
     const double counted = strcmp(sw_the_engine.scheduler->policy_name, "dm") == 0 ? 0 : 2;
 
     charge totals[SW_SIDE_COUNT] = {0};
-
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
         for (uint32_t s = 0; s < job->slot_count; s++) {
             const charge one = charge_for(job, task, s, side, nodes);

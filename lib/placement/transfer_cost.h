@@ -2,7 +2,8 @@
  *
  * StarPU charges each task the whole transfer, at the speed of pinned memory, and nothing for the way back.
  * A loop over host data would then never reach the GPU, and a one-off operation might. This works out a
- * fairer charge, and passes the difference to the scheduler as part of the task's cost. */
+ * fairer charge and, since a scheduler's own has no hook, passes the difference through the performance
+ * model. */
 #ifndef SW_PLACEMENT_TRANSFER_COST_H
 #define SW_PLACEMENT_TRANSFER_COST_H
 
@@ -14,7 +15,7 @@ enum {
     SW_DEMAND_KINDS
 };
 
-/* These are hints, so they are read without a lock. */
+/* How an array is being used, and on which side. These are hints, so they are read without a lock. */
 typedef struct sw_usage {
     atomic_uint pending[SW_DEMAND_KINDS];
     /* Whether what is written next is expected to be read on that side, by the caller. */

@@ -4,7 +4,7 @@
 #include "lib/placement/engine.h"
 #include "lib/runner/gpus.h"
 #include "lib/runner/layout.h"
-#include "lib/runtime/objects.h"
+#include "lib/runtime/pending.h"
 
 void sw_private_set_error(const char *format, ...)
 {

@@ -45,7 +45,7 @@ SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 /* sw_runner_may_wait(). */
 SW_API sw_status sw_private_may_wait(const char *function, const sw_runner *runner);
 
-/* ---- Loans: operations that use an array's host memory, and occupy no worker ---- */
+/* ---- Asynchronous acquires: operations that use an array's host memory, and occupy no worker ---- */
 
 /* One public call on a queue. */
 typedef struct sw_submission {
@@ -62,9 +62,9 @@ SW_API sw_status sw_private_begin(sw_submission *call, const char *function, sw_
 SW_API SW_PRINTF(2) void sw_private_set_call_error(const sw_submission *call, const char *format, ...);
 #define SW_REFUSE(call, status, ...) (sw_private_set_call_error(call, __VA_ARGS__), (status))
 
-typedef struct sw_loan {
-    /* Called on any thread, perhaps by sw_private_lend(), once earlier work on the array has ended. */
-    void (*granted)(struct sw_loan *loan);
+typedef struct sw_host_acquire {
+    /* Called on any thread, perhaps by sw_private_acquire(), once earlier work on the array has ended. */
+    void (*granted)(struct sw_host_acquire *acquire);
     const char *noun;
     sw_access access;
     bool aside; /* the queue neither waits for it nor hears of its failure */
@@ -75,20 +75,20 @@ typedef struct sw_loan {
     uint64_t capacity;
     sw_status mark; /* if not SW_OK, the array was to be read but holds a failed result */
     const char *first_cause;
-    struct sw_loan_record *record;
-} sw_loan;
+    struct sw_host_record *record;
+} sw_host_acquire;
 
-typedef struct sw_loan_outcome {
+typedef struct sw_host_outcome {
     sw_status status;
     const char *text; /* of a failure, without the label */
     uint64_t length;  /* items moved or, if they did not fit, offered; SW_WRITE makes it the array's */
     double started;   /* when they began to move, by starpu_timing_now() */
-} sw_loan_outcome;
+} sw_host_outcome;
 
-/* Submits a loan of the array. If this fails, `granted` is not called. */
-SW_API sw_status sw_private_lend(const sw_submission *call, sw_loan *loan, sw_array *array);
+/* Submits an acquire of the array on the host. If this fails, `granted` is not called. */
+SW_API sw_status sw_private_acquire(const sw_submission *call, sw_host_acquire *acquire, sw_array *array);
 
-/* Ends a granted loan. One with a mark fails as skipped work does, whatever the outcome. */
-SW_API void sw_private_return(sw_loan *loan, const sw_loan_outcome *outcome);
+/* Ends a granted acquire. One with a mark fails as skipped work does, whatever the outcome. */
+SW_API void sw_private_release(sw_host_acquire *acquire, const sw_host_outcome *outcome);
 
 #endif

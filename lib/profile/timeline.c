@@ -1,5 +1,7 @@
 #include "lib/profile/timeline.h"
 
+#include "codelets/base/dependencies.h"
+
 #include <string.h>
 
 #define NO_TASK SIZE_MAX
@@ -9,9 +11,7 @@ const char *const sw_lane_kind_names[SW_LANE_KIND_COUNT] = {"cpu", "gpu", "trans
 
 typedef struct access {
     uint64_t array;
-    size_t task;
-    bool reads;
-    bool writes;
+    sw_data_use use;
 } access;
 
 uint32_t sw_timeline_lane(sw_timeline *timeline, sw_lane_kind kind, const char *name)
@@ -34,7 +34,7 @@ static int by_array_then_task(const void *one, const void *other)
 {
     const access *a = one;
     const access *b = other;
-    return a->array != b->array ? ORDER(a->array, b->array) : ORDER(a->task, b->task);
+    return a->array != b->array ? ORDER(a->array, b->array) : ORDER(a->use.task, b->use.task);
 }
 
 static int by_head_then_tail(const void *one, const void *other)
@@ -44,30 +44,16 @@ static int by_head_then_tail(const void *one, const void *other)
     return a->to != b->to ? ORDER(a->to, b->to) : ORDER(a->from, b->from);
 }
 
-static bool add_edge(sw_timeline *timeline, const access *from, const access *to)
+static bool link_accesses(sw_timeline *timeline, access *accesses, size_t count)
 {
-    return from->task == to->task || SW_VECTOR_PUSH(timeline->edges, (sw_edge){from->task, to->task});
-}
-
-/* A reader follows the latest writer. A writer follows the readers since then, or else that writer. */
-static bool link_accesses(sw_timeline *timeline, const access *accesses, size_t count)
-{
-    const access *writer = NULL;
-    const access *first_reader = accesses;
-    for (const access *next = accesses; next < accesses + count; next++) {
-        if (next > accesses && next->array != next[-1].array) {
-            writer = NULL;
-            first_reader = next;
-        }
-        if (writer && (next->reads || first_reader == next) && !add_edge(timeline, writer, next))
-            return false;
-        if (!next->writes)
-            continue;
-        for (; first_reader < next; first_reader++)
-            if (!add_edge(timeline, first_reader, next))
+    const sw_data_use *latest = NULL;
+    for (access *next = accesses; next < accesses + count; next++) {
+        if (next > accesses && next->array != next[-1].array)
+            latest = NULL;
+        sw_data_use_append(&latest, &next->use);
+        for (const sw_data_use *before = NULL; (before = sw_next_dependency(&next->use, before));)
+            if (!SW_VECTOR_PUSH(timeline->edges, (sw_edge){before->task, next->use.task}))
                 return false;
-        writer = next;
-        first_reader = next + 1;
     }
     return true;
 }
@@ -82,7 +68,7 @@ static bool find_edges(sw_timeline *timeline)
         const sw_task_record *task = &timeline->tasks.items[t];
         for (size_t u = task->first_use; u < task->first_use + task->use_count; u++) {
             const sw_array_use *use = &timeline->uses.items[u];
-            accesses[count++] = (access){use->array, t, use->reads, use->writes};
+            accesses[count++] = (access){use->array, {.task = t, .reads = use->reads, .writes = use->writes}};
         }
     }
     qsort(accesses, count, sizeof *accesses, by_array_then_task);

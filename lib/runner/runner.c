@@ -4,8 +4,10 @@
 #include "lib/base/closed.h"
 #include "lib/graph/graph.h"
 #include "lib/placement/engine.h"
+#include "lib/placement/policy.h"
 #include "lib/runner/exit.h"
 #include "lib/runner/lifetime.h"
+#include "lib/runtime/array.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/wait.h"
 

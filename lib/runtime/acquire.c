@@ -1,13 +1,16 @@
-/* The caller's access to an array's items, between an acquire and a release. */
+#include "lib/runtime/acquire.h"
+
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/races.h"
 #include "codelets/starpu/replica.h"
 #include "lib/base/closed.h"
+#include "lib/runtime/array.h"
 #include "lib/runtime/async_acquire.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/length.h"
 #include "lib/runtime/submit.h"
+#include "lib/runtime/wait.h"
 
 static const sw_acquire_target host = {.node = STARPU_MAIN_RAM};
 
@@ -28,7 +31,7 @@ static bool is_free(const void *context)
     const sw_array *array = wanted->array;
     if (wanted->access & SW_VIEW_WRITE)
         return array->users == 0 && sw_list_is_empty(&array->acquires);
-    return array->writes_ended == array->writes_submitted && array->write_acquires == 0;
+    return !sw_array_has_writers(array);
 }
 
 static void grant(void *argument)
@@ -44,7 +47,7 @@ static bool is_granted(const void *acquired)
     return ((const sw_acquire *)acquired)->granted;
 }
 
-static bool is_held_back(const void *acquired)
+static bool is_blocked(const void *acquired)
 {
     return !is_granted(acquired) && ((const sw_acquire *)acquired)->request.blocked;
 }
@@ -78,10 +81,10 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
     if (!array->written && wanted.access != SW_WRITE)
         SW_TRY(sw_submit_zeros(array->runner->housekeeping, array));
 
-    // An acquire leaves wrapped memory with the caller, unless he writes the items elsewhere.
+    // An acquire leaves wrapped memory with the caller, unless it is for writing on another node.
     const bool stays = array->wrapping.with_caller && !array->wrapping.resident &&
                        (wanted.access == SW_READ || (int)acquired->node == array->home);
-    starpu_data_handle_t handle = sw_handle_use(array);
+    acquired->handle = sw_handle_use(array);
     array->wrapping.with_caller = stays;
 
     sw_pending_lock();
@@ -99,8 +102,8 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
         array->length_is_planned = false;
         array->planned_facts = 0;
     }
-    starpu_data_acquire_on_node_cb(handle, (int)acquired->node, sw_starpu_mode(wanted.access), grant,
-                                   acquired);
+    starpu_data_acquire_on_node_cb(acquired->handle, (int)acquired->node, sw_starpu_mode(wanted.access),
+                                   grant, acquired);
     sw_handles_trim();
     return SW_OK;
 }
@@ -108,30 +111,21 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
 static sw_status begin_acquire(const char *function, sw_array *array, sw_access access,
                                sw_acquire_target target, bool may_wait, sw_acquire **taken)
 {
-    const bool on_gpu = sw_node_place(target.node) != SW_PLACE_HOST;
     sw_acquire *acquired = malloc(sizeof *acquired);
-    sw_errand *errand = on_gpu ? malloc(sizeof *errand) : NULL;
-    if (!acquired || (on_gpu && !errand)) {
-        free(acquired);
-        free(errand);
+    if (!acquired)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
-    }
-    *acquired = (sw_acquire){.request = {.kind = SW_REQUEST_ACQUIRE,
-                                         .arrays = &acquired->use,
-                                         .array_count = 1,
-                                         .demand = on_gpu ? SW_SIDE_GPU : SW_SIDE_CPU},
-                             .use = {.contents = &array->contents, .access = access},
-                             .thread = sw_thread_id(),
-                             .node = target.node,
-                             .stream = target.stream,
-                             .errand = errand};
+    *acquired = sw_acquire_of(array, access, target.node);
+    acquired->request.kind = SW_REQUEST_ACQUIRE;
+    acquired->request.arrays = &acquired->use;
+    acquired->thread = sw_thread_id();
+    acquired->stream = target.stream;
     sw_busy_begin();
     if (may_wait) {
         sw_pending_lock();
         sw_pending_wait_briefly(is_free, &(use){array, access});
         sw_pending_unlock();
     }
-    sw_waiter waiter = {.is_done = is_granted, .is_blocked = is_held_back, .context = acquired};
+    sw_waiter waiter = {.is_done = is_granted, .is_blocked = is_blocked, .context = acquired};
     sw_order_lock();
     const sw_status status = submit_acquire(function, acquired, may_wait, &waiter);
     sw_order_unlock();
@@ -142,7 +136,6 @@ static sw_status begin_acquire(const char *function, sw_array *array, sw_access 
         SW_PASS_THROUGH(acquired->use.contents);
         *taken = acquired;
     } else {
-        free(errand);
         free(acquired);
     }
     sw_busy_end();
@@ -158,22 +151,23 @@ static void end_acquire(sw_acquire *acquired)
         sw_thread_count_acquires(-1);
     sw_busy_begin();
     sw_order_lock();
-    starpu_data_handle_t handle = array->handle;
     sw_pending_lock();
     sw_pending_remove(&acquired->request);
     sw_pending_unlock();
     sw_array_replan(array);
-    if (acquired->errand)
-        sw_errand_begin(acquired->errand, array->runner->housekeeping, array, acquired->use.access,
-                        acquired->node);
+    // On a GPU, the caller's stream may still be using the items.
+    const int place = sw_node_place(acquired->node);
+    if (place != SW_PLACE_HOST)
+        sw_async_take_over(acquired, array->runner->housekeeping);
     sw_order_unlock();
     SW_PASS_THROUGH(acquired->use.contents);
-    if (acquired->errand)
-        sw_errand_end_after(acquired->errand, sw_node_place(acquired->node), acquired->stream);
-    else
-        starpu_data_release_on_node(handle, (int)acquired->node);
+    if (place != SW_PLACE_HOST) {
+        sw_async_release_after(acquired, place, acquired->stream);
+    } else {
+        starpu_data_release_on_node(acquired->handle, (int)acquired->node);
+        free(acquired);
+    }
     sw_busy_end();
-    free(acquired);
 }
 
 /* Pending lock, and a granted write acquire. */
@@ -187,7 +181,7 @@ static void clear_mark(sw_array *array)
     array->contents.marked = false;
 }
 
-static sw_status check_held(const char *function, const sw_array *array, unsigned node, sw_access access)
+static sw_status check_replica(const char *function, const sw_array *array, unsigned node, sw_access access)
 {
     sw_buffer *buffer = array->is_adopted ? NULL : sw_buffer_on_node(array->handle, node);
     if (!buffer || sw_buffer_is_usable(buffer, node, access & SW_READ, access & SW_WRITE))
@@ -197,7 +191,7 @@ static sw_status check_held(const char *function, const sw_array *array, unsigne
     return SW_FAIL(SW_ERROR_MEMORY, "%s: the items were lost when memory or the disk failed", function);
 }
 
-static char *held_items(const sw_array *array, unsigned node)
+static char *acquired_items(const sw_array *array, unsigned node)
 {
     return sw_buffer_data(starpu_data_get_interface_on_node(array->handle, node));
 }
@@ -214,7 +208,7 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
     sw_acquire *acquired = NULL;
     SW_TRY(begin_acquire(function, array, access, target, may_wait, &acquired));
 
-    sw_status status = check_held(function, array, target.node, access);
+    sw_status status = check_replica(function, array, target.node, access);
     sw_pending_lock();
     if (access == SW_WRITE && status == SW_OK)
         clear_mark(array);
@@ -233,7 +227,7 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
     if (array->contents.managed.follows_work)
         sw_managed_follow(&array->contents.managed, (access & SW_WRITE ? array->capacity : live) * item_size,
                           place, target.stream);
-    *data = held_items(array, target.node);
+    *data = acquired_items(array, target.node);
     if (length)
         *length = live;
     if (access & SW_WRITE)
@@ -324,7 +318,7 @@ sw_status sw_array_clear_error(sw_array *array)
     sw_acquire *acquired = NULL;
     SW_TRY(begin_acquire(__func__, array, SW_READ_WRITE, host, true, &acquired));
     const bool lost = !array->is_adopted && sw_buffer_on_node(array->handle, STARPU_MAIN_RAM)->lost;
-    const sw_status cleared = check_held(__func__, array, STARPU_MAIN_RAM, SW_WRITE);
+    const sw_status cleared = check_replica(__func__, array, STARPU_MAIN_RAM, SW_WRITE);
     sw_pending_lock();
     const uint64_t intact = lost ? 0 : array->failure ? array->intact : UINT64_MAX;
     if (cleared == SW_OK)
@@ -333,7 +327,7 @@ sw_status sw_array_clear_error(sw_array *array)
     sw_pending_unlock();
     const size_t item_size = array->contents.item_size;
     if (cleared == SW_OK && intact < array->contents.length)
-        memset(held_items(array, STARPU_MAIN_RAM) + intact * item_size, 0,
+        memset(acquired_items(array, STARPU_MAIN_RAM) + intact * item_size, 0,
                (array->contents.length - intact) * item_size);
     end_acquire(acquired);
     return cleared;

@@ -1,4 +1,5 @@
-/* Creating, describing and destroying arrays. */
+#include "lib/runtime/array.h"
+
 #include "codelets/base/fp_environment.h"
 #include "lib/base/closed.h"
 #include "lib/base/plugins.h"
@@ -107,7 +108,7 @@ static sw_status check_shape(const char *function, const sw_array_source *source
 }
 
 /* Order lock. */
-static sw_status enrol(const char *function, sw_array *array, const sw_array_source *source)
+static sw_status add_to_runner(const char *function, sw_array *array, const sw_array_source *source)
 {
     if (wrapped_bytes(array) > 0) {
         sw_array *const *found = tsearch(array, &wrapped_tree, compare_ranges);
@@ -149,6 +150,7 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
                                        .extent = length,
                                        .item_size = sw_scalar_size(scalar) * width,
                                        .adopted = source->adopts,
+                                       .usage = &created->usage,
                                        .managed = source->managed},
                           .references = 1,
                           .runner = runner,
@@ -176,7 +178,7 @@ sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_s
     sw_list_init(&created->wrapping.in_all_due);
     sw_list_init(&created->wrapping.in_transit);
     sw_order_lock();
-    const sw_status status = enrol(function, created, source);
+    const sw_status status = add_to_runner(function, created, source);
     sw_order_unlock();
     if (status == SW_OK)
         *array = created;

@@ -2,39 +2,77 @@
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/gpu/cuda/current_gpu.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 
-void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node)
+sw_acquire sw_acquire_of(sw_array *array, uint8_t access, unsigned node)
 {
-    *errand =
-        (sw_errand){.request = {.kind = SW_REQUEST_TASK,
-                                .queue = queue,
-                                .arrays = &errand->use,
-                                .array_count = 1,
-                                .demand = sw_node_place(node) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_GPU},
-                    .use = {.contents = &array->contents, .access = access},
-                    .handle = array->handle,
-                    .node = node};
-    sw_busy_begin();
-    sw_array_retain(array);
-    sw_pending_lock();
-    sw_pending_add(&errand->request);
-    sw_pending_unlock();
+    return (sw_acquire){.request = {.array_count = 1, .demand = sw_node_side(node)},
+                        .use = {.contents = &array->contents, .access = access},
+                        .node = node};
 }
 
-void sw_errand_end(sw_errand *errand)
+static void count_down(void *argument)
+{
+    sw_acquire *acquire = argument;
+    if (--acquire->awaited == 0)
+        acquire->callback(acquire);
+}
+
+static void add_as_task(sw_acquire *acquire, sw_queue *queue, bool after_events)
+{
+    acquire->request.kind = SW_REQUEST_TASK;
+    acquire->request.queue = queue;
+    acquire->request.arrays = &acquire->use;
+    sw_busy_begin();
+    sw_array_retain(sw_array_of(acquire->use.contents));
+    sw_pending_lock();
+    sw_pending_add(&acquire->request);
+    struct starpu_task *barrier = after_events ? sw_pending_barrier_task(queue) : NULL;
+    struct starpu_task *follower = barrier ? starpu_task_create() : NULL;
+    if (follower) {
+        follower->callback_func = count_down;
+        follower->callback_arg = acquire;
+        acquire->awaited++;
+        starpu_task_declare_deps_array(follower, 1, &barrier);
+    }
+    sw_pending_unlock();
+    if (follower)
+        sw_sync_task_submit(follower);
+}
+
+void sw_async_acquire(sw_acquire *acquire, sw_queue *queue, bool after_events, void (*callback)(sw_acquire *))
+{
+    acquire->handle = sw_handle_use(sw_array_of(acquire->use.contents));
+    acquire->callback = callback;
+    acquire->awaited = 1;
+    add_as_task(acquire, queue, after_events);
+    starpu_data_acquire_on_node_cb(acquire->handle, (int)acquire->node, sw_starpu_mode(acquire->use.access),
+                                   count_down, acquire);
+}
+
+void sw_async_take_over(sw_acquire *acquire, sw_queue *queue)
+{
+    add_as_task(acquire, queue, false);
+}
+
+void sw_async_release(sw_acquire *acquire, sw_failure *failure)
 {
     SW_DEFAULT_FP_ENVIRONMENT();
+    sw_request *request = &acquire->request;
     sw_pending_lock();
-    sw_pending_finish(&errand->request);
+    sw_pending_finish(request);
     sw_pending_unlock();
-    // StarPU may be stopped as soon as the pending list is empty.
-    starpu_data_release_on_node(errand->handle, (int)errand->node);
+    // StarPU may be stopped as soon as nothing is pending.
+    starpu_data_release_on_node(acquire->handle, (int)acquire->node);
     sw_pending_lock();
-    sw_pending_remove(&errand->request);
+    if (failure)
+        sw_failures_add(&request->queue->failures, failure,
+                        (sw_position){.sequence = request->sequence, .reports = request->reports});
+    sw_pending_remove(request);
     sw_pending_unlock();
-    sw_array_unreference(sw_array_of(errand->use.contents));
-    free(errand);
+    sw_array_unreference(sw_array_of(acquire->use.contents));
+    free(acquire);
     sw_busy_end();
 }
 
@@ -42,43 +80,43 @@ void sw_errand_end(sw_errand *errand)
 /* This needs a thread: a release may free GPU memory, which CUDA's own callbacks must not do. */
 static void *await_event(void *argument)
 {
-    sw_errand *errand = argument;
-    (void)cudaEventSynchronize(errand->event);
-    (void)cudaEventDestroy(errand->event);
-    sw_errand_end(errand);
+    sw_acquire *acquire = argument;
+    (void)cudaEventSynchronize(acquire->event);
+    (void)cudaEventDestroy(acquire->event);
+    sw_async_release(acquire, NULL);
     return NULL;
 }
 
-static bool hand_to_thread(sw_errand *errand, cudaStream_t stream)
+static bool hand_to_thread(sw_acquire *acquire, cudaStream_t stream)
 {
-    if (cudaEventCreateWithFlags(&errand->event, cudaEventBlockingSync | cudaEventDisableTiming))
+    if (cudaEventCreateWithFlags(&acquire->event, cudaEventBlockingSync | cudaEventDisableTiming))
         return false;
     pthread_t thread;
-    if (cudaEventRecord(errand->event, stream) || pthread_create(&thread, NULL, await_event, errand)) {
-        (void)cudaEventDestroy(errand->event);
+    if (cudaEventRecord(acquire->event, stream) || pthread_create(&thread, NULL, await_event, acquire)) {
+        (void)cudaEventDestroy(acquire->event);
         return false;
     }
     pthread_detach(thread);
     return true;
 }
 
-void sw_errand_end_after(sw_errand *errand, int device, struct CUstream_st *stream)
+void sw_async_release_after(sw_acquire *acquire, int device, struct CUstream_st *stream)
 {
     int previous = 0;
     (void)sw_gpu_enter(device, &previous);
     const bool busy = cudaStreamQuery(stream) == cudaErrorNotReady;
-    const bool handed = busy && hand_to_thread(errand, stream);
+    const bool handed = busy && hand_to_thread(acquire, stream);
     if (busy && !handed)
         (void)cudaStreamSynchronize(stream);
     sw_gpu_leave(previous, busy && !handed ? cudaErrorUnknown : cudaSuccess);
     if (!handed)
-        sw_errand_end(errand);
+        sw_async_release(acquire, NULL);
 }
 #else
-void sw_errand_end_after(sw_errand *errand, int device, struct CUstream_st *stream)
+void sw_async_release_after(sw_acquire *acquire, int device, struct CUstream_st *stream)
 {
     (void)device;
     (void)stream;
-    sw_errand_end(errand);
+    sw_async_release(acquire, NULL);
 }
 #endif

@@ -1,26 +1,28 @@
-/* An errand is pending work on one array that occupies no worker: a prefetch, or the work that a stream still
- * holds when an array is released. StarPU knows it as an acquire, and waits know it as a task. */
+/* An asynchronous acquire is work on one array that occupies no worker: a prefetch, an MPI message, or what a
+ * stream still has to do when an array is released. StarPU knows it as an acquire, and waits know it as a
+ * task. */
 #ifndef SW_RUNTIME_ASYNC_ACQUIRE_H
 #define SW_RUNTIME_ASYNC_ACQUIRE_H
 
 #include "lib/runtime/pending.h"
 
-typedef struct sw_errand {
-    sw_request request;
-    sw_job_array use;
-    starpu_data_handle_t handle;
-    unsigned node;
-    struct CUevent_st *event;
-} sw_errand;
+/* The start of any acquire of the array, for a block from malloc(). */
+sw_acquire sw_acquire_of(sw_array *array, uint8_t access, unsigned node);
 
-/* Order lock. Enters an errand from malloc() in the pending list. The caller acquires the handle on `node`.
+/* Order lock. Calls `callback`, on any thread and perhaps at once, when earlier work on the array has ended
+ * and its items are on the node. With `after_events`, that is also after the events that the queue waits for.
  */
-void sw_errand_begin(sw_errand *errand, sw_queue *queue, sw_array *array, uint8_t access, unsigned node);
+void sw_async_acquire(sw_acquire *acquire, sw_queue *queue, bool after_events,
+                      void (*callback)(sw_acquire *));
 
-/* Releases the handle, and frees the errand. */
-void sw_errand_end(sw_errand *errand);
+/* Order lock. Hands a thread's acquire, which has left the pending list, over to a queue. */
+void sw_async_take_over(sw_acquire *acquire, sw_queue *queue);
+
+/* Releases the handle, and frees the acquire. The queue's next wait reports `failure`, unless that is NULL.
+ */
+void sw_async_release(sw_acquire *acquire, sw_failure *failure);
 
 /* Does that once the work now in a stream of `device` has ended, and returns without waiting if it can. */
-void sw_errand_end_after(sw_errand *errand, int device, struct CUstream_st *stream);
+void sw_async_release_after(sw_acquire *acquire, int device, struct CUstream_st *stream);
 
 #endif

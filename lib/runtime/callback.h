@@ -9,13 +9,15 @@
 typedef struct sw_callback {
     sw_link link;
     struct starpu_task *task;
+    void (*finished)(void *argument); /* called before the arrays are released, as an epilogue is */
+    void *argument;
 } sw_callback;
 
 /* Makes sure that there is a thread for callbacks. Returns 0 or an errno. */
 int sw_callback_reserve(void);
 
-/* Makes a task, whose argument is its job and whose data and epilogue are set, run on such a thread. */
-void sw_callback_divert(sw_callback *callback, struct starpu_task *task);
+/* Makes `callback->task`, whose `cl_arg` is its job and whose data is set, run on such a thread. */
+void sw_callback_divert(sw_callback *callback);
 
 /* Once none is pending. */
 void sw_callbacks_stop(void);

@@ -1,13 +1,14 @@
-/* Handing a task to StarPU, and taking it back when it has run. */
+#include "lib/runtime/dispatch.h"
+
 #include "codelets/base/cache_line.h"
 #include "codelets/batch/group.h"
 #include "codelets/starpu/observer.h"
 #include "lib/base/closed.h"
-#include "lib/placement/engine.h"
+#include "lib/placement/policy.h"
+#include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/scratch.h"
-#include "lib/runtime/task.h"
 
 /* Another core wrote the task. Fetched as they are met, its lines would take longer than a small kernel. */
 static void fetch_ahead(const sw_task *task)
@@ -29,17 +30,6 @@ static void on_ready(void *argument)
     if (task->request.demand == SW_DEMAND_EITHER &&
         sw_transfer_cost_weigh(&task->job, starpu_task_get_current()) && task->when_well_placed)
         task->when_well_placed(task);
-}
-
-/* The dmda schedulers add a directed task's transfer time to its worker's backlog, and never take it off, so
- * that the worker looks busy for ever. They do take off its run time. */
-static void on_directed_task_taken(void *argument)
-{
-    struct starpu_task *starpu = argument;
-    if (starpu->predicted_transfer > 0) {
-        starpu->predicted += starpu->predicted_transfer;
-        starpu->predicted_transfer = 0;
-    }
 }
 
 /* This is called before the task's successors are released. */
@@ -71,30 +61,6 @@ static void on_ended(void *argument)
         sw_array_unreference(sw_array_of(task->job.arrays[s].contents));
     sw_task_dispose(task);
     sw_busy_end();
-}
-
-/* A task that only one worker can run goes straight to it, and so does one that the scheduler mishandles. */
-static void direct(struct starpu_task *starpu, const sw_job *job)
-{
-    static unsigned turn;
-    unsigned suited[STARPU_NMAXWORKERS];
-    unsigned count = 0;
-    starpu->where = 0;
-    for (unsigned id = 0; id < sw_worker_count; id++) {
-        if (sw_job_suits(job, &sw_workers[id])) {
-            suited[count++] = id;
-            starpu->where |= sw_workers[id].side == SW_SIDE_CPU ? STARPU_CPU : STARPU_CUDA;
-        }
-    }
-    const bool mishandled = sw_the_engine.bypass == SW_BYPASS_RESTRICTED
-                                ? count < sw_worker_count
-                                : sw_the_engine.bypass == SW_BYPASS_GPU_ONLY && starpu->where == STARPU_CUDA;
-    if (count == 1 || (count > 1 && mishandled)) {
-        starpu->execute_on_a_specific_worker = 1;
-        starpu->workerid = suited[turn++ % count];
-        starpu->prologue_callback_pop_func = on_directed_task_taken;
-        starpu->prologue_callback_pop_arg = starpu;
-    }
 }
 
 /* Returns whether the task is the first to need the memory of a large created array. */
@@ -133,17 +99,20 @@ void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *
     starpu->cl = job->group ? &sw_group_codelet.starpu : &job->steps->codelet->starpu;
     starpu->cl_arg = job;
     starpu->priority = queue->priority;
-    starpu->prologue_callback_func = on_ready;
-    starpu->epilogue_callback_func = on_finished;
     starpu->callback_func = on_ended;
-    starpu->prologue_callback_arg = starpu->epilogue_callback_arg = starpu->callback_arg = task;
+    starpu->callback_arg = task;
     // StarPU sizes its own record of the task when dependencies are first declared, so the data comes first.
     const bool deferred =
         attach_data(starpu, task, handles) && sw_lookahead_defer(&task->deferral, starpu, queue);
-    if (task->after_queue)
-        sw_callback_divert(&task->callback, starpu);
-    else
-        direct(starpu, job);
+    if (task->after_queue) {
+        task->callback = (sw_callback){.task = starpu, .finished = on_finished, .argument = task};
+        sw_callback_divert(&task->callback);
+    } else {
+        starpu->prologue_callback_func = on_ready;
+        starpu->epilogue_callback_func = on_finished;
+        starpu->prologue_callback_arg = starpu->epilogue_callback_arg = task;
+        sw_placement_restrict(starpu, job);
+    }
 
     task->request = (sw_request){.kind = SW_REQUEST_TASK,
                                  .queue = queue,

@@ -45,7 +45,7 @@ sw_status sw_event_record(sw_queue *queue, sw_event *event)
     sw_marker *marker = malloc(sizeof *marker);
     if (!marker)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
-    // One reference is the event's, and one the pending list's.
+    // The event has one reference, and the pending list the other.
     *marker = (sw_marker){.request = {.kind = SW_REQUEST_MARKER, .queue = queue}, .references = 2};
     sw_list_init(&marker->barriers);
 

@@ -1,5 +1,4 @@
-/* From what a step has recorded to an error that names the cause. */
-#include "lib/runtime/task.h"
+#include "lib/runtime/explain.h"
 
 #include <inttypes.h>
 #ifdef SW_WITH_CUDA

@@ -51,7 +51,7 @@ static void register_at_home(sw_array *array)
     returns += array->was_registered;
     sw_buffer buffer = describe_buffer(array, array->capacity);
     buffer.vector.ptr = (uintptr_t)(array->is_wrapped ? array->wrapped : array->own_items);
-    buffer.page_locked = array->page_locked;
+    buffer.pinning.page_locked = array->page_locked;
     buffer.in_place = array->in_place;
     array->handle = sw_buffer_register(&buffer, array->home, false);
     if (buffer.bytes <= SW_SMALL_ARRAY && !array->in_place) {
@@ -101,9 +101,9 @@ static void drop_stale_replicas(sw_array *array)
     if (array->in_place || !has_replica_away(array))
         return;
     sw_pending_lock();
-    const bool held = !sw_list_is_empty(&array->acquires);
+    const bool acquired = !sw_list_is_empty(&array->acquires);
     sw_pending_unlock();
-    if (!held)
+    if (!acquired)
         starpu_data_acquire_cb(array->handle, STARPU_RW, release_at_home, array->handle);
 }
 

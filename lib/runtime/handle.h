@@ -10,8 +10,13 @@ enum {
     SW_SMALL_ARRAY = 16 << 10
 };
 
+static inline enum starpu_data_access_mode sw_starpu_mode(uint8_t access)
+{
+    return (access & SW_VIEW_READ ? STARPU_R : 0) | (access & SW_VIEW_WRITE ? STARPU_W : 0);
+}
+
 /* The handle, for work that is about to be submitted, which takes wrapped memory from the caller. It stays
- * in `array->handle` while the pending list has a request on the array. */
+ * in `array->handle` while a request on the array is pending. */
 starpu_data_handle_t sw_handle_use(sw_array *array);
 
 /* The handle, or NULL, which the array now keeps however long it is idle. */

@@ -1,6 +1,10 @@
-/* Names and settings that a thread gives to its next operation. */
+#include "lib/runtime/label.h"
+
 #include "lib/base/plugins.h"
-#include "lib/runtime/objects.h"
+
+#include <starweave/queue.h>
+#include <stdio.h>
+#include <string.h>
 
 enum {
     LARGEST_BLOCK = 1024

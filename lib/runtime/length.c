@@ -25,7 +25,7 @@ static bool writers_are_blocked(const void *context)
 void sw_array_replan(sw_array *array)
 {
     sw_pending_lock();
-    if (array->writes_ended == array->writes_submitted && array->write_acquires == 0) {
+    if (!sw_array_has_writers(array)) {
         array->planned_length = array->contents.length;
         array->length_is_planned = true;
     }

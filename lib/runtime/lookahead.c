@@ -23,7 +23,7 @@ typedef struct account {
 static account accounts[ACCOUNTS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static pthread_t opener;
+static pthread_t submitter;
 static bool started;
 static size_t deferred_count;
 
@@ -81,7 +81,7 @@ static void take_due(account *from, bool stalled, struct starpu_task_list *due)
     }
 }
 
-static void *open_in_turn(void *unused)
+static void *submit_deferred(void *unused)
 {
     (void)unused;
     progress latest = {.ended = UINT64_MAX};
@@ -101,10 +101,8 @@ static void *open_in_turn(void *unused)
         }
         going = started;
         pthread_mutex_unlock(&lock);
-        while (!starpu_task_list_empty(&due)) {
-            const int refused = starpu_task_submit(starpu_task_list_pop_front(&due));
-            STARPU_ASSERT(!refused); // a task without a codelet needs no worker
-        }
+        while (!starpu_task_list_empty(&due))
+            sw_sync_task_submit(starpu_task_list_pop_front(&due));
     }
     return NULL;
 }
@@ -119,7 +117,7 @@ bool sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const s
     if (!started) {
         for (account *next = accounts; next < accounts + ACCOUNTS; next++)
             sw_list_init(&next->deferred);
-        started = pthread_create(&opener, NULL, open_in_turn, NULL) == 0;
+        started = pthread_create(&submitter, NULL, submit_deferred, NULL) == 0;
     }
     const bool defers = started;
     if (defers) {
@@ -142,5 +140,5 @@ void sw_lookahead_stop(void)
     pthread_cond_signal(&changed);
     pthread_mutex_unlock(&lock);
     if (was_started)
-        pthread_join(opener, NULL);
+        pthread_join(submitter, NULL);
 }

@@ -1,4 +1,4 @@
-/* The insides of runners, queues and arrays.
+/* The insides of runners, queues and arrays, which all of the runtime shares.
  *
  * Two process-wide locks guard them. The order lock is held while anything is submitted, so that what is
  * planned for an array matches the order that StarPU sees. The pending lock guards what finishing tasks
@@ -11,11 +11,12 @@
 #include "lib/base/list.h"
 #include "lib/placement/transfer_cost.h"
 #include "lib/runtime/failures.h"
-#include "lib/runtime/op.h"
+#include "lib/runtime/label.h"
 
-/* Its holder is in the default floating-point environment. */
-void sw_order_lock(void);
-void sw_order_unlock(void);
+#include <starweave/array.h>
+#include <starweave/queue.h>
+
+struct sw_op;
 
 struct sw_runner {
     sw_policy policy;
@@ -41,7 +42,7 @@ struct sw_queue {
     char name[SW_NAME_SIZE];
     struct sw_graph *_Atomic recording; /* changes under the order lock */
     /* Order lock. While it is recording, this takes each described operation that needs no snapshot. */
-    sw_status (*record)(struct sw_graph *graph, const sw_op *op);
+    sw_status (*record)(struct sw_graph *graph, const struct sw_op *op);
 
     /* Pending lock. */
     sw_link requests;      /* what has not ended, oldest first */
@@ -128,31 +129,6 @@ static inline sw_array *sw_array_of(const sw_contents *contents)
     return SW_CONTAINER(contents, sw_array, contents);
 }
 
-/* Where an array's memory comes from. */
-typedef struct sw_array_source {
-    bool wraps;
-    bool adopts; /* with `wraps`: `data` is a vector handle */
-    bool temporary;
-    void *data;
-    int node; /* the memory node that `data` lies on */
-    bool page_locked;
-    bool in_place; /* see sw_buffer */
-    sw_managed managed;
-} sw_array_source;
-
-/* The one constructor. `function` is the public function, for errors. */
-sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_source *source,
-                       sw_scalar scalar, size_t width, size_t length, sw_array **array);
-
-/* Refuses a capacity that overflows, or that no memory of this machine holds. */
-sw_status sw_array_check_size(const char *function, size_t item_size, size_t capacity, bool wrapped);
-
-/* Destroys an array that is not acquired, and on which no task is pending if it is wrapped. */
-void sw_array_discard(sw_array *array);
-
-/* Order lock. sw_array_reserve() itself. */
-sw_status sw_array_grow(sw_array *array, size_t capacity);
-
 static inline void sw_array_retain(sw_array *array)
 {
     atomic_fetch_add_explicit(&array->references, 1, memory_order_relaxed);
@@ -165,9 +141,6 @@ static inline void sw_array_unreference(sw_array *array)
         free(array);
     }
 }
-
-/* Whether a live array wraps any of these bytes. */
-bool sw_range_is_wrapped(void *data, size_t bytes);
 
 /* Whether the array takes no new memory on a node, because it wraps memory that is used there. */
 static inline bool sw_array_lies_on(const sw_array *array, int node)
@@ -186,42 +159,5 @@ static inline size_t sw_array_charge(const sw_array *array, size_t items)
 {
     return array->is_wrapped || array->is_temporary ? 0 : items * array->contents.item_size;
 }
-
-/* Refuses an array that is too large for a memory node. */
-sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node);
-
-/* Where an array is acquired: a memory node, and for a GPU's the stream that will use the items. */
-typedef struct sw_acquire_target {
-    unsigned node;
-    struct CUstream_st *stream;
-} sw_acquire_target;
-
-/* sw_array_acquire() anywhere. */
-sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access, sw_acquire_target site,
-                              void **data, size_t *length);
-
-/* Checks a policy and a device against this machine. `number` holds the inherited choices on entry. */
-sw_status sw_placement_choose(const char *function, sw_policy policy, const char *device,
-                              int number[SW_SIDE_COUNT], sw_placement *placement);
-
-/* What a submission returns: for a synchronous queue the result of a wait, unless that wait is refused. */
-sw_status sw_queue_after_submission(sw_queue *queue);
-
-/* The queue's placement, narrowed by what the operation can do. */
-sw_placement sw_op_placement(const sw_op *op);
-
-typedef struct sw_phrase {
-    char text[2 * SW_NAME_SIZE];
-} sw_phrase;
-
-/* `sw_gather "halo"` and `source 3`, as errors spell them. */
-sw_phrase sw_label_phrase(const sw_label *label);
-sw_phrase sw_operand_phrase(sw_operand_name name);
-
-/* Copies as much of `text`, which may be NULL, as fits. */
-void sw_name_copy(char name[SW_NAME_SIZE], const char *text);
-
-/* Takes up this thread's sw_with() options. */
-sw_status sw_take_operation_options(sw_label *label, sw_tuning *tuning);
 
 #endif

@@ -1,6 +1,7 @@
-/* Describing an operation. submit.c takes it from there. */
+#include "lib/runtime/op.h"
+
 #include "lib/base/closed.h"
-#include "lib/runtime/objects.h"
+#include "lib/runtime/array.h"
 
 enum {
     WIDEST_ALIGNMENT = 256,

@@ -1,4 +1,4 @@
-/* Describing an operation and submitting it. A public function reads:
+/* Describing an operation, for submit.h. A public function reads:
  *
  *     sw_op op;
  *     sw_op_begin(&op, queue, __func__, &sw_copy_codelet);
@@ -13,8 +13,8 @@
 #ifndef SW_RUNTIME_OP_H
 #define SW_RUNTIME_OP_H
 
-#include "codelets/base/codelet.h"
-#include "lib/base/error.h"
+#include "codelets/starpu/job.h"
+#include "lib/runtime/label.h"
 
 #include <starweave/array.h>
 #include <starweave/queue.h>
@@ -23,24 +23,9 @@
 typedef uint32_t sw_operand;
 
 enum {
-    SW_NAME_SIZE = 64,
     SW_OP_INLINE_OPERANDS = 8,
     SW_OP_MAX_VALUES = 40
 };
-
-/* How errors and profiles speak of an operation. */
-typedef struct sw_label {
-    const char *function;
-    const char *file;
-    int line;
-    char name[SW_NAME_SIZE];
-} sw_label;
-
-/* How errors speak of an operand: `noun` alone, or followed by `number` if that is not negative. */
-typedef struct sw_operand_name {
-    const char *noun; /* not copied */
-    int number;
-} sw_operand_name;
 
 typedef struct sw_op_operand {
     sw_array *array;
@@ -130,6 +115,9 @@ SW_PRINTF(3) void sw_op_refuse(sw_op *op, sw_status status, const char *format, 
 /* Fails it with the status and text of a call that has just returned `status`, unless that is SW_OK. */
 void sw_op_check(sw_op *op, sw_status status);
 
+/* The queue's placement, narrowed by what the operation can do. */
+sw_placement sw_op_placement(const sw_op *op);
+
 /* Whether the queue's placement lets the operation run on that side. False after a failed check. */
 bool sw_op_may_run_on(const sw_op *op, sw_side side);
 
@@ -137,7 +125,5 @@ bool sw_op_may_run_on(const sw_op *op, sw_side side);
  * Write it under a rule that sets its length, so that a recorded graph can grow it with the others. Give it
  * to sw_array_destroy() once they are submitted. */
 sw_array *sw_op_temporary(sw_op *op, sw_scalar scalar, size_t width, size_t capacity);
-
-sw_status sw_op_submit(sw_op *op);
 
 #endif

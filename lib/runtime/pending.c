@@ -7,7 +7,7 @@ static pthread_mutex_t order = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local unsigned order_depth;
 static sw_fp_environment holders_environment; /* order lock */
-static struct starpu_task_list opened;        /* empty tasks that others depend on, and that may now go */
+static struct starpu_task_list opened;        /* sync tasks that may now be submitted */
 static uint64_t sequence;
 sw_link sw_pending_requests = {&sw_pending_requests, &sw_pending_requests};
 sw_link sw_pending_waiters = {&sw_pending_waiters, &sw_pending_waiters};
@@ -46,8 +46,7 @@ void sw_pending_unlock(void)
         SW_DEFAULT_FP_ENVIRONMENT();
         struct starpu_task *sync_task = starpu_task_list_pop_front(&opened);
         pthread_mutex_unlock(&lock);
-        const int refused = starpu_task_submit(sync_task);
-        STARPU_ASSERT(!refused); // a task without a codelet needs no worker
+        sw_sync_task_submit(sync_task);
         pthread_mutex_lock(&lock);
     }
     pthread_mutex_unlock(&lock);

@@ -8,8 +8,8 @@
 #include <pthread.h>
 
 typedef enum sw_request_kind {
-    SW_REQUEST_TASK,
-    SW_REQUEST_ACQUIRE, /* an acquire, until its release */
+    SW_REQUEST_TASK,    /* or an asynchronous acquire */
+    SW_REQUEST_ACQUIRE, /* a thread's, until its release */
     SW_REQUEST_MARKER,  /* an event's recording, until the requests before it in its queue have ended */
     SW_REQUEST_BARRIER, /* a queue's wait for a marker */
 } sw_request_kind;
@@ -18,7 +18,7 @@ typedef struct sw_request {
     sw_request_kind kind;
     sw_link in_pending;
     sw_link in_queue;
-    sw_queue *queue; /* NULL for a hold */
+    sw_queue *queue; /* NULL for a thread's acquire */
     uint64_t sequence;
     uint64_t reports; /* see sw_position */
     const sw_job_array *arrays;
@@ -31,15 +31,21 @@ typedef struct sw_request {
     bool blocked;
 } sw_request;
 
+/* An array's handle, acquired on a memory node: by a thread (acquire.h), or as a task (async_acquire.h). */
 typedef struct sw_acquire {
     sw_request request;
     sw_job_array use;
+    starpu_data_handle_t handle;
+    unsigned node;
+    /* By a thread. */
     sw_link in_array;
     uint64_t thread; /* see sw_thread_id() */
-    unsigned node;
     struct CUstream_st *stream;
-    struct sw_errand *errand; /* on a GPU: what the hold becomes at its release */
     bool granted;
+    /* As a task. */
+    void (*callback)(struct sw_acquire *acquire);
+    atomic_int awaited; /* the handle, and perhaps the events that its queue waits for */
+    struct CUevent_st *event;
 } sw_acquire;
 
 typedef struct sw_marker {
@@ -62,12 +68,29 @@ typedef struct sw_barrier {
     sw_link in_barriers;
 } sw_barrier;
 
+/* See objects.h for what the two locks guard. The order lock puts its holder in the default floating-point
+ * environment. */
+void sw_order_lock(void);
+void sw_order_unlock(void);
+
 void sw_pending_lock(void);
 
 /* Also wakes the waiters that are done, and lets the tasks behind completed markers go. */
 void sw_pending_unlock(void);
 
+/* A sync task has no codelet. Others depend on it, so submitting it lets them start. */
+static inline void sw_sync_task_submit(struct starpu_task *task)
+{
+    const int refused = starpu_task_submit(task);
+    STARPU_ASSERT(!refused); // it needs no worker
+}
+
 /* The rest need the pending lock. */
+
+static inline bool sw_array_has_writers(const sw_array *array)
+{
+    return array->writes_ended != array->writes_submitted || array->write_acquires > 0;
+}
 
 void sw_pending_add(sw_request *request);
 
@@ -80,7 +103,7 @@ uint64_t sw_pending_sequence(void);
 /* Says that a task will do nothing more to its arrays. It comes before its successors may start. */
 void sw_pending_finish(sw_request *request);
 
-/* The empty task that ends when all of a queue's barriers have opened, or NULL if they have. */
+/* The sync task that ends when all of a queue's barriers have opened, or NULL if they have. */
 struct starpu_task *sw_pending_barrier_task(const sw_queue *queue);
 
 void sw_marker_release(sw_marker *marker);

@@ -1,5 +1,8 @@
+#include "lib/runtime/queue.h"
+
 #include "lib/base/closed.h"
 #include "lib/placement/engine.h"
+#include "lib/placement/policy.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"

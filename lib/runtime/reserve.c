@@ -1,7 +1,10 @@
-/* Growing a created array: it gets a larger handle, and a task moves its items there. */
+#include "lib/runtime/reserve.h"
+
 #include "codelets/copy/copy.h"
 #include "codelets/starpu/replica.h"
 #include "lib/base/closed.h"
+#include "lib/runtime/array.h"
+#include "lib/runtime/dispatch.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/memory_limits.h"
@@ -46,9 +49,9 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
                        (size_t)array->capacity, capacity);
     SW_TRY(sw_array_check_size("sw_array_reserve", array->contents.item_size, capacity, false));
     sw_pending_lock();
-    const bool held = !sw_list_is_empty(&array->acquires);
+    const bool acquired = !sw_list_is_empty(&array->acquires);
     sw_pending_unlock();
-    if (held)
+    if (acquired)
         return SW_FAIL(SW_ERROR_STATE, "sw_array_reserve: the array is acquired; release it first");
 
     // A move that found no memory would leave neither handle with the items.

@@ -1,9 +1,12 @@
-/* The one way in for operations: the checks that need the submission order, aliasing, and planned lengths. */
 #include "lib/runtime/submit.h"
 
 #include "codelets/copy/copy.h"
 #include "codelets/fill/fill.h"
+#include "lib/runtime/array.h"
+#include "lib/runtime/dispatch.h"
+#include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
+#include "lib/runtime/queue.h"
 
 static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
 {
@@ -82,7 +85,7 @@ static void refresh_facts(const sw_op *op)
         if (!(operand->view.flags & SW_VIEW_INDEXES) || array->planned_facts || !array->contents.facts)
             continue;
         sw_pending_lock();
-        if (array->writes_ended == array->writes_submitted && array->write_acquires == 0)
+        if (!sw_array_has_writers(array))
             array->planned_facts = array->contents.facts;
         sw_pending_unlock();
     }

@@ -1,8 +1,11 @@
-/* The library's own small submissions. */
+/* The one way in for operations: the checks that need the submission order, aliasing, and planned lengths. */
 #ifndef SW_RUNTIME_SUBMIT_H
 #define SW_RUNTIME_SUBMIT_H
 
-#include "lib/runtime/task.h"
+#include "lib/runtime/op.h"
+
+/* Submits or records a described operation, or returns its first failed check. */
+sw_status sw_op_submit(sw_op *op);
 
 /* Order lock. Gives a never-written array its first contents. */
 sw_status sw_submit_zeros(sw_queue *queue, sw_array *array);

@@ -1,4 +1,3 @@
-/* Making a task from a described operation. */
 #include "lib/runtime/task.h"
 
 #include "lib/runtime/scratch.h"

@@ -4,6 +4,7 @@
 
 #include "lib/runtime/callback.h"
 #include "lib/runtime/lookahead.h"
+#include "lib/runtime/op.h"
 #include "lib/runtime/wait.h"
 
 /* How errors and profiles speak of a step. */
@@ -33,11 +34,6 @@ static inline const sw_task *sw_task_of(const sw_job *job)
     return SW_CONTAINER(job, const sw_task, job);
 }
 
-static inline enum starpu_data_access_mode sw_starpu_mode(uint8_t access)
-{
-    return (access & SW_VIEW_READ ? STARPU_R : 0) | (access & SW_VIEW_WRITE ? STARPU_W : 0);
-}
-
 /* Order lock. Makes the one-step task of a described operation, in a single allocation. Its step has the
  * lengths that are planned, and the capacities in place of the others. NULL without memory. */
 sw_task *sw_task_create(const sw_op *op);
@@ -52,16 +48,5 @@ void sw_task_dispose(sw_task *task);
 
 /* Order lock. Refuses a task that no allowed worker has the memory for. */
 sw_status sw_task_check_fit(sw_task *task);
-
-/* Order lock. Hands a task that fits to StarPU, and frees it when it has ended. `handles` has one per slot,
- * or is NULL for the arrays' current ones. */
-void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *handles);
-
-/* Turns a failed job's halts and faults into failures of its arrays and its queue,
- * and drops the failures of arrays that it has overwritten. */
-void sw_task_settle_marks(sw_task *task);
-
-/* The failure of a step whose `halt` is SW_HALT_LENGTH or SW_HALT_CAPACITY. */
-sw_failure *sw_explain_halt(const sw_step *step, const sw_step_names *names, uint64_t kept);
 
 #endif

@@ -6,7 +6,7 @@
 enum {
     MOST_PENDING = 16384, /* each task holds about 3 KiB */
     SHORT_LIST = 64,
-    NANOSECONDS_PER_ENTRY = 200,
+    NANOSECONDS_PER_REQUEST = 200,
     SECOND = 1000000000
 };
 
@@ -92,7 +92,7 @@ static bool is_blocked_request(const sw_request *request, bool by_any_thread)
     return false;
 }
 
-/* Marks what cannot end until a hold is released, and returns the number of such tasks. */
+/* Marks what cannot end until an acquire is released, and returns the number of such tasks. */
 static size_t mark_blocked(bool by_any_thread)
 {
     size_t count = 0;
@@ -198,7 +198,7 @@ bool sw_pending_wait_briefly(sw_condition *is_done, const void *context)
 {
     if (!has_acquires() || sw_pending_count.requests < SHORT_LIST || sw_thread_is_in_task())
         return is_done(context);
-    return sleep_for((int64_t)sw_pending_count.requests * NANOSECONDS_PER_ENTRY, is_done, context);
+    return sleep_for((int64_t)sw_pending_count.requests * NANOSECONDS_PER_REQUEST, is_done, context);
 }
 
 static void sleep_until(sw_condition *is_done, sw_condition *is_blocked, const void *context)

@@ -1,4 +1,4 @@
-/* Waiting for requests of the pending list, and refusing a wait that could never end. */
+/* Waiting for pending requests, and refusing a wait that could never end. */
 #ifndef SW_RUNTIME_WAIT_H
 #define SW_RUNTIME_WAIT_H
 

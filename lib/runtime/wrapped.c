@@ -58,9 +58,7 @@ static bool hand_back(sw_array *array)
         array->contents.facts = 0;
     }
     if (!array->in_place)
-        sw_transfer_cost_note_acquire(
-            &array->usage, sw_node_place((unsigned)array->home) == SW_PLACE_HOST ? SW_SIDE_CPU : SW_SIDE_GPU,
-            SW_VIEW_READ);
+        sw_transfer_cost_note_acquire(&array->usage, sw_node_side((unsigned)array->home), SW_VIEW_READ);
     if (array->write_acquires > 0 || !sw_list_is_empty(&wrapping->in_transit) || sw_handle_is_home(array))
         return false;
     wrapping->ticket = ++latest_ticket;

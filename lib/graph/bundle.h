@@ -1,0 +1,27 @@
+/* Merging the tasks of several nodes into one job. */
+#ifndef SW_GRAPH_BUNDLE_H
+#define SW_GRAPH_BUNDLE_H
+
+#include "lib/graph/graph.h"
+
+/* What the launches of one group share. Those that are pending keep it alive, without the lock. */
+typedef struct sw_bundle {
+    atomic_int references;
+    sw_task pattern;   /* each launch starts as a copy of it */
+    sw_task **members; /* own the steps */
+    sw_model model;
+    _Atomic double work[SW_SIDE_COUNT]; /* of one round; at first, with every array full */
+    atomic_uint placed;                 /* launches that had a choice of side */
+    sw_patch *patches;
+    size_t patch_count;
+    size_t patch_bytes;
+} sw_bundle;
+
+/* Takes the members, which are the tasks of `nodes`, even if it fails for want of memory. */
+sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count);
+void sw_bundle_release(sw_bundle *bundle);
+
+/* Estimates `work` again from the arrays' live lengths, for a launch whose inputs are complete. */
+void sw_bundle_estimate(sw_bundle *bundle, sw_job *job);
+
+#endif

@@ -1,0 +1,35 @@
+/* Creating, describing and destroying arrays. */
+#ifndef SW_RUNTIME_ARRAY_H
+#define SW_RUNTIME_ARRAY_H
+
+#include "lib/runtime/objects.h"
+
+/* Where an array's memory comes from. */
+typedef struct sw_array_source {
+    bool wraps;
+    bool adopts; /* with `wraps`: `data` is a vector handle */
+    bool temporary;
+    void *data;
+    int node; /* the memory node that `data` lies on */
+    bool page_locked;
+    bool in_place; /* see sw_buffer */
+    sw_managed managed;
+} sw_array_source;
+
+/* The one constructor. `function` is the public function, for errors. */
+sw_status sw_array_new(const char *function, sw_runner *runner, const sw_array_source *source,
+                       sw_scalar scalar, size_t width, size_t length, sw_array **array);
+
+/* Refuses a capacity that overflows, or that no memory of this machine holds. */
+sw_status sw_array_check_size(const char *function, size_t item_size, size_t capacity, bool wrapped);
+
+/* Destroys an array that is not acquired, and on which no task is pending if it is wrapped. */
+void sw_array_discard(sw_array *array);
+
+/* Whether a live array wraps any of these bytes. */
+bool sw_range_is_wrapped(void *data, size_t bytes);
+
+/* Refuses an array that is too large for a memory node. */
+sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node);
+
+#endif

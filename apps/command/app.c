@@ -10,22 +10,6 @@ struct app_block {
     void *memory;
 };
 
-static char error_text[1024];
-
-sw_status app_fail(sw_status status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error_text, sizeof error_text, format, arguments);
-    va_end(arguments);
-    return status;
-}
-
-const char *app_error(void)
-{
-    return *error_text ? error_text : sw_last_error();
-}
-
 sw_status app_runner(app_context *context, sw_runner **runner)
 {
     if (!context->runner)

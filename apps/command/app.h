@@ -1,8 +1,10 @@
-/* What the starweave command gives its apps. An app is one `app` value, listed in main.c. The command reads
- * the options, runs the app, destroys its runner, prints its JSON or its error, and sets the exit status. */
+/* What the starweave command gives its apps. An app is one `app` value, listed in apps/main.c. The command
+ * reads the options, runs the app, destroys its runner, prints its JSON or its error, and sets the exit
+ * status. */
 #ifndef SW_APPS_APP_H
 #define SW_APPS_APP_H
 
+#include "apps/command/failure.h"
 #include "apps/command/option.h"
 
 #include <jansson.h>
@@ -35,9 +37,6 @@ typedef struct app {
     sw_status (*run)(app_context *context);
 } app;
 
-/* Notes the cause of a failure that is the app's own, and returns `status`. */
-__attribute__((format(printf, 2, 3))) sw_status app_fail(sw_status status, const char *format, ...);
-
 /* The runner that the options ask for, created at the first call. The command destroys it, with any queues
  * and arrays left, so an app can return at any point. */
 sw_status app_runner(app_context *context, sw_runner **runner);
@@ -69,7 +68,6 @@ void app_progress(const char *what, size_t done, size_t total);
 double app_now(void);
 
 /* For the command itself. */
-const char *app_error(void);
 sw_status app_finish(app_context *context);
 
 #endif

@@ -1,4 +1,6 @@
-#include "apps/command/app.h"
+#include "apps/command/option.h"
+
+#include "apps/command/failure.h"
 
 #include <ctype.h>
 #include <errno.h>

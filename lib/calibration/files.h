@@ -2,7 +2,7 @@
 #ifndef SW_CALIBRATION_FILES_H
 #define SW_CALIBRATION_FILES_H
 
-#include "lib/calibration/calibration.h"
+#include "lib/calibration/model.h"
 
 /* StarPU locks each file that it reads, and aborts on the ENOSYS of a Lustre that is mounted without `flock`.
  */

@@ -2,12 +2,13 @@
  * has opened, so the worst that a race can cost is a compilation. */
 #include "lib/jit/eviction.h"
 
-#include "lib/jit/cache.h"
-
 #include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -112,16 +113,15 @@ static size_t evict(const char *path)
 void sw_cache_evict(const char *folder, size_t added)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static uint64_t known_folder;
+    static char known_folder[PATH_MAX];
     static size_t room;
-    const uint64_t hash = sw_cache_hash(0, folder, strlen(folder));
     pthread_mutex_lock(&lock);
-    if (hash == known_folder && added <= room) {
+    if (strcmp(folder, known_folder) == 0 && added <= room) {
         room -= added;
     } else {
         const size_t free_bytes = MOST_BYTES - evict(folder);
         room = free_bytes < SLACK ? free_bytes : SLACK;
-        known_folder = hash;
+        snprintf(known_folder, sizeof known_folder, "%s", folder);
     }
     pthread_mutex_unlock(&lock);
 }

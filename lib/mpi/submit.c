@@ -1,4 +1,5 @@
-/* Submitting a message: its turn, and the acquire of its array. protocol.c takes it from there. */
+#include "lib/mpi/submit.h"
+
 #include "lib/mpi/protocol.h"
 
 /* The communicator's lock. NULL without memory. */

@@ -17,6 +17,10 @@ typedef struct cpu_share {
     int rank;
 } cpu_share;
 
+/* The `open` and `yield` of the side. */
+const char *cpu_open(int number);
+const char *cpu_yield(void);
+
 /* Runs one OpenMP region on the side's bound threads, giving each an equal share of [0, count). */
 void cpu_for(size_t count, void (*function)(const void *context, cpu_share share), const void *context);
 

@@ -15,9 +15,11 @@ extern int64_t *kept;
 
 /* Keeps the first failure for finish(). */
 void check(cudaError_t error);
+extern cudaError_t first_error;
 
 /* At least that much device memory, reused from call to call, or NULL after a failure. */
 void *scratch(size_t bytes);
+void free_scratch();
 
 /* Calls `algorithm(storage, bytes)` as CUB wants it: first for the size, then with the storage. */
 template <class Algorithm> void with_scratch(Algorithm algorithm)

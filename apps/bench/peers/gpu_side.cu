@@ -3,21 +3,16 @@
 #include "apps/bench/peers/gpu.cuh"
 #include "apps/bench/peers/launches.h"
 
-cudaStream_t gpu::stream;
-int64_t *gpu::kept;
-
 namespace
 {
 
 using gpu::check;
+using gpu::first_error;
 using gpu::stream;
 
 constexpr unsigned threads = 256;
 constexpr unsigned striding_blocks = 2048;
 
-cudaError_t first_error;
-void *storage;
-size_t storage_bytes;
 unsigned long long *total;
 cudaDeviceProp properties;
 
@@ -126,12 +121,10 @@ const char *open_side(int device)
 
 void close_side()
 {
-    cudaFree(storage);
+    gpu::free_scratch();
     cudaFree(total);
     cudaFree(gpu::kept);
     cudaStreamDestroy(stream);
-    storage = nullptr;
-    storage_bytes = 0;
     stream = nullptr;
 }
 
@@ -218,23 +211,6 @@ bench_peer peer(bench_job job)
 }
 
 } // namespace
-
-void gpu::check(cudaError_t error)
-{
-    if (!first_error)
-        first_error = error;
-}
-
-void *gpu::scratch(size_t bytes)
-{
-    if (!storage || bytes > storage_bytes) {
-        check(cudaFree(storage));
-        storage = nullptr;
-        storage_bytes = bytes + 1;
-        check(cudaMalloc(&storage, storage_bytes));
-    }
-    return storage;
-}
 
 void gpu_launch_gather(CUstream_st *on, const bench_problem *problem)
 {

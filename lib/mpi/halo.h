@@ -1,0 +1,10 @@
+/* What a communicator needs of its halo plans. */
+#ifndef SW_MPI_HALO_H
+#define SW_MPI_HALO_H
+
+#include <starweave/mpi.h>
+
+/* Destroys the communicator's remaining plans. */
+void sw_halos_destroy(sw_mpi_comm *comm);
+
+#endif

@@ -13,7 +13,7 @@ enum {
 };
 
 static struct {
-    const char *rows, *sides, *sizes, *plot, *markdown;
+    const char *rows, *sides, *sizes, *plot, *markdown, *summary;
     size_t rounds, submissions;
     bool list, full, cold;
 } settings = {.rounds = 3, .submissions = 10000000};
@@ -31,6 +31,8 @@ static const app_option options[] = {
     {"submissions", "N", "operations in the longest scale row", .count = &settings.submissions, .least = 1000,
      .most = 1e12},
     {"markdown", "FILE", "write the table as Markdown", .text = &settings.markdown},
+    {"summary", "FILE", "write a short table as Markdown, with a line for each group of rows",
+     .text = &settings.summary},
     {"plot", "FILE", "draw rate against size as SVG", .text = &settings.plot},
     {0},
 };
@@ -235,6 +237,7 @@ static sw_status run(app_context *context)
         return list_rows(context, &chosen);
 
     const output outputs[] = {{"markdown", settings.markdown, bench_markdown},
+                              {"summary", settings.summary, bench_summary},
                               {"plot", settings.plot, bench_plot}};
     // A wrong path should not cost a whole run.
     for (size_t i = 0; i < APP_COUNT_OF(outputs); i++)

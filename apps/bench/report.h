@@ -23,6 +23,9 @@ sw_status bench_report_saved(app_context *context);
 /* Writes a table for each side. */
 void bench_markdown(FILE *file, const json_t *report);
 
+/* Writes one table, with a line for each group of rows and its baseline. */
+void bench_summary(FILE *file, const json_t *report);
+
 /* Draws rate against size as SVG, with a panel for each row and side. */
 void bench_plot(FILE *file, const json_t *report);
 

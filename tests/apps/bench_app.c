@@ -101,6 +101,22 @@ static char *kept_path(const char *name, const char *contents)
     return memcpy(test_alloc(strlen(path) + 1), path, strlen(path));
 }
 
+COMMAND_TEST(a_summary_has_a_line_for_each_group_and_names_its_misses)
+{
+    const char *saved =
+        kept_path("saved.json",
+                  SAVED(2, SAVED_ROW("pair/a/1", "met", 95, true) "," SAVED_ROW(
+                               "pair/a/12", "missed", 50, false) "," SAVED_ROW("pairs", "met", 97, true)));
+    const char *table = kept_path("summary.md", NULL);
+    ck_assert_int_eq(starweave("bench --summary %s %s", table, saved).status, 0);
+    ck_assert_ptr_nonnull(
+        strstr(contents_of(table, NULL),
+               "| cpu | `pair/a` | 4 KiB | 50.0 to 95.0 GB/s | memcpy | 0.50 to 0.95 | >= 0.90 | 1 of 2; "
+               "**missed** `pair/a/12` at 4 KiB: 0.50 |\n"
+               "| cpu | `pairs` | 4 KiB | 97.0 GB/s | memcpy | 0.97 | >= 0.90 | 1 of 1 |\n"));
+}
+END_TEST
+
 COMMAND_TEST(saved_reports_merge_into_markdown_and_a_plot)
 {
     const char *first = kept_path("first.json", SAVED(2, SAVED_ROW("copy", "missed", 50, false) "," SAVED_ROW(

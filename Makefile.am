@@ -35,7 +35,7 @@ embedded_sources =
 CLEANFILES =
 program_tests =
 script_tests =
-EXTRA_DIST = CHANGELOG.md lib/exports.map
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md lib/exports.map
 
 SUFFIXES = .cu
 .cu.lo:

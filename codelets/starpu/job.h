@@ -15,6 +15,11 @@ typedef struct sw_placement {
     int threads;               /* the most to use, or 0 for the whole team */
 } sw_placement;
 
+static inline int sw_placement_threads(const sw_placement *placement)
+{
+    return placement->threads ? placement->threads : sw_widest_team;
+}
+
 typedef struct sw_job_step {
     sw_step *step;
     sw_codelet *codelet;
@@ -57,6 +62,9 @@ typedef struct sw_job {
     struct sw_group *group; /* if it has several steps */
     const sw_group_methods *group_methods;
     struct sw_waves *waves; /* the group's, for a CPU */
+    /* Called once it has run, before its successors may start: by its thread on the host, as StarPU's
+     * epilogue on a GPU. */
+    void (*finished)(struct sw_job *job);
     /* Optional. A group may run several times in one job. Once `has_round` has said that no run is left, none
      * is added. `begin_round` sets the steps' values. */
     bool (*has_round)(struct sw_job *job);

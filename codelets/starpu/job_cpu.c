@@ -2,8 +2,8 @@
 #include "codelets/starpu/job.h"
 
 #include "codelets/base/fp_environment.h"
-#include "codelets/starpu/waves.h"
 #include "codelets/starpu/observer.h"
+#include "codelets/starpu/waves.h"
 
 /* What a job's rounds have in common. */
 typedef struct run {
@@ -177,10 +177,7 @@ void sw_job_run_on_host(sw_job *job, int worker, void *buffers[])
 
 void sw_job_run_cpu(void *buffers[], void *argument)
 {
-    // StarPU forgets the current task when a user's function submits another.
-    struct starpu_task *task = starpu_task_get_current();
-    sw_job_run_on_host(argument, starpu_worker_get_id(), buffers);
-    // A CPU's results are known already, and StarPU would take two locks to call the epilogue.
-    task->epilogue_callback_func(task->epilogue_callback_arg);
-    task->epilogue_callback_func = NULL;
+    sw_job *job = argument;
+    sw_job_run_on_host(job, starpu_worker_get_id(), buffers);
+    job->finished(job);
 }

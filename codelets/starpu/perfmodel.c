@@ -5,21 +5,18 @@
 /* StarPU's own time per task, in microseconds. */
 static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 7, [SW_SIDE_GPU] = 6};
 
-static int threads_of(const sw_job *job)
-{
-    return job->placement.threads ? job->placement.threads : sw_widest_team;
-}
-
 double sw_job_expected_time(const sw_job *job, sw_side side)
 {
     return task_overhead[side] +
-           (1 + job->extra_rounds) * sw_model_predict(job->model, side, threads_of(job), job->work[side]);
+           (1 + job->extra_rounds) *
+               sw_model_predict(job->model, side, sw_placement_threads(&job->placement), job->work[side]);
 }
 
 double sw_job_best_case(const sw_job *job, sw_side side)
 {
     return task_overhead[side] +
-           (1 + job->extra_rounds) * sw_model_best_case(job->model, side, threads_of(job), job->work[side]);
+           (1 + job->extra_rounds) *
+               sw_model_best_case(job->model, side, sw_placement_threads(&job->placement), job->work[side]);
 }
 
 static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned implementation)

@@ -2,7 +2,6 @@
 
 #include "codelets/base/clock.h"
 #include "codelets/base/team.h"
-#include "lib/base/error.h"
 
 #include <starpu.h>
 #include <unistd.h>

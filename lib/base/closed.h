@@ -3,8 +3,7 @@
 #ifndef SW_BASE_CLOSED_H
 #define SW_BASE_CLOSED_H
 
-#include <starweave/status.h>
-#include <stdatomic.h>
+#include "lib/base/error.h"
 
 typedef enum sw_phase {
     SW_PHASE_OPEN,
@@ -14,7 +13,7 @@ typedef enum sw_phase {
     SW_PHASE_ABANDONED /* exit() has left work undone */
 } sw_phase;
 
-extern _Atomic sw_phase sw_the_phase;
+extern _Atomic sw_phase sw_the_phase SW_PRIVATE(the_phase);
 
 typedef enum sw_call_kind {
     SW_CALL_USES,  /* is refused */
@@ -25,8 +24,8 @@ typedef enum sw_call_kind {
 /* From now on the calling thread runs host callbacks, and so counts as being in a task. */
 void sw_thread_runs_callbacks(void);
 bool sw_thread_is_in_task(void);
-bool sw_closed_to_this_thread(void);
-sw_status sw_closed_status(const char *function, sw_call_kind kind);
+bool sw_closed_to_this_thread(void) SW_PRIVATE(closed_to_this_thread);
+sw_status sw_closed_status(const char *function, sw_call_kind kind) SW_PRIVATE(closed_status);
 
 static inline bool sw_is_closed(void)
 {

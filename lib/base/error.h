@@ -8,8 +8,11 @@
 
 #define SW_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* Ends a declaration that libstarweave-mpi needs too, and exports it as sw_private_NAME. See private.h. */
+#define SW_PRIVATE(name) __asm__("sw_private_" #name) SW_API
+
 /* Sets sw_last_error(), which may itself be one of the arguments. */
-SW_PRINTF(1) void sw_set_error(const char *format, ...);
+SW_PRINTF(1) void sw_set_error(const char *format, ...) SW_PRIVATE(set_error);
 __attribute__((format(printf, 1, 0))) void sw_set_error_from_list(const char *format, va_list arguments);
 
 /* Sets sw_last_error() and gives `status`. Start the text with the public function's name and a colon. */

@@ -30,7 +30,7 @@ typedef struct round_time {
 /* On a CPU each step has its own fixed cost, and its own choice between the leader and the team. */
 static void add_time(const sw_job *job, const sw_model *model, const double bytes[], round_time *time)
 {
-    const int threads = job->placement.threads ? job->placement.threads : sw_widest_team;
+    const int threads = sw_placement_threads(&job->placement);
     time->expected[SW_SIDE_CPU] += sw_model_predict(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
     time->best_on_cpu += sw_model_best_case(model, SW_SIDE_CPU, threads, bytes[SW_SIDE_CPU]);
     time->expected[SW_SIDE_GPU] += sw_group_streaming_time(bytes[SW_SIDE_GPU]);
@@ -82,8 +82,8 @@ static void add_member(sw_bundle *bundle, sw_task *member, const sw_node *node)
         views[v].slot = sw_job_slot_of(job, node->op.operands[v].array);
         job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
     }
-    for (size_t p = 0; p < node->patch_count; p++) {
-        sw_patch patch = node->patches[p];
+    for (size_t p = 0; p < node->patches.count; p++) {
+        sw_patch patch = node->patches.items[p];
         patch.to = (char *)sw_values(step) + (patch.to - node->values);
         bundle->patches[bundle->patch_count++] = patch;
         bundle->patch_bytes += patch.size;
@@ -103,13 +103,13 @@ static void spare_fetches(sw_job *job)
     }
 }
 
-static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
+static sw_bundle *allocate(sw_node *const *nodes, const size_t *members, size_t count)
 {
     size_t operands = 0;
     size_t patches = 1;
     for (size_t i = 0; i < count; i++) {
-        operands += nodes[i]->op.operand_count;
-        patches += nodes[i]->patch_count;
+        operands += nodes[members[i]]->op.operand_count;
+        patches += nodes[members[i]]->patches.count;
     }
     sw_bundle *bundle = calloc(1, sizeof *bundle);
     if (!bundle)
@@ -121,7 +121,7 @@ static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
     bundle->pattern = (sw_task){.job = {.steps = calloc(count, sizeof(sw_job_step)),
                                         .slots = calloc(operands, sizeof(sw_slot)),
                                         .arrays = calloc(operands, sizeof(sw_job_array)),
-                                        .placement = nodes[0]->placement,
+                                        .placement = nodes[*members]->placement,
                                         .model = &bundle->model},
                                 .names = calloc(count, sizeof(sw_step_names))};
     const sw_job *job = &bundle->pattern.job;
@@ -132,21 +132,20 @@ static sw_bundle *allocate(const sw_node *const *nodes, size_t count)
     return NULL;
 }
 
-sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count)
+sw_bundle *sw_bundle_create(const sw_graph *graph, sw_task **tasks, const size_t *members, size_t count)
 {
-    sw_bundle *bundle = allocate(nodes, count);
-    if (!bundle) {
-        for (size_t i = 0; i < count; i++)
-            free(members[i]);
+    sw_bundle *bundle = allocate(graph->nodes.items, members, count);
+    if (!bundle)
         return NULL;
-    }
     sw_job *job = &bundle->pattern.job;
     size_t scratch[SW_GROUP_MOST_STEPS];
     round_time time = {0};
     for (size_t i = 0; i < count; i++) {
-        scratch[i] = sw_max(members[i]->scratch[SW_SIDE_CPU], members[i]->scratch[SW_SIDE_GPU]);
-        add_time(job, members[i]->job.model, members[i]->job.work, &time);
-        add_member(bundle, members[i], nodes[i]);
+        sw_task *member = tasks[members[i]];
+        tasks[members[i]] = NULL;
+        scratch[i] = sw_max(member->scratch[SW_SIDE_CPU], member->scratch[SW_SIDE_GPU]);
+        add_time(job, member->job.model, member->job.work, &time);
+        add_member(bundle, member, graph->nodes.items[members[i]]);
     }
     spare_fetches(job);
     job->group = sw_group_create(job, scratch, &bundle->pattern.scratch[SW_SIDE_CPU]);

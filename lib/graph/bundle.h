@@ -17,8 +17,8 @@ typedef struct sw_bundle {
     size_t patch_bytes;
 } sw_bundle;
 
-/* Takes the members, which are the tasks of `nodes`, even if it fails for want of memory. */
-sw_bundle *sw_bundle_create(sw_task *const *members, const sw_node *const *nodes, size_t count);
+/* Joins the nodes numbered `members`, and moves their entries out of `tasks`. NULL without memory. */
+sw_bundle *sw_bundle_create(const sw_graph *graph, sw_task **tasks, const size_t *members, size_t count);
 void sw_bundle_release(sw_bundle *bundle);
 
 /* Estimates `work` again from the arrays' live lengths, for a launch whose inputs are complete. */

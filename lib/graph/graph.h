@@ -2,6 +2,7 @@
 #ifndef SW_GRAPH_GRAPH_H
 #define SW_GRAPH_GRAPH_H
 
+#include "lib/base/vector.h"
 #include "lib/graph/regions.h"
 #include "lib/runtime/task.h"
 
@@ -19,8 +20,7 @@ typedef struct sw_node {
     sw_op op;
     sw_placement placement;
     char *values;
-    sw_patch *patches;
-    size_t patch_count;
+    SW_VECTOR(sw_patch) patches;
     size_t rank;
 } sw_node;
 
@@ -49,8 +49,7 @@ struct sw_graph {
     sw_link in_runner;
     sw_queue *recording; /* until the end */
     sw_placement placement;
-    sw_node **nodes;
-    size_t node_count;
+    SW_VECTOR(sw_node *) nodes;
     sw_regions parameters;  /* while it is recording */
     sw_regions constants;   /* likewise: where its other values were copied from */
     sw_graph_array *arrays; /* listed by each plan */

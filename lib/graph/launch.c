@@ -33,8 +33,8 @@ static sw_status check_written(const sw_graph *graph)
 
 static sw_task *lone_task(const sw_node *node, const sw_placement *placement)
 {
-    for (size_t p = 0; p < node->patch_count; p++)
-        memcpy(node->patches[p].to, node->patches[p].from, node->patches[p].size);
+    for (size_t p = 0; p < node->patches.count; p++)
+        memcpy(node->patches.items[p].to, node->patches.items[p].from, node->patches.items[p].size);
     return sw_task_create_recorded(&node->op, placement, node->rank);
 }
 
@@ -89,7 +89,7 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
     if (status == SW_OK)
         status = prepare_arrays(graph, queue);
     sw_pending_lock();
-    const uint64_t sequence = sw_pending_sequence() + 1;
+    const uint64_t sequence = sw_pending_count.sequence + 1;
     sw_pending_unlock();
     for (size_t i = 0; i < graph->unit_count && tasks[i]; i++) {
         tasks[i]->failed_at.sequence = sequence;

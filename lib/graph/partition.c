@@ -37,7 +37,7 @@ static size_t root_of(vertex *vertices, size_t node)
 /* Raises a node's stage to follow its predecessors, and joins the branches of those in the same stage. */
 static void follow_predecessors(const sweep *state, size_t node, sw_data_use *uses)
 {
-    const sw_op *op = &state->graph->nodes[node]->op;
+    const sw_op *op = &state->graph->nodes.items[node]->op;
     vertex *vertices = state->vertices;
     for (uint32_t v = 0; v < op->operand_count; v++) {
         const unsigned flags = op->operands[v].view.flags;
@@ -61,14 +61,14 @@ static void follow_predecessors(const sweep *state, size_t node, sw_data_use *us
 
 static void find_branches(const sweep *state)
 {
-    const size_t count = state->graph->node_count;
+    const size_t count = state->graph->nodes.count;
     sw_data_use *uses = state->uses;
     for (size_t node = 0, earliest = 0, stages = 0; node < count; node++) {
-        const bool after_queue = state->graph->nodes[node]->op.after_queue;
+        const bool after_queue = state->graph->nodes.items[node]->op.after_queue;
         state->vertices[node] =
             (vertex){.node = node, .branch = node, .stage = after_queue ? stages : earliest};
         follow_predecessors(state, node, uses);
-        uses += state->graph->nodes[node]->op.operand_count;
+        uses += state->graph->nodes.items[node]->op.operand_count;
         stages = sw_max(stages, state->vertices[node].stage + 1);
         // It will wait for all that is submitted before it, so later nodes must not be.
         if (after_queue)
@@ -112,7 +112,7 @@ static size_t most_group_bytes(void)
 /* The bytes of a node's arrays that the task does not have yet. */
 static size_t count_in(const sweep *state, size_t node, size_t task)
 {
-    const sw_op *op = &state->graph->nodes[node]->op;
+    const sw_op *op = &state->graph->nodes.items[node]->op;
     size_t bytes = 0;
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
         users *array = &state->arrays[operand->array->graph_slot];
@@ -126,7 +126,7 @@ static size_t count_in(const sweep *state, size_t node, size_t task)
 static void number_tasks(const sweep *state, const size_t *order, size_t *task_of)
 {
     const vertex *vertices = state->vertices;
-    const size_t count = state->graph->node_count;
+    const size_t count = state->graph->nodes.count;
     const size_t most_bytes = most_group_bytes();
     size_t bytes = 0;
     size_t task = 0;
@@ -154,19 +154,19 @@ static void number_tasks(const sweep *state, const size_t *order, size_t *task_o
 bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of)
 {
     size_t operands = 0;
-    for (size_t node = 0; node < graph->node_count; node++) {
-        operands += graph->nodes[node]->op.operand_count;
+    for (size_t node = 0; node < graph->nodes.count; node++) {
+        operands += graph->nodes.items[node]->op.operand_count;
         order[node] = node;
     }
     sweep state = {.graph = graph,
                    .work = work,
-                   .vertices = calloc(graph->node_count + 1, sizeof(vertex)),
+                   .vertices = calloc(graph->nodes.count + 1, sizeof(vertex)),
                    .arrays = calloc(graph->array_count + 1, sizeof(users)),
                    .uses = calloc(operands + 1, sizeof(sw_data_use))};
     const bool allocated = state.vertices && state.arrays && state.uses;
     if (allocated) {
         find_branches(&state);
-        qsort_r(order, graph->node_count, sizeof *order, compare_vertices, state.vertices);
+        qsort_r(order, graph->nodes.count, sizeof *order, compare_vertices, state.vertices);
         number_tasks(&state, order, task_of);
     }
     free(state.vertices);

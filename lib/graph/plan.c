@@ -40,14 +40,14 @@ static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
 static sw_status list_arrays(const char *function, sw_graph *graph)
 {
     size_t operands = 1;
-    for (size_t i = 0; i < graph->node_count; i++)
-        operands += graph->nodes[i]->op.operand_count;
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        operands += graph->nodes.items[i]->op.operand_count;
     graph->array_count = 0;
     if (!graph->arrays && !(graph->arrays = calloc(operands, sizeof *graph->arrays)))
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
-    for (size_t i = 0; i < graph->node_count; i++)
-        for (uint32_t v = 0; v < graph->nodes[i]->op.operand_count; v++)
-            note_use(graph, graph->nodes[i], v);
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        for (uint32_t v = 0; v < graph->nodes.items[i]->op.operand_count; v++)
+            note_use(graph, graph->nodes.items[i], v);
     for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++)
         if (entry->array->destroyed)
             return SW_FAIL(SW_ERROR_STATE, "%s: an array of %s has been destroyed", function,
@@ -106,14 +106,12 @@ static double joinable_work(const sw_graph *graph, const sw_node *node, const sw
                : -1;
 }
 
-/* Per node, with its tasks in `order` for the last two. */
+/* Per node; see sw_graph_partition(). */
 typedef struct tables {
     sw_task **tasks;
     double *work;
     size_t *order;
     size_t *task_of;
-    sw_task **members;
-    const sw_node **member_nodes;
 } tables;
 
 /* The node belongs to the latest unit. */
@@ -130,23 +128,14 @@ static void count_uses(sw_graph *graph, const sw_node *node)
 
 static bool make_units(sw_graph *graph, const tables *all)
 {
-    for (size_t first = 0, end; first < graph->node_count; first = end) {
-        for (end = first;
-             end < graph->node_count && all->task_of[all->order[end]] == all->task_of[all->order[first]];
-             end++) {
-            all->members[end] = all->tasks[all->order[end]];
-            all->member_nodes[end] = graph->nodes[all->order[end]];
-        }
+    for (size_t at = 0; at < graph->nodes.count;) {
+        const size_t *members = all->order + at;
         sw_unit *unit = &graph->units[graph->unit_count++];
-        unit->node = all->member_nodes[first];
-        for (size_t at = first; at < end; at++)
-            count_uses(graph, all->member_nodes[at]);
-        if (end - first == 1)
-            continue;
-        for (size_t at = first; at < end; at++)
-            all->tasks[all->order[at]] = NULL;
-        unit->bundle = sw_bundle_create(all->members + first, all->member_nodes + first, end - first);
-        if (!unit->bundle)
+        unit->node = graph->nodes.items[*members];
+        size_t count = 0;
+        for (; at < graph->nodes.count && all->task_of[all->order[at]] == all->task_of[*members]; at++)
+            count_uses(graph, graph->nodes.items[members[count++]]);
+        if (count > 1 && !(unit->bundle = sw_bundle_create(graph, all->tasks, members, count)))
             return false;
     }
     return true;
@@ -154,10 +143,9 @@ static bool make_units(sw_graph *graph, const tables *all)
 
 static sw_status plan_with(const char *function, sw_graph *graph, const tables *all)
 {
-    bool allocated = graph->units && all->tasks && all->work && all->order && all->task_of && all->members &&
-                     all->member_nodes;
-    for (size_t i = 0; i < graph->node_count && allocated; i++) {
-        const sw_node *node = graph->nodes[i];
+    bool allocated = graph->units && all->tasks && all->work && all->order && all->task_of;
+    for (size_t i = 0; i < graph->nodes.count && allocated; i++) {
+        const sw_node *node = graph->nodes.items[i];
         SW_TRY(grow_temporaries(&node->op));
         all->tasks[i] = sw_task_create_recorded(&node->op, &node->placement, i);
         allocated = all->tasks[i] != NULL;
@@ -178,20 +166,17 @@ sw_status sw_graph_plan(const char *function, sw_graph *graph)
     sw_graph_drop_plan(graph);
     SW_TRY(list_arrays(function, graph));
 
-    const size_t count = graph->node_count + 1;
+    const size_t count = graph->nodes.count + 1;
     graph->units = calloc(count, sizeof *graph->units);
     const tables all = {calloc(count, sizeof(sw_task *)), calloc(count, sizeof(double)),
-                        calloc(count, sizeof(size_t)),    calloc(count, sizeof(size_t)),
-                        calloc(count, sizeof(sw_task *)), calloc(count, sizeof(sw_node *))};
+                        calloc(count, sizeof(size_t)), calloc(count, sizeof(size_t))};
     const sw_status status = plan_with(function, graph, &all);
-    for (size_t i = 0; all.tasks && i < graph->node_count; i++)
+    for (size_t i = 0; all.tasks && i < graph->nodes.count; i++)
         free(all.tasks[i]);
     free((void *)all.tasks);
     free(all.work);
     free(all.order);
     free(all.task_of);
-    free((void *)all.members);
-    free((void *)all.member_nodes);
 
     for (size_t a = 0; a < graph->array_count; a++)
         graph->arrays[a].capacity = graph->arrays[a].array->capacity;

@@ -4,27 +4,13 @@
 #include "lib/operations/value.h"
 #include "lib/runtime/array.h"
 
-/* Makes room for one more item in a list whose room is the next power of two. */
-static bool grow(void *list, size_t count, size_t item_size)
-{
-    if (count & (count - 1))
-        return true;
-    void *items = NULL;
-    memcpy(&items, list, sizeof items);
-    // cppcheck-suppress memleakOnRealloc ; the caller still holds the old block
-    items = reallocarray(items, count ? 2 * count : 1, item_size);
-    if (items)
-        memcpy(list, &items, sizeof items);
-    return items != NULL;
-}
-
 static void free_node(sw_node *node)
 {
     if (!node)
         return;
     free(node->op.operands);
     free(node->values);
-    free(node->patches);
+    free(node->patches.items);
     free(node);
 }
 
@@ -43,12 +29,11 @@ static bool find_parameters(sw_graph *graph, sw_node *node, const sw_op_value_pi
             return false;
         if (part.begin == part.end)
             break;
-        if (!grow(&node->patches, node->patch_count, sizeof *node->patches))
-            return false;
         const size_t offset = part.begin - (uintptr_t)piece->origin;
-        node->patches[node->patch_count++] =
-            (sw_patch){node->values + piece->offset + offset, (const char *)piece->origin + offset,
-                       part.end - part.begin};
+        const sw_patch patch = {node->values + piece->offset + offset, (const char *)piece->origin + offset,
+                                part.end - part.begin};
+        if (!SW_VECTOR_PUSH(node->patches, patch))
+            return false;
         rest.begin = part.end;
     }
     return true;
@@ -64,7 +49,7 @@ static sw_node *copy_node(sw_graph *graph, const sw_op *op)
     node->op.operands = calloc(op->operand_count + 1, sizeof *op->operands);
     node->values = malloc(op->values_size + 1);
     node->placement = sw_op_placement(op);
-    node->rank = graph->node_count;
+    node->rank = graph->nodes.count;
     bool stored = node->op.operands && node->values;
     for (uint32_t p = 0; p < op->piece_count && stored; p++) {
         const sw_op_value_piece *piece = &op->pieces[p];
@@ -82,10 +67,10 @@ static sw_node *copy_node(sw_graph *graph, const sw_op *op)
 
 static sw_status record(sw_graph *graph, const sw_op *op)
 {
-    sw_node *node = grow(&graph->nodes, graph->node_count, sizeof(sw_node *)) ? copy_node(graph, op) : NULL;
+    sw_node *node = SW_VECTOR_RESERVE(graph->nodes, 1) ? copy_node(graph, op) : NULL;
     if (!node)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", sw_label_phrase(&op->label).text);
-    graph->nodes[graph->node_count++] = node;
+    graph->nodes.items[graph->nodes.count++] = node;
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
         sw_array_retain(operand->array);
         if (operand->array->is_temporary)
@@ -120,8 +105,8 @@ sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph)
 /* The first operation that took a value from that address. */
 static sw_phrase first_user(const sw_graph *graph, uintptr_t address)
 {
-    for (size_t i = 0; i < graph->node_count; i++) {
-        const sw_op *op = &graph->nodes[i]->op;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const sw_op *op = &graph->nodes.items[i]->op;
         for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++)
             if (origin_of(piece).begin <= address && address < origin_of(piece).end)
                 return sw_label_phrase(&op->label);
@@ -202,7 +187,7 @@ sw_status sw_graph_get_info(const sw_graph *graph, sw_graph_info *info)
     SW_REQUIRE_UNFORKED();
     sw_order_lock();
     const bool planned = graph->planned;
-    *info = (sw_graph_info){.operation_count = graph->node_count, .task_count = graph->unit_count};
+    *info = (sw_graph_info){.operation_count = graph->nodes.count, .task_count = graph->unit_count};
     sw_order_unlock();
     return planned ? SW_OK : SW_FAIL(SW_ERROR_STATE, "%s: the recording has not ended well", __func__);
 }
@@ -228,11 +213,11 @@ sw_status sw_graph_destroy(sw_graph *graph)
     sw_graph_drop_plan(graph);
     sw_list_remove(&graph->in_runner);
     sw_order_unlock();
-    for (size_t i = 0; i < graph->node_count; i++) {
-        release_arrays(&graph->nodes[i]->op);
-        free_node(graph->nodes[i]);
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        release_arrays(&graph->nodes.items[i]->op);
+        free_node(graph->nodes.items[i]);
     }
-    free((void *)graph->nodes);
+    free((void *)graph->nodes.items);
     free(graph->arrays);
     free(graph);
     return SW_OK;

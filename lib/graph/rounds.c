@@ -49,7 +49,7 @@ static void close_rounds(sw_rounds *rounds)
 
 static double round_time(const sw_bundle *bundle, const sw_placement *placement)
 {
-    const int threads = placement->threads ? placement->threads : sw_widest_team;
+    const int threads = sw_placement_threads(placement);
     double time = 0;
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         if (placement->allowed[side])
@@ -164,7 +164,7 @@ bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue)
     sw_pending_lock();
     sw_rounds *rounds = graph->open;
     const bool joins = rounds && rounds->added < rounds->room && rounds->task.request.queue == queue &&
-                       rounds->task.request.sequence == sw_pending_sequence() && !sw_current_observer;
+                       rounds->task.request.sequence == sw_pending_count.sequence && !sw_current_observer;
     if (joins)
         save_parameters(rounds);
     sw_pending_unlock();

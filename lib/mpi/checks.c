@@ -16,9 +16,7 @@ sw_status sw_mpi_check(const char *function, int code)
 
 sw_status sw_mpi_check_communicator(const char *function, MPI_Comm communicator)
 {
-    sw_status refusal = SW_OK;
-    if (sw_private_is_closed(function, SW_CALL_USES, &refusal))
-        return refusal;
+    SW_REQUIRE_OPEN_IN(function, SW_CALL_USES);
     int started = 0;
     int ended = 0;
     MPI_Initialized(&started);

@@ -6,9 +6,6 @@
 
 #include <mpi.h>
 
-/* SW_FAIL() and SW_REQUIRE() work here too. */
-#define sw_set_error sw_private_set_error
-
 /* Refuses unless MPI is running, with threads, and `communicator` is an intracommunicator. */
 sw_status sw_mpi_check_communicator(const char *function, MPI_Comm communicator);
 

@@ -84,7 +84,7 @@ sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbou
     SW_REQUIRE(comm);
     if (count > 0)
         SW_REQUIRE(neighbours);
-    SW_TRY(sw_private_may_wait(__func__, comm->runner));
+    SW_TRY(sw_runner_may_wait(__func__, comm->runner));
     sw_mpi_halo *created =
         count <= INT32_MAX ? calloc(1, sizeof *created + count * sizeof *created->neighbours) : NULL;
     if (!created)
@@ -109,9 +109,9 @@ sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbou
 
 sw_status sw_mpi_halo_destroy(sw_mpi_halo *halo)
 {
-    sw_status status = SW_OK;
-    if (!halo || sw_private_is_closed(__func__, SW_CALL_ENDS, &status))
-        return status;
+    if (!halo)
+        return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     pthread_mutex_lock(&halo->comm->lock);
     sw_list_remove(&halo->in_comm);
     pthread_mutex_unlock(&halo->comm->lock);

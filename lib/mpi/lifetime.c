@@ -44,7 +44,7 @@ static sw_status disconnect(const char *function, sw_mpi_comm *comm)
     SW_TRY(leave(function, comm, NULL));
     sw_chore_await(&comm->is_silent);
     // StarPU-MPI would wait for the tasks that exit() has left undone.
-    if (comm->is_joined && sw_private_phase() != SW_PHASE_ABANDONED)
+    if (comm->is_joined && sw_the_phase != SW_PHASE_ABANDONED)
         sw_service_leave();
     comm->is_joined = false;
     return SW_OK;
@@ -57,9 +57,9 @@ static int before_finalize(MPI_Comm self, int key, void *value, void *unused)
     sw_mpi_comm *comm = value;
     comm->finalize_key = MPI_KEYVAL_INVALID;
     // Other ranks would wait for ever for the messages that exit() has left undone.
-    if (sw_private_phase() == SW_PHASE_ABANDONED && comm->messages > 0)
+    if (sw_the_phase == SW_PHASE_ABANDONED && comm->messages > 0)
         MPI_Abort(comm->wire, EXIT_FAILURE);
-    if (sw_private_phase() != SW_PHASE_FORKED)
+    if (sw_the_phase != SW_PHASE_FORKED)
         disconnect("MPI_Finalize", comm);
     return MPI_SUCCESS;
 }
@@ -136,7 +136,7 @@ static sw_status check_arguments(const char *function, const sw_runner *runner,
     static const sw_mpi_comm_options defaults;
     if (options && memcmp(options->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: the options' reserved fields must be zero", function);
-    return sw_private_may_wait(function, runner);
+    return sw_runner_may_wait(function, runner);
 }
 
 sw_status sw_mpi_comm_create(sw_runner *runner, MPI_Comm communicator, const sw_mpi_comm_options *options,
@@ -169,17 +169,15 @@ sw_status sw_mpi_comm_create(sw_runner *runner, MPI_Comm communicator, const sw_
 sw_status sw_mpi_comm_abort(sw_mpi_comm *comm, const char *reason)
 {
     SW_REQUIRE(comm);
-    sw_status status = SW_OK;
-    if (sw_private_is_closed(__func__, SW_CALL_ENDS, &status))
-        return status;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
     return leave(__func__, comm, reason ? reason : "no reason was given");
 }
 
 sw_status sw_mpi_comm_destroy(sw_mpi_comm *comm)
 {
-    sw_status status = SW_OK;
-    if (!comm || sw_private_is_closed(__func__, SW_CALL_ENDS, &status))
-        return status;
-    SW_TRY(sw_private_may_wait(__func__, comm->runner));
+    if (!comm)
+        return SW_OK;
+    SW_REQUIRE_OPEN(SW_CALL_ENDS);
+    SW_TRY(sw_runner_may_wait(__func__, comm->runner));
     return destroy(__func__, comm);
 }

@@ -117,7 +117,7 @@ static sw_status create(const sw_runner_options *options, const stock *cores, co
         own.gpu_memory = (size_t)(usable_part * (double)info.total_memory / gpus->sharers);
     }
     const sw_share share = {cores->numbers, cores->count, gpus->numbers, gpus->count};
-    return sw_private_runner_create(&own, &share, runner);
+    return sw_runner_create_on(&own, &share, runner);
 }
 
 sw_status sw_mpi_runner_create(MPI_Comm communicator, const sw_runner_options *options, sw_runner **runner)

@@ -51,8 +51,10 @@ static sw_status acquire_array(const sw_submission *call, sw_message *message, s
 void sw_message_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_message_terms *terms,
                        sw_array *array, sw_status *status)
 {
-    if (sw_private_is_closed(call->label.function, SW_CALL_USES, status))
+    if (sw_is_closed()) {
+        *status = sw_closed_status(call->label.function, SW_CALL_USES);
         return;
+    }
     sw_message *message = malloc(sizeof *message);
     if (message)
         *message = (sw_message){.terms = *terms, .peer = &comm->peers[terms->rank]};

@@ -67,19 +67,15 @@ static void on_acquired(sw_acquire *acquire)
 }
 
 /* Order lock. */
-static sw_status prepare(const sw_submission *call, const sw_host_acquire *host, sw_array *array)
+static sw_status submit(const sw_submission *call, sw_host_acquire *host, sw_array *array)
 {
     if (!array->written && host->access == SW_READ && array->planned_length > 0)
         return SW_REFUSE(call, SW_ERROR_UNWRITTEN, "%s has never been written", host->noun);
-    if (array->capacity * array->contents.item_size > sw_node_memory(STARPU_MAIN_RAM) &&
+    if (sw_array_bytes(array) > sw_node_memory(STARPU_MAIN_RAM) &&
         !(array->is_wrapped && array->home == STARPU_MAIN_RAM))
         return SW_REFUSE(call, SW_ERROR_MEMORY, "%s is larger than the host's memory", host->noun);
-    return !array->written && (host->access & SW_READ) ? sw_submit_zeros(call->queue, array) : SW_OK;
-}
-
-/* Order lock. */
-static void submit(const sw_submission *call, sw_host_acquire *host, sw_array *array)
-{
+    if (!array->written && (host->access & SW_READ))
+        SW_TRY(sw_submit_zeros(call->queue, array));
     *host->record = (record){
         .acquire = sw_acquire_of(array, host->access, STARPU_MAIN_RAM), .owner = host, .label = call->label};
     host->capacity = array->capacity;
@@ -92,6 +88,7 @@ static void submit(const sw_submission *call, sw_host_acquire *host, sw_array *a
         array->usage.returns_to[SW_SIDE_CPU] = true;
     sw_async_acquire(&host->record->acquire, host->aside ? array->runner->housekeeping : call->queue, true,
                      on_acquired);
+    return SW_OK;
 }
 
 sw_status sw_private_acquire(const sw_submission *call, sw_host_acquire *host, sw_array *array)
@@ -103,9 +100,7 @@ sw_status sw_private_acquire(const sw_submission *call, sw_host_acquire *host, s
         return SW_REFUSE(call, SW_ERROR_MEMORY, "out of memory");
     sw_pending_throttle();
     sw_order_lock();
-    const sw_status status = prepare(call, host, array);
-    if (status == SW_OK)
-        submit(call, host, array);
+    const sw_status status = submit(call, host, array);
     sw_order_unlock();
     if (status != SW_OK) {
         free(host->record);

@@ -6,27 +6,6 @@
 #include "lib/runner/layout.h"
 #include "lib/runtime/pending.h"
 
-void sw_private_set_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    sw_set_error_from_list(format, arguments);
-    va_end(arguments);
-}
-
-bool sw_private_is_closed(const char *function, sw_call_kind kind, sw_status *status)
-{
-    const bool is_closed = sw_is_closed();
-    if (is_closed)
-        *status = sw_closed_status(function, kind);
-    return is_closed;
-}
-
-sw_phase sw_private_phase(void)
-{
-    return sw_the_phase;
-}
-
 sw_status sw_private_list_cores(int *processors, int *count)
 {
     sw_layout layout;
@@ -51,17 +30,6 @@ bool sw_private_gpu_is_near(int gpu, int processor)
     cpu_set_t near;
     sw_gpu_find_processors(gpu, &near);
     return CPU_ISSET(processor, &near);
-}
-
-sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,
-                                   sw_runner **runner)
-{
-    return sw_runner_create_on(options, share, runner);
-}
-
-sw_status sw_private_may_wait(const char *function, const sw_runner *runner)
-{
-    return sw_runner_may_wait(function, runner);
 }
 
 int sw_private_spare_processor(void)

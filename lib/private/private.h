@@ -1,5 +1,5 @@
-/* All that libstarweave exports for libstarweave-mpi alone. It is not installed and is no part of the ABI, so
- * the two libraries must come from one build. */
+/* What libstarweave exports for libstarweave-mpi alone, beside the declarations marked SW_PRIVATE. It is not
+ * installed and is no part of the ABI, so the two libraries must come from one build. */
 #ifndef SW_PRIVATE_H
 #define SW_PRIVATE_H
 
@@ -9,16 +9,9 @@
 
 #include <starweave/reduce.h>
 
-/* Sets sw_last_error(), which may be one of the arguments. */
-SW_API SW_PRINTF(1) void sw_private_set_error(const char *format, ...);
-
 /* Combines each of `count` scalars into its counterpart, as a reduction combines two. */
 SW_API void sw_private_combine(void *into, const void *from, size_t count, sw_scalar scalar,
                                sw_reduction reduction);
-
-/* What SW_REQUIRE_OPEN_IN() would return, if it would. */
-SW_API bool sw_private_is_closed(const char *function, sw_call_kind kind, sw_status *status);
-SW_API sw_phase sw_private_phase(void);
 
 /* ---- Runners ---- */
 
@@ -32,18 +25,11 @@ SW_API int sw_private_list_gpus(int *gpus);
 /* Whether they are known to share a NUMA node. */
 SW_API bool sw_private_gpu_is_near(int gpu, int processor);
 
-/* sw_runner_create() for the first runner, on a share. One core goes to no worker, if there are enough. */
-SW_API sw_status sw_private_runner_create(const sw_runner_options *options, const sw_share *share,
-                                          sw_runner **runner);
-
-/* That core's processor, or -1. */
+/* The processor of the core that a share keeps from the workers, or -1. */
 SW_API int sw_private_spare_processor(void);
 
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
-
-/* sw_runner_may_wait(). */
-SW_API sw_status sw_private_may_wait(const char *function, const sw_runner *runner);
 
 /* ---- Asynchronous acquires: operations that use an array's host memory, and occupy no worker ---- */
 

@@ -3,7 +3,7 @@
 #ifndef SW_PROFILE_CROSSINGS_H
 #define SW_PROFILE_CROSSINGS_H
 
-#include "lib/profile/vector.h"
+#include "lib/base/vector.h"
 #include "lib/profile/watch.h"
 
 typedef struct sw_crossing {

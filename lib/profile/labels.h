@@ -2,7 +2,7 @@
 #ifndef SW_PROFILE_LABELS_H
 #define SW_PROFILE_LABELS_H
 
-#include "lib/profile/vector.h"
+#include "lib/base/vector.h"
 
 #include <stdint.h>
 

@@ -19,6 +19,6 @@ static bool is_idle(const void *runner)
 void sw_runner_sleep_until_idle(const sw_runner *runner)
 {
     sw_pending_lock();
-    sw_pending_sleep(is_idle, runner);
+    sw_pending_sleep(is_idle, NULL, runner);
     sw_pending_unlock();
 }

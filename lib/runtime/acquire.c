@@ -131,7 +131,7 @@ static sw_status begin_acquire(const char *function, sw_array *array, sw_access 
     sw_order_unlock();
     if (status == SW_OK) {
         sw_pending_lock();
-        sw_pending_await(&waiter);
+        sw_pending_await(&waiter, NULL);
         sw_pending_unlock();
         SW_PASS_THROUGH(acquired->use.contents);
         *taken = acquired;

@@ -52,14 +52,14 @@ static void fetch(struct starpu_task *task, void *buffers[])
     sem_destroy(&fetched);
 }
 
-static void run(const sw_callback *callback)
+static void run(struct starpu_task *task)
 {
-    struct starpu_task *task = callback->task;
+    sw_job *job = task->cl_arg;
     void *buffers[task->nbuffers + 1];
     fetch(task, buffers);
-    sw_job_run_on_host(task->cl_arg, SW_CALLBACK_WORKER, buffers);
+    sw_job_run_on_host(job, SW_CALLBACK_WORKER, buffers);
     // The new lengths must be known before an array can move again.
-    callback->finished(callback->argument);
+    job->finished(job);
     for (int i = 0; i < task->nbuffers; i++)
         starpu_data_release_on_node(STARPU_TASK_GET_HANDLE(task, i), STARPU_MAIN_RAM);
 }
@@ -75,14 +75,14 @@ static void *serve(void *unused)
             pthread_cond_wait(&changed, &lock);
             continue;
         }
-        const sw_callback *callback = SW_CONTAINER(sw_list_take_first(&ready), sw_callback, link);
+        struct starpu_task *task = SW_CONTAINER(sw_list_take_first(&ready), sw_callback, link)->task;
         pthread_mutex_unlock(&lock);
-        run(callback);
+        run(task);
         // From here on it counts as free, or the callback that this one lets go would start a thread.
         pthread_mutex_lock(&lock);
         taken--;
         pthread_mutex_unlock(&lock);
-        starpu_task_end_dep_release(callback->task);
+        starpu_task_end_dep_release(task);
         pthread_mutex_lock(&lock);
     }
     pthread_mutex_unlock(&lock);
@@ -115,9 +115,9 @@ static void on_ready(void *argument)
     pthread_mutex_unlock(&lock);
 }
 
-void sw_callback_divert(sw_callback *callback)
+void sw_callback_divert(sw_callback *callback, struct starpu_task *task)
 {
-    struct starpu_task *task = callback->task;
+    callback->task = task;
     task->where = STARPU_NOWHERE;
     task->prologue_callback_func = on_ready;
     task->prologue_callback_arg = callback;

@@ -9,15 +9,13 @@
 typedef struct sw_callback {
     sw_link link;
     struct starpu_task *task;
-    void (*finished)(void *argument); /* called before the arrays are released, as an epilogue is */
-    void *argument;
 } sw_callback;
 
 /* Makes sure that there is a thread for callbacks. Returns 0 or an errno. */
 int sw_callback_reserve(void);
 
-/* Makes `callback->task`, whose `cl_arg` is its job and whose data is set, run on such a thread. */
-void sw_callback_divert(sw_callback *callback);
+/* Makes a task, whose `cl_arg` is its job and whose data is set, run on such a thread. */
+void sw_callback_divert(sw_callback *callback, struct starpu_task *task);
 
 /* Once none is pending. */
 void sw_callbacks_stop(void);

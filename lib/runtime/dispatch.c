@@ -20,23 +20,31 @@ static void fetch_ahead(const sw_task *task)
         __builtin_prefetch((const void *)((uintptr_t)task + at), 1);
 }
 
+static void on_epilogue(void *argument)
+{
+    sw_job *job = argument;
+    if (sw_workers[job->worker].side == SW_SIDE_GPU)
+        job->finished(job);
+}
+
 static void on_ready(void *argument)
 {
     sw_task *task = argument;
+    struct starpu_task *starpu = starpu_task_get_current();
     fetch_ahead(task);
     if (task->when_ready)
         task->when_ready(task);
     sw_job_estimate(&task->job);
-    if (task->request.demand == SW_DEMAND_EITHER &&
-        sw_transfer_cost_weigh(&task->job, starpu_task_get_current()) && task->when_well_placed)
+    if (task->request.demand == SW_DEMAND_EITHER && sw_transfer_cost_weigh(&task->job, starpu) &&
+        task->when_well_placed)
         task->when_well_placed(task);
+    // StarPU takes two locks to call an epilogue, so a task that stays on the host has none.
+    starpu->epilogue_callback_func = starpu->where == STARPU_CPU ? NULL : on_epilogue;
 }
 
-/* This is called before the task's successors are released. */
-static void on_finished(void *argument)
+static void on_finished(sw_job *job)
 {
-    sw_task *task = argument;
-    sw_job *job = &task->job;
+    sw_task *task = SW_CONTAINER(job, sw_task, job);
     sw_closing_stop_here();
     sw_job_finish(job);
     sw_task_settle_marks(task);
@@ -50,7 +58,7 @@ static void on_finished(void *argument)
         observer->job_finished(job);
 }
 
-/* And this last, when no scheduler hook will look at the job again. */
+/* StarPU calls this last, when no scheduler hook will look at the job again. */
 static void on_ended(void *argument)
 {
     sw_task *task = argument;
@@ -97,22 +105,19 @@ void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *
         task->submitted = starpu_timing_now();
     struct starpu_task *starpu = starpu_task_create();
     starpu->cl = job->group ? &sw_group_codelet.starpu : &job->steps->codelet->starpu;
-    starpu->cl_arg = job;
+    starpu->cl_arg = starpu->epilogue_callback_arg = job;
+    job->finished = on_finished;
     starpu->priority = queue->priority;
+    starpu->prologue_callback_func = on_ready;
     starpu->callback_func = on_ended;
-    starpu->callback_arg = task;
+    starpu->prologue_callback_arg = starpu->callback_arg = task;
     // StarPU sizes its own record of the task when dependencies are first declared, so the data comes first.
     const bool deferred =
         attach_data(starpu, task, handles) && sw_lookahead_defer(&task->deferral, starpu, queue);
-    if (task->after_queue) {
-        task->callback = (sw_callback){.task = starpu, .finished = on_finished, .argument = task};
-        sw_callback_divert(&task->callback);
-    } else {
-        starpu->prologue_callback_func = on_ready;
-        starpu->epilogue_callback_func = on_finished;
-        starpu->prologue_callback_arg = starpu->epilogue_callback_arg = task;
+    if (task->after_queue)
+        sw_callback_divert(&task->callback, starpu);
+    else
         sw_placement_restrict(starpu, job);
-    }
 
     task->request = (sw_request){.kind = SW_REQUEST_TASK,
                                  .queue = queue,

@@ -34,7 +34,8 @@ void sw_array_replan(sw_array *array)
 
 sw_status sw_array_wait_for_writers(const char *function, const sw_array *array)
 {
-    const writers wanted = {.array = array, .writes = array->writes_submitted, .last = sw_pending_sequence()};
+    const writers wanted = {
+        .array = array, .writes = array->writes_submitted, .last = sw_pending_count.sequence};
     return sw_pending_wait(function, writers_have_ended, writers_are_blocked, &wanted);
 }
 

@@ -59,7 +59,7 @@ static bool has_stalled(progress *latest)
     for (unsigned id = 0; id < sw_worker_count; id++)
         running |= sw_workers[id].running > 0;
     sw_pending_lock();
-    const progress now = {sw_pending_sequence() - sw_pending_count.requests, sw_clock_nanoseconds()};
+    const progress now = {sw_pending_count.sequence - sw_pending_count.requests, sw_clock_nanoseconds()};
     const int64_t patience = sw_pending_holder_waits() ? TICK : PATIENCE;
     sw_pending_unlock();
     const bool quiet = !running && now.ended == latest->ended;

@@ -8,7 +8,6 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local unsigned order_depth;
 static sw_fp_environment holders_environment; /* order lock */
 static struct starpu_task_list opened;        /* sync tasks that may now be submitted */
-static uint64_t sequence;
 sw_link sw_pending_requests = {&sw_pending_requests, &sw_pending_requests};
 sw_link sw_pending_waiters = {&sw_pending_waiters, &sw_pending_waiters};
 sw_link sw_pending_due = {&sw_pending_due, &sw_pending_due};
@@ -58,11 +57,6 @@ bool sw_pending_sleep_once(sw_waiter *waiter, const struct timespec *deadline)
                      : pthread_cond_wait(&waiter->wake, &lock)) == 0;
 }
 
-uint64_t sw_pending_sequence(void)
-{
-    return sequence;
-}
-
 void sw_marker_release(sw_marker *marker)
 {
     if (marker && --marker->references == 0)
@@ -77,9 +71,7 @@ static void count_uses(const sw_request *request, int change)
         atomic_uint *demand = &array->usage.pending[request->demand];
         atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
         if (request->kind == SW_REQUEST_ACQUIRE) {
-            const bool on_host = SW_CONTAINER(request, sw_acquire, request)->node == STARPU_MAIN_RAM;
-            sw_transfer_cost_note_acquire(&array->usage, on_host ? SW_SIDE_CPU : SW_SIDE_GPU,
-                                          request->arrays[i].access);
+            sw_transfer_cost_note_acquire(&array->usage, request->demand, request->arrays[i].access);
             array->runner->acquires += change;
             array->write_acquires += writes ? change : 0;
             sw_pending_count.acquires += change;
@@ -122,7 +114,7 @@ static void note_task(sw_request *request)
 
 void sw_pending_add(sw_request *request)
 {
-    request->sequence = ++sequence;
+    request->sequence = ++sw_pending_count.sequence;
     request->reports = sw_failures_reported;
     sw_list_append(&sw_pending_requests, &request->in_pending);
     if (request->queue)
@@ -220,9 +212,6 @@ void sw_pending_remove(sw_request *request)
         complete_marker(SW_CONTAINER(request, sw_marker, request), &completing);
     else
         unlink_request(request, &completing);
-    while (!sw_list_is_empty(&completing)) {
-        sw_marker *marker = SW_CONTAINER(completing.next, sw_marker, in_work);
-        sw_list_remove(&marker->in_work);
-        complete_marker(marker, &completing);
-    }
+    while (!sw_list_is_empty(&completing))
+        complete_marker(SW_CONTAINER(sw_list_take_first(&completing), sw_marker, in_work), &completing);
 }

@@ -97,9 +97,6 @@ void sw_pending_add(sw_request *request);
 /* Removes a request, and with it the markers and barriers that it held up. */
 void sw_pending_remove(sw_request *request);
 
-/* The sequence number of the newest request so far. */
-uint64_t sw_pending_sequence(void);
-
 /* Says that a task will do nothing more to its arrays. It comes before its successors may start. */
 void sw_pending_finish(sw_request *request);
 
@@ -118,6 +115,7 @@ extern sw_link sw_pending_due;
 void sw_pending_make_due(sw_array *array, sw_queue *queue);
 
 typedef struct sw_pending_counts {
+    uint64_t sequence; /* of the newest request so far */
     size_t requests;
     size_t acquires;
     uint64_t releases;

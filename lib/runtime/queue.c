@@ -81,7 +81,7 @@ static sw_status wait_for_requests(const char *function, sw_queue *queue, const 
 static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
 {
     sw_pending_lock();
-    const scope wanted = {.queue = queue, .last = sw_pending_sequence()};
+    const scope wanted = {.queue = queue, .last = sw_pending_count.sequence};
     sw_status status = wait_for_requests(function, queue, &wanted);
     if (status == SW_OK)
         status = sw_wrapped_wait(function, queue);

@@ -57,7 +57,7 @@ static void size_up(sw_task *task)
     }
 }
 
-static sw_task *create(const sw_op *op, const sw_placement *placement, bool planned)
+static sw_task *create(const sw_op *op, const sw_placement *placement, bool planned, size_t rank)
 {
     const size_t count = op->operand_count;
     const size_t step_size = sw_values_offset(count) + op->values_size;
@@ -79,7 +79,7 @@ static sw_task *create(const sw_op *op, const sw_placement *placement, bool plan
     sw_model *model = op->model ? op->model : &op->codelet->model;
     block->step =
         (sw_job_step){.step = step, .codelet = op->codelet, .model = model, .requested = op->tuning};
-    block->names = (sw_step_names){.label = op->label, .operands = operands};
+    block->names = (sw_step_names){.label = op->label, .operands = operands, .rank = rank};
     block->task = (sw_task){.job = {.steps = &block->step,
                                     .slots = slots,
                                     .arrays = arrays,
@@ -96,15 +96,12 @@ static sw_task *create(const sw_op *op, const sw_placement *placement, bool plan
 sw_task *sw_task_create(const sw_op *op)
 {
     const sw_placement placement = sw_op_placement(op);
-    return create(op, &placement, true);
+    return create(op, &placement, true, 0);
 }
 
 sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement, size_t rank)
 {
-    sw_task *task = create(op, placement, false);
-    if (task)
-        ((sw_step_names *)task->names)->rank = rank;
-    return task;
+    return create(op, placement, false, rank);
 }
 
 void sw_task_dispose(sw_task *task)

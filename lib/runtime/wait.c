@@ -172,7 +172,7 @@ void sw_pending_enlist(sw_waiter *waiter)
     sw_list_append(&sw_pending_waiters, &waiter->link);
 }
 
-static bool await_until(sw_waiter *waiter, const struct timespec *deadline)
+bool sw_pending_await(sw_waiter *waiter, const struct timespec *deadline)
 {
     while (!waiter->is_done(waiter->context) && sw_pending_sleep_once(waiter, deadline))
         continue;
@@ -181,17 +181,12 @@ static bool await_until(sw_waiter *waiter, const struct timespec *deadline)
     return waiter->is_done(waiter->context);
 }
 
-void sw_pending_await(sw_waiter *waiter)
-{
-    await_until(waiter, NULL);
-}
-
 static bool sleep_for(int64_t nanoseconds, sw_condition *is_done, const void *context)
 {
     sw_waiter self = {.is_done = is_done, .context = context};
     const int64_t end = sw_clock_nanoseconds() + nanoseconds;
     sw_pending_enlist(&self);
-    return await_until(&self, &(struct timespec){end / SECOND, end % SECOND});
+    return sw_pending_await(&self, &(struct timespec){end / SECOND, end % SECOND});
 }
 
 bool sw_pending_wait_briefly(sw_condition *is_done, const void *context)
@@ -201,16 +196,11 @@ bool sw_pending_wait_briefly(sw_condition *is_done, const void *context)
     return sleep_for((int64_t)sw_pending_count.requests * NANOSECONDS_PER_REQUEST, is_done, context);
 }
 
-static void sleep_until(sw_condition *is_done, sw_condition *is_blocked, const void *context)
+void sw_pending_sleep(sw_condition *is_done, sw_condition *is_blocked, const void *context)
 {
     sw_waiter self = {.is_done = is_done, .is_blocked = is_blocked, .context = context};
     sw_pending_enlist(&self);
-    sw_pending_await(&self);
-}
-
-void sw_pending_sleep(sw_condition *is_done, const void *context)
-{
-    sleep_until(is_done, NULL, context);
+    sw_pending_await(&self, NULL);
 }
 
 sw_status sw_pending_wait(const char *function, sw_condition *is_done, sw_condition *is_blocked,
@@ -219,7 +209,7 @@ sw_status sw_pending_wait(const char *function, sw_condition *is_done, sw_condit
     if (sw_pending_wait_briefly(is_done, context))
         return SW_OK;
     SW_TRY(sw_pending_may_wait(function, is_blocked, context));
-    sleep_until(is_done, is_blocked, context);
+    sw_pending_sleep(is_done, is_blocked, context);
     return SW_OK;
 }
 

@@ -33,11 +33,11 @@ bool sw_pending_wait_briefly(sw_condition *is_done, const void *context);
  */
 void sw_pending_enlist(sw_waiter *waiter);
 
-/* Waits until it is done, with the lock released meanwhile, and takes it off the list. */
-void sw_pending_await(sw_waiter *waiter);
+/* Waits until it is done or the deadline, if any, has passed, and unlists it. Returns whether it is done. */
+bool sw_pending_await(sw_waiter *waiter, const struct timespec *deadline);
 
-/* Both of those, for what no acquire can block. */
-void sw_pending_sleep(sw_condition *is_done, const void *context);
+/* Both of those. `is_blocked` is NULL for what no acquire can block. */
+void sw_pending_sleep(sw_condition *is_done, sw_condition *is_blocked, const void *context);
 
 /* A whole wait, with its refusals, unless it is done already. */
 sw_status sw_pending_wait(const char *function, sw_condition *is_done, sw_condition *is_blocked,

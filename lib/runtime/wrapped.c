@@ -100,7 +100,7 @@ sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
     if (sw_wrapped_has_arrived(&ticket))
         return SW_OK;
     SW_TRY(sw_thread_may_wait(function));
-    sw_pending_sleep(sw_wrapped_has_arrived, &ticket);
+    sw_pending_sleep(sw_wrapped_has_arrived, NULL, &ticket);
     return SW_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "lib/profile/vector.h"
+#include "lib/base/vector.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A growing array of records. It starts as zeros. */
-#ifndef SW_PROFILE_VECTOR_H
-#define SW_PROFILE_VECTOR_H
+#ifndef SW_BASE_VECTOR_H
+#define SW_BASE_VECTOR_H
 
 #include <stdbool.h>
 #include <stdlib.h>

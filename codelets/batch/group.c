@@ -71,7 +71,7 @@ void sw_group_destroy(sw_group *group)
 #endif
     for (uint32_t i = 0; i < group->step_count; i++)
         free(group->members[i].sources);
-    sw_waves_destroy(group->waves);
+    free(group->waves);
     free(group->members);
     free(group);
 }

@@ -130,8 +130,8 @@ static uintptr_t allocate_host(size_t bytes)
         return posix_memalign(&data, HOST_ALIGNMENT, bytes) == 0 ? (uintptr_t)data : 0;
     // Arrays start at different places in their pages. A processor takes a load for a recent store when
     // their low address bits agree, which made stencils several times slower.
-    static atomic_uint turn;
-    size_t offset = (size_t)(turn++ % STAGGERS) * STAGGER;
+    static atomic_uint round_robin;
+    size_t offset = (size_t)(round_robin++ % STAGGERS) * STAGGER;
     if (is_mapped(bytes)) {
         offset %= PAGE;
         data = mmap(NULL, PAGE + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -45,11 +45,6 @@ sw_waves *sw_waves_create(uint32_t step_count)
     return waves;
 }
 
-void sw_waves_destroy(sw_waves *waves)
-{
-    free(waves);
-}
-
 void sw_waves_describe(sw_waves *waves, uint32_t step, uint32_t depth, bool may_join)
 {
     waves->steps[step] = (sw_wave_entry){.step = step, .depth = depth, .length = 1, .may_join = may_join};

@@ -25,9 +25,8 @@ typedef enum sw_round_kind {
     SW_ROUND_IN_WAVES
 } sw_round_kind;
 
-/* Returns NULL without memory. Each step must be described before the first round. */
+/* Returns a block for free(), or NULL. Each step must be described before the first round. */
 sw_waves *sw_waves_create(uint32_t step_count);
-void sw_waves_destroy(sw_waves *waves);
 void sw_waves_describe(sw_waves *waves, uint32_t step, uint32_t depth, bool may_join);
 
 /* How to run the next round. */

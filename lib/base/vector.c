@@ -2,15 +2,11 @@
 
 #include <string.h>
 
-enum {
-    FIRST_ROOM = 16
-};
-
 bool sw_vector_grow(void *items_address, size_t *room, size_t needed, size_t item_size)
 {
     if (needed <= *room)
         return true;
-    const size_t larger = needed + needed / 2 + FIRST_ROOM;
+    const size_t larger = needed + needed / 2;
     void *items = NULL;
     memcpy(&items, items_address, sizeof items);
     // cppcheck-suppress memleakOnRealloc ; the caller still holds the old block

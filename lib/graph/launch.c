@@ -97,7 +97,7 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
         if (status == SW_OK)
             sw_task_submit(tasks[i], queue, NULL);
         else
-            sw_task_dispose(tasks[i]);
+            tasks[i]->dispose(tasks[i]);
     }
     free((void *)tasks);
     return status;

@@ -180,9 +180,8 @@ sw_status sw_graph_plan(const char *function, sw_graph *graph)
 
     for (size_t a = 0; a < graph->array_count; a++)
         graph->arrays[a].capacity = graph->arrays[a].array->capacity;
-    if (status == SW_OK)
-        graph->planned = true;
-    else
+    graph->planned = status == SW_OK;
+    if (!graph->planned)
         sw_graph_drop_plan(graph);
     return status;
 }

@@ -112,7 +112,7 @@ static void begin_round(sw_job *job)
         memcpy(patch->to, saved, patch->size);
 }
 
-static void dispose(sw_task *task)
+static void dispose(void *task)
 {
     sw_rounds *rounds = SW_CONTAINER(task, sw_rounds, task);
     sw_pending_lock();

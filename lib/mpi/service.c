@@ -1,6 +1,7 @@
 #include "lib/mpi/service.h"
 
 #include "lib/mpi/carrier.h"
+#include "lib/placement/engine.h"
 #include "lib/private/private.h"
 
 #include <pthread.h>
@@ -59,7 +60,7 @@ static void start_starpu_mpi(MPI_Comm mpi)
         settings[i].sets = settings[i].sets && !getenv(settings[i].name) &&
                            setenv(settings[i].name, settings[i].value, 0) == 0;
 
-    const int spare = sw_private_spare_processor();
+    const int spare = sw_the_engine.spare_processor;
     cpu_set_t binding;
     cpu_set_t own;
     CPU_ZERO(&own);

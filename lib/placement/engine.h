@@ -2,8 +2,9 @@
 #ifndef SW_PLACEMENT_ENGINE_H
 #define SW_PLACEMENT_ENGINE_H
 
+#include "lib/base/error.h"
+
 #include <starpu.h>
-#include <stdbool.h>
 
 /* The tasks that a scheduler mishandles, which are dealt out to their workers in turn instead. */
 typedef enum sw_bypass {
@@ -27,6 +28,6 @@ typedef struct sw_engine {
 } sw_engine;
 
 /* The first runner sets it, and it is constant while any lives. */
-extern sw_engine sw_the_engine;
+extern sw_engine sw_the_engine SW_PRIVATE(the_engine);
 
 #endif

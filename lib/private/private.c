@@ -1,7 +1,6 @@
 /* The small parts of the private interface. */
 #include "lib/private/private.h"
 
-#include "lib/placement/engine.h"
 #include "lib/runner/gpus.h"
 #include "lib/runner/layout.h"
 #include "lib/runtime/pending.h"
@@ -30,11 +29,6 @@ bool sw_private_gpu_is_near(int gpu, int processor)
     cpu_set_t near;
     sw_gpu_find_processors(gpu, &near);
     return CPU_ISSET(processor, &near);
-}
-
-int sw_private_spare_processor(void)
-{
-    return sw_the_engine.spare_processor;
 }
 
 void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook)

@@ -25,9 +25,6 @@ SW_API int sw_private_list_gpus(int *gpus);
 /* Whether they are known to share a NUMA node. */
 SW_API bool sw_private_gpu_is_near(int gpu, int processor);
 
-/* The processor of the core that a share keeps from the workers, or -1. */
-SW_API int sw_private_spare_processor(void);
-
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 

@@ -14,22 +14,18 @@
 
 static const sw_acquire_target host = {.node = STARPU_MAIN_RAM};
 
-typedef struct use {
-    const sw_array *array;
-    uint8_t access;
-} use;
-
 static bool conflicts_with_blocked(const void *context)
 {
-    const use *wanted = context;
-    return wanted->array->blocked && ((wanted->array->blocked | wanted->access) & SW_VIEW_WRITE);
+    const sw_job_array *use = context;
+    const uint8_t blocked = sw_array_of(use->contents)->blocked;
+    return blocked && ((blocked | use->access) & SW_VIEW_WRITE);
 }
 
 static bool is_free(const void *context)
 {
-    const use *wanted = context;
-    const sw_array *array = wanted->array;
-    if (wanted->access & SW_VIEW_WRITE)
+    const sw_job_array *use = context;
+    const sw_array *array = sw_array_of(use->contents);
+    if (use->access & SW_VIEW_WRITE)
         return array->users == 0 && sw_list_is_empty(&array->acquires);
     return !sw_array_has_writers(array);
 }
@@ -67,7 +63,7 @@ static sw_status check_host_memory(const char *function, const sw_array *array, 
 static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool may_wait, sw_waiter *waiter)
 {
     sw_array *array = sw_array_of(acquired->use.contents);
-    const use wanted = {array, acquired->use.access};
+    const sw_job_array wanted = acquired->use;
     if (!array->written && wanted.access == SW_READ && array->planned_length > 0)
         return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);
     SW_TRY(sw_array_check_fit(function, array, acquired->node));
@@ -122,7 +118,7 @@ static sw_status begin_acquire(const char *function, sw_array *array, sw_access 
     sw_busy_begin();
     if (may_wait) {
         sw_pending_lock();
-        sw_pending_wait_briefly(is_free, &(use){array, access});
+        sw_pending_wait_briefly(is_free, &acquired->use);
         sw_pending_unlock();
     }
     sw_waiter waiter = {.is_done = is_granted, .is_blocked = is_blocked, .context = acquired};
@@ -158,7 +154,7 @@ static void end_acquire(sw_acquire *acquired)
     // On a GPU, the caller's stream may still be using the items.
     const int place = sw_node_place(acquired->node);
     if (place != SW_PLACE_HOST)
-        sw_async_take_over(acquired, array->runner->housekeeping);
+        sw_async_add(acquired, array->runner->housekeeping, false);
     sw_order_unlock();
     SW_PASS_THROUGH(acquired->use.contents);
     if (place != SW_PLACE_HOST) {

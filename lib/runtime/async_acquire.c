@@ -19,7 +19,7 @@ static void count_down(void *argument)
         acquire->callback(acquire);
 }
 
-static void add_as_task(sw_acquire *acquire, sw_queue *queue, bool after_events)
+void sw_async_add(sw_acquire *acquire, sw_queue *queue, bool after_events)
 {
     acquire->request.kind = SW_REQUEST_TASK;
     acquire->request.queue = queue;
@@ -46,14 +46,9 @@ void sw_async_acquire(sw_acquire *acquire, sw_queue *queue, bool after_events, v
     acquire->handle = sw_handle_use(sw_array_of(acquire->use.contents));
     acquire->callback = callback;
     acquire->awaited = 1;
-    add_as_task(acquire, queue, after_events);
+    sw_async_add(acquire, queue, after_events);
     starpu_data_acquire_on_node_cb(acquire->handle, (int)acquire->node, sw_starpu_mode(acquire->use.access),
                                    count_down, acquire);
-}
-
-void sw_async_take_over(sw_acquire *acquire, sw_queue *queue)
-{
-    add_as_task(acquire, queue, false);
 }
 
 void sw_async_release(sw_acquire *acquire, sw_failure *failure)

@@ -15,8 +15,8 @@ sw_acquire sw_acquire_of(sw_array *array, uint8_t access, unsigned node);
 void sw_async_acquire(sw_acquire *acquire, sw_queue *queue, bool after_events,
                       void (*callback)(sw_acquire *));
 
-/* Order lock. Hands a thread's acquire, which has left the pending list, over to a queue. */
-void sw_async_take_over(sw_acquire *acquire, sw_queue *queue);
+/* Order lock. The part of that which waits see, for a handle that is acquired already. */
+void sw_async_add(sw_acquire *acquire, sw_queue *queue, bool after_events);
 
 /* Releases the handle, and frees the acquire. The queue's next wait reports `failure`, unless that is NULL.
  */

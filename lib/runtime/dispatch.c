@@ -67,7 +67,7 @@ static void on_ended(void *argument)
     sw_pending_unlock();
     for (uint32_t s = 0; s < task->job.slot_count; s++)
         sw_array_unreference(sw_array_of(task->job.arrays[s].contents));
-    sw_task_dispose(task);
+    task->dispose(task);
     sw_busy_end();
 }
 

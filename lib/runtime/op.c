@@ -46,14 +46,11 @@ void sw_op_refuse(sw_op *op, sw_status status, const char *format, ...)
 {
     if (op->status != SW_OK)
         return;
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    sw_set_error_from_list(format, arguments);
     va_end(arguments);
-    op->status = SW_FAIL(status, "%s: %s", sw_label_phrase(&op->label).text, text ? text : "out of memory");
-    free(text);
+    op->status = SW_FAIL(status, "%s: %s", sw_label_phrase(&op->label).text, sw_last_error());
 }
 
 void sw_op_check(sw_op *op, sw_status status)

@@ -87,7 +87,8 @@ static sw_task *create(const sw_op *op, const sw_placement *placement, bool plan
                                     .placement = *placement,
                                     .model = model},
                             .names = &block->names,
-                            .after_queue = op->after_queue};
+                            .after_queue = op->after_queue,
+                            .dispose = free};
     fill_step(&block->task, op, operands, planned);
     size_up(&block->task);
     return &block->task;
@@ -102,14 +103,6 @@ sw_task *sw_task_create(const sw_op *op)
 sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement, size_t rank)
 {
     return create(op, placement, false, rank);
-}
-
-void sw_task_dispose(sw_task *task)
-{
-    if (task->dispose)
-        task->dispose(task);
-    else
-        free(task);
 }
 
 sw_status sw_task_check_fit(sw_task *task)

@@ -26,7 +26,7 @@ typedef struct sw_task {
     sw_deferral deferral;
     void (*when_ready)(struct sw_task *task);       /* optional; before it is placed */
     void (*when_well_placed)(struct sw_task *task); /* optional; if the costs favour its faster side */
-    void (*dispose)(struct sw_task *task);          /* if free() is not enough */
+    void (*dispose)(void *task);                    /* frees it */
 } sw_task;
 
 static inline const sw_task *sw_task_of(const sw_job *job)
@@ -43,8 +43,6 @@ sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement,
 
 /* Order lock. The array's slot in a job that is being made, which gains it if it is new. */
 uint32_t sw_job_slot_of(sw_job *job, sw_array *array);
-
-void sw_task_dispose(sw_task *task);
 
 /* Order lock. Refuses a task that no allowed worker has the memory for. */
 sw_status sw_task_check_fit(sw_task *task);

@@ -21,11 +21,6 @@ static sw_array *first_due(const sw_queue *queue)
     return sw_list_is_empty(list) ? NULL : SW_CONTAINER(list->next, sw_array, wrapping.in_queue_due);
 }
 
-bool sw_wrapped_is_due(const sw_queue *queue)
-{
-    return first_due(queue) || !sw_list_is_empty(&in_transit);
-}
-
 void sw_wrapped_forget(sw_array *array)
 {
     sw_list_remove(&array->wrapping.in_all_due);
@@ -92,7 +87,7 @@ bool sw_wrapped_has_arrived(const void *ticket)
 
 sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
 {
-    if (!sw_wrapped_is_due(queue))
+    if (!first_due(queue) && sw_list_is_empty(&in_transit))
         return SW_OK;
     sw_pending_unlock();
     const uint64_t ticket = sw_wrapped_hand_back(queue);

@@ -4,10 +4,8 @@
 
 #include "lib/runtime/objects.h"
 
-/* Pending lock. Whether a wait on `queue`, or on an event if that is NULL, has anything to hand back. */
-bool sw_wrapped_is_due(const sw_queue *queue);
-
-/* The caller holds no lock. Starts to bring those arrays home, and gives a ticket for the two below. */
+/* The caller holds no lock. Starts to bring home the arrays that are due at a wait on `queue`, or on an event
+ * if that is NULL, and gives a ticket for the two below. */
 uint64_t sw_wrapped_hand_back(sw_queue *queue);
 
 /* Pending lock. Whether they have arrived. It is an sw_condition on the ticket. */

@@ -3,6 +3,7 @@
 #include "tests/support/harness.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     THREADS = 8,
@@ -69,7 +70,7 @@ static const char *plan_of(group all, bool team_is_awake)
         for (uint32_t i = 0; i < order[first].length; i++)
             used +=
                 (size_t)snprintf(text + used, TEXT_SIZE - used, "%c%u", i ? '+' : ' ', order[first + i].step);
-    sw_waves_destroy(waves);
+    free(waves);
     return pays ? text + 1 : "in turn";
 }
 
@@ -119,7 +120,7 @@ TEST_WITH(waves_that_prove_slow_are_dropped_until_the_next_timing, TEST_ONCE, 1)
     rounds_until_timed(waves);
     time_round(waves, pair, true);
     ck_assert_int_eq(sw_waves_next_round(waves), SW_ROUND_IN_WAVES);
-    sw_waves_destroy(waves);
+    free(waves);
 }
 
 TEST_WITH(short_rounds_are_timed_less_often, TEST_ONCE, 1)
@@ -128,6 +129,6 @@ TEST_WITH(short_rounds_are_timed_less_often, TEST_ONCE, 1)
     sw_waves *instant = settled(GROUP(LONE(0, 0), LONE(1, 0)), true);
     ck_assert_uint_eq(rounds_until_timed(slow), 63);
     ck_assert_uint_gt(rounds_until_timed(instant), 1000);
-    sw_waves_destroy(slow);
-    sw_waves_destroy(instant);
+    free(slow);
+    free(instant);
 }

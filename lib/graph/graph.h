@@ -50,6 +50,7 @@ struct sw_graph {
     sw_queue *recording; /* until the end */
     sw_placement placement;
     SW_VECTOR(sw_node *) nodes;
+    size_t operand_count;   /* of all its nodes */
     sw_regions parameters;  /* while it is recording */
     sw_regions constants;   /* likewise: where its other values were copied from */
     sw_graph_array *arrays; /* listed by each plan */

@@ -117,7 +117,7 @@ static size_t count_in(const sweep *state, size_t node, size_t task)
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
         users *array = &state->arrays[operand->array->graph_slot];
         if (array->counted_in != task + 1)
-            bytes += operand->array->capacity * operand->array->contents.item_size;
+            bytes += sw_array_bytes(operand->array);
         array->counted_in = task + 1;
     }
     return bytes;
@@ -153,16 +153,13 @@ static void number_tasks(const sweep *state, const size_t *order, size_t *task_o
 
 bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of)
 {
-    size_t operands = 0;
-    for (size_t node = 0; node < graph->nodes.count; node++) {
-        operands += graph->nodes.items[node]->op.operand_count;
+    for (size_t node = 0; node < graph->nodes.count; node++)
         order[node] = node;
-    }
     sweep state = {.graph = graph,
                    .work = work,
                    .vertices = calloc(graph->nodes.count + 1, sizeof(vertex)),
                    .arrays = calloc(graph->array_count + 1, sizeof(users)),
-                   .uses = calloc(operands + 1, sizeof(sw_data_use))};
+                   .uses = calloc(graph->operand_count + 1, sizeof(sw_data_use))};
     const bool allocated = state.vertices && state.arrays && state.uses;
     if (allocated) {
         find_branches(&state);

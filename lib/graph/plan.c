@@ -39,11 +39,8 @@ static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
 
 static sw_status list_arrays(const char *function, sw_graph *graph)
 {
-    size_t operands = 1;
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        operands += graph->nodes.items[i]->op.operand_count;
     graph->array_count = 0;
-    if (!graph->arrays && !(graph->arrays = calloc(operands, sizeof *graph->arrays)))
+    if (!graph->arrays && !(graph->arrays = calloc(graph->operand_count + 1, sizeof *graph->arrays)))
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
     for (size_t i = 0; i < graph->nodes.count; i++)
         for (uint32_t v = 0; v < graph->nodes.items[i]->op.operand_count; v++)

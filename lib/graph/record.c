@@ -71,6 +71,7 @@ static sw_status record(sw_graph *graph, const sw_op *op)
     if (!node)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", sw_label_phrase(&op->label).text);
     graph->nodes.items[graph->nodes.count++] = node;
+    graph->operand_count += op->operand_count;
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
         sw_array_retain(operand->array);
         if (operand->array->is_temporary)

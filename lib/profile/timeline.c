@@ -3,16 +3,17 @@
 #include "codelets/base/dependencies.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define NO_TASK SIZE_MAX
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 const char *const sw_lane_kind_names[SW_LANE_KIND_COUNT] = {"cpu", "gpu", "transfer"};
 
-typedef struct access {
+typedef struct keyed_use {
     uint64_t array;
     sw_data_use use;
-} access;
+} keyed_use;
 
 uint32_t sw_timeline_lane(sw_timeline *timeline, sw_lane_kind kind, const char *name)
 {
@@ -32,8 +33,8 @@ static int by_submission(const void *one, const void *other)
 
 static int by_array_then_task(const void *one, const void *other)
 {
-    const access *a = one;
-    const access *b = other;
+    const keyed_use *a = one;
+    const keyed_use *b = other;
     return a->array != b->array ? ORDER(a->array, b->array) : ORDER(a->use.task, b->use.task);
 }
 
@@ -44,10 +45,10 @@ static int by_head_then_tail(const void *one, const void *other)
     return a->to != b->to ? ORDER(a->to, b->to) : ORDER(a->from, b->from);
 }
 
-static bool link_accesses(sw_timeline *timeline, access *accesses, size_t count)
+static bool link_accesses(sw_timeline *timeline, keyed_use *accesses, size_t count)
 {
     const sw_data_use *latest = NULL;
-    for (access *next = accesses; next < accesses + count; next++) {
+    for (keyed_use *next = accesses; next < accesses + count; next++) {
         if (next > accesses && next->array != next[-1].array)
             latest = NULL;
         sw_data_use_append(&latest, &next->use);
@@ -60,7 +61,7 @@ static bool link_accesses(sw_timeline *timeline, access *accesses, size_t count)
 
 static bool find_edges(sw_timeline *timeline)
 {
-    access *accesses = calloc(timeline->uses.count + 1, sizeof *accesses);
+    keyed_use *accesses = calloc(timeline->uses.count + 1, sizeof *accesses);
     if (!accesses)
         return false;
     size_t count = 0;
@@ -68,7 +69,8 @@ static bool find_edges(sw_timeline *timeline)
         const sw_task_record *task = &timeline->tasks.items[t];
         for (size_t u = task->first_use; u < task->first_use + task->use_count; u++) {
             const sw_array_use *use = &timeline->uses.items[u];
-            accesses[count++] = (access){use->array, {.task = t, .reads = use->reads, .writes = use->writes}};
+            accesses[count++] =
+                (keyed_use){use->array, {.task = t, .reads = use->reads, .writes = use->writes}};
         }
     }
     qsort(accesses, count, sizeof *accesses, by_array_then_task);
@@ -122,19 +124,14 @@ static bool mark_critical_path(sw_timeline *timeline)
     return true;
 }
 
-static int64_t earliest(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 bool sw_timeline_analyse(sw_timeline *timeline)
 {
     timeline->origin = INT64_MAX;
     for (size_t t = 0; t < timeline->transfers.count; t++)
-        timeline->origin = earliest(timeline->origin, timeline->transfers.items[t].span.start);
+        timeline->origin = MIN(timeline->origin, timeline->transfers.items[t].span.start);
     for (size_t t = 0; t < timeline->tasks.count; t++) {
         const sw_task_record *task = &timeline->tasks.items[t];
-        timeline->origin = earliest(timeline->origin, earliest(task->submitted, task->span.start));
+        timeline->origin = MIN(timeline->origin, MIN(task->submitted, task->span.start));
     }
     timeline->edges.count = 0;
     if (timeline->tasks.count == 0)

@@ -41,9 +41,7 @@ const char *sw_scalar_name(sw_scalar scalar)
 /* An adopted array claims only its handle, since the parts of a StarPU vector overlap their parent. */
 static size_t wrapped_bytes(const sw_array *array)
 {
-    if (array->is_adopted)
-        return 1;
-    return array->is_wrapped ? array->capacity * array->contents.item_size : 0;
+    return array->is_adopted ? 1 : array->is_wrapped ? sw_array_bytes(array) : 0;
 }
 
 /* Overlapping ranges compare equal. */

@@ -142,11 +142,6 @@ static size_t room(void)
     return sw_min(FEWEST_KEPT + returns / RETURNS_PER_HANDLE, MOST_KEPT);
 }
 
-static bool is_crowded(void)
-{
-    return recent_count > room();
-}
-
 static bool is_being_fetched(const sw_array *array)
 {
     int requested = 0;
@@ -174,11 +169,11 @@ static bool take_handle(sw_array *array)
 
 void sw_handles_trim(void)
 {
-    if (!is_crowded())
+    if (recent_count <= room())
         return;
     sw_busy_begin();
     sw_order_lock();
-    for (int passed_over = 0; passed_over < MOST_PASSED_OVER && is_crowded();) {
+    for (int passed_over = 0; passed_over < MOST_PASSED_OVER && recent_count > room();) {
         sw_array *oldest = SW_CONTAINER(recent.next, sw_array, in_recent);
         if (!take_handle(oldest)) {
             make_most_recent(oldest);

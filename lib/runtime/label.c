@@ -79,9 +79,6 @@ sw_phrase sw_label_phrase(const sw_label *label)
 sw_phrase sw_operand_phrase(sw_operand_name name)
 {
     sw_phrase phrase;
-    if (name.number < 0)
-        snprintf(phrase.text, sizeof phrase.text, "%s", name.noun);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%s %d", name.noun, name.number);
+    snprintf(phrase.text, sizeof phrase.text, name.number < 0 ? "%s" : "%s %d", name.noun, name.number);
     return phrase;
 }

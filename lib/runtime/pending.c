@@ -117,14 +117,14 @@ void sw_pending_add(sw_request *request)
     request->sequence = ++sw_pending_count.sequence;
     request->reports = sw_failures_reported;
     sw_list_append(&sw_pending_requests, &request->in_pending);
-    if (request->queue)
-        sw_list_append(&request->queue->requests, &request->in_queue);
-    count_uses(request, 1);
-    if (request->kind == SW_REQUEST_TASK)
-        note_task(request);
-    else if (request->kind == SW_REQUEST_ACQUIRE)
+    if (request->kind == SW_REQUEST_ACQUIRE)
         sw_list_append(&sw_array_of(request->arrays->contents)->acquires,
                        &SW_CONTAINER(request, sw_acquire, request)->in_array);
+    else
+        sw_list_append(&request->queue->requests, &request->in_queue);
+    if (request->kind == SW_REQUEST_TASK)
+        note_task(request);
+    count_uses(request, 1);
 }
 
 void sw_pending_make_due(sw_array *array, sw_queue *queue)

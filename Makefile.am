@@ -8,7 +8,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) $(api_includes) \
 	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(JANSSON_CFLAGS) $(MPI_CFLAGS)
 # Contraction would let a CPU and a GPU round differently.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden -pthread $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
-AM_NVCCFLAGS = -std=c++17 --fmad=false -include config.h -I. -I$(srcdir) $(api_includes) \
+AM_NVCCFLAGS = -std=c++17 --fmad=false -DSW_DEVICE_COMPILER -include config.h -I. -I$(srcdir) $(api_includes) \
 	$(NVCC_ARCH_FLAGS) $(NVCC_WARNING_FLAGS)
 
 lib_LTLIBRARIES = libstarweave.la

@@ -1,5 +1,5 @@
-# SW_CUDA: enables CUDA when the toolkit suits and StarPU has CUDA. Defines SW_WITH_CUDA and the conditional
-# WITH_CUDA, and sets NVCC, NVCC_ARCH_FLAGS, CUDA_CFLAGS, CUDA_LIBS and CUDA_LIBDIR.
+# SW_CUDA: enables CUDA when the toolkit suits and StarPU has CUDA. Defines SW_WITH_CUDA and SW_WITH_GPU, and the
+# conditionals WITH_CUDA and WITH_GPU, and sets NVCC, NVCC_ARCH_FLAGS, CUDA_CFLAGS, CUDA_LIBS and CUDA_LIBDIR.
 AC_DEFUN([SW_CUDA], [
 AC_REQUIRE([SW_STARPU])
 AC_ARG_WITH([cuda],
@@ -40,12 +40,14 @@ AS_IF([test $sw_have_cuda = yes], [
   done
   NVCC_ARCH_FLAGS="$NVCC_ARCH_FLAGS -gencode=arch=compute_$sw_arch,code=compute_$sw_arch"
   AC_DEFINE([SW_WITH_CUDA], [1], [Define to build the CUDA implementations.])
+  AC_DEFINE([SW_WITH_GPU], [1], [Define if the build has a GPU back end.])
   sw_cuda_summary="yes: $NVCC, for compute capabilities $with_cuda_arch"])
 AC_SUBST([NVCC_ARCH_FLAGS])
 AC_SUBST([CUDA_CFLAGS])
 AC_SUBST([CUDA_LIBS])
 AC_SUBST([CUDA_LIBDIR])
 AM_CONDITIONAL([WITH_CUDA], [test $sw_have_cuda = yes])
+AM_CONDITIONAL([WITH_GPU], [test $sw_have_cuda = yes])
 ])
 
 # Sets sw_have_cuda with the toolkit's flags, or else sw_cuda_summary.

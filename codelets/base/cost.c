@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+int sw_widest_team = 1;
+
 /* First estimates, in microseconds and bytes per microsecond, for current server processors and GPUs. */
 static const double cpu_fixed = 0.3;
 static const double team_fixed = 3;

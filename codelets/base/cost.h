@@ -63,4 +63,7 @@ static inline float sw_timing_confirm(_Atomic float *latest, float measured)
 
 void sw_model_learn(sw_model *model, sw_side side, int threads, double work, double microseconds);
 
+/* The threads of the running engine's largest team. */
+extern int sw_widest_team;
+
 #endif

@@ -1,14 +1,17 @@
 /* What a codelet's `gpu` function is given, beside its step.
  *
- * The function may be called once, under stream capture, for a CUDA graph that then runs many times. So
+ * The function may be called once, under stream capture, for a GPU graph that then runs many times. So
  * unless its codelet stands alone, it may rely on its step's pointers, capacities, types and facts, but must
  * take the count and lengths as upper bounds only, and must leave users' values to the kernels. Kernels take
  * `launch->step` as their first parameter and read the true ones from it; see device.cuh. The function
- * allocates nothing and never waits. The runtime collects CUDA's errors after it returns. */
+ * allocates nothing and never waits. The runtime collects the launches' errors after it returns. */
 #ifndef SW_BASE_LAUNCH_H
 #define SW_BASE_LAUNCH_H
 
 #include "codelets/base/step.h"
+
+/* The vendor's own handle, as users' functions get it. */
+typedef void *sw_stream;
 
 typedef enum sw_side {
     SW_SIDE_CPU,
@@ -24,7 +27,7 @@ typedef struct sw_tuning {
     size_t grain;
 } sw_tuning;
 
-/* Scratch memory that a CUDA graph clears as it starts, off the path of its steps. */
+/* Scratch memory that a GPU graph clears as it starts, off the path of its steps. */
 typedef struct sw_clearing {
     uint32_t *words;
     uint64_t count;
@@ -32,7 +35,7 @@ typedef struct sw_clearing {
 
 typedef struct sw_launch {
     sw_step_ref step;
-    struct CUstream_st *stream;
+    sw_stream stream;
     bool exact;    /* this is no capture: the step's count, lengths and values are the true ones */
     bool overlaps; /* kernels may start early; see sw_follow_previous_kernel() */
     int device;
@@ -42,7 +45,7 @@ typedef struct sw_launch {
     /* The main kernel's shape, for the profile. sw_launch_kernel() sets it. */
     unsigned grid;
     unsigned block;
-    /* The function may set these: a failure that cudaGetLastError() would not show, as a cudaError_t, and
+    /* The function may set these: an sw_gpu_error that the back end would not find by itself, and
      * whether this run paid a one-off price, which keeps it out of the cost model. */
     int error;
     bool unrepresentative;

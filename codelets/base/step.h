@@ -3,7 +3,7 @@
 #ifndef SW_BASE_STEP_H
 #define SW_BASE_STEP_H
 
-#ifdef __CUDACC_RTC__
+#ifdef SW_RUN_TIME_COMPILER
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -19,7 +19,7 @@ typedef unsigned long uintptr_t;
 #include <stdint.h>
 #endif
 
-#ifdef __CUDACC__
+#ifdef SW_DEVICE_COMPILER
 #define SW_INLINE static __host__ __device__ __forceinline__
 #else
 #define SW_INLINE static inline

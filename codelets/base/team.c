@@ -1,11 +1,11 @@
 #include "codelets/base/team.h"
 
+#include "codelets/base/clock.h"
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/races.h"
 
 #include <omp.h>
 #include <sched.h>
-#include <starpu.h>
 #include <stdatomic.h>
 
 enum {
@@ -60,12 +60,17 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
+static double microseconds(void)
+{
+    return (double)sw_clock_nanoseconds() * 1e-3;
+}
+
 /* The leader's share stands for each thread's. */
 static void time_share(sw_team *team, sw_member_function *function, void *context)
 {
-    const double start = starpu_timing_now();
+    const double start = microseconds();
     function(context, 0, omp_get_num_threads());
-    team->time_saved += (starpu_timing_now() - start) * omp_get_num_threads();
+    team->time_saved += (microseconds() - start) * omp_get_num_threads();
 }
 
 SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
@@ -81,7 +86,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
         make_room_for_new_threads(team->cores);
     live_threads = threads;
     const bool is_timed = team->is_timed;
-    const double start = is_timed ? starpu_timing_now() : 0;
+    const double start = is_timed ? microseconds() : 0;
     SW_HAND_OVER(&team->size);
 #pragma omp parallel num_threads(threads)
     {
@@ -97,7 +102,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
     }
     SW_TAKE_OVER(&team->threads_used);
     if (is_timed)
-        team->time_saved -= starpu_timing_now() - start;
+        team->time_saved -= microseconds() - start;
 }
 
 /* A lone thread may be inside the region of a wave, whose other threads will not come. */

@@ -58,7 +58,7 @@ void sw_team_barrier(int size);
 /* Whether the calling thread belongs to a team, other than as its leader. */
 bool sw_team_is_member(void);
 
-#ifndef __CUDACC__
+#ifndef SW_DEVICE_COMPILER
 /* Records, from any thread, that the loaded index `value` at `position` lies outside view `target`. The
  * lowest position is kept. The kernel skips that position and completes the others. */
 void sw_report_index(const sw_step *step, uint64_t position, uint64_t value, uint32_t target);

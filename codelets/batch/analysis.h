@@ -51,10 +51,4 @@ typedef struct sw_group {
 /* Fills in the members, which start as zeros, the latency and the sizes. False without memory. */
 bool sw_group_analyse(sw_group *group, const sw_job *job);
 
-/* These keep one CUDA graph for each worker. */
-extern const sw_group_methods sw_instance_methods;
-
-/* Frees one worker's CUDA graph. */
-void sw_instance_destroy(struct sw_instance *instance);
-
 #endif

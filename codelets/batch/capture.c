@@ -1,5 +1,5 @@
-/* Capturing a group's kernels into a CUDA graph. */
-#include "codelets/batch/instance.h"
+#include "codelets/batch/capture.h"
+
 #include "codelets/fill_indexed/fill_indexed.h"
 #include "codelets/gather/gather.h"
 #include "codelets/scatter/scatter.h"
@@ -7,31 +7,34 @@
 
 enum {
     /* Independent steps run side by side in this many chains. More make a launch slower. */
-    LANES = 16,
-    FIRST_MAJOR_TO_OVERLAP = 9
+    LANES = 16
 };
 
 typedef struct capture {
     sw_job *job;
     char *table;
-    cudaStream_t stream;
+    bool makes_graph;                /* or else the steps are launched in their order */
+    bool taken[SW_GROUP_MOST_STEPS]; /* into an earlier step's series */
+    sw_stream stream;
     sw_launch launch; /* what every step starts from */
-    cudaGraphNode_t upload;
-    cudaGraphNode_t tails[SW_GROUP_MOST_STEPS]; /* each step's last node */
-    uint32_t lane_ends[LANES];                  /* each chain's latest step */
+    sw_gpu_graph_node upload;
+    sw_gpu_graph_node tails[SW_GROUP_MOST_STEPS]; /* each step's last node */
+    uint32_t lane_ends[LANES];                    /* each chain's latest step */
     uint32_t next_lane;
-    cudaError_t error;
+    sw_gpu_error error;
 } capture;
 
-static void check(capture *state, cudaError_t error)
+static void check(capture *state, sw_gpu_error error)
 {
-    if (state->error == cudaSuccess)
+    if (!state->error)
         state->error = error;
 }
 
 /* The next node will follow exactly these, which may repeat. */
-static void follow(capture *state, cudaGraphNode_t *nodes, size_t count)
+static void follow(capture *state, sw_gpu_graph_node *nodes, size_t count)
 {
+    if (!state->makes_graph)
+        return;
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++) {
         size_t seen = 0;
@@ -40,31 +43,15 @@ static void follow(capture *state, cudaGraphNode_t *nodes, size_t count)
         if (seen == distinct)
             nodes[distinct++] = nodes[i];
     }
-#if CUDART_VERSION >= 13000
-    check(state, cudaStreamUpdateCaptureDependencies(state->stream, nodes, NULL, distinct,
-                                                     cudaStreamSetCaptureDependencies));
-#else
-    check(state, cudaStreamUpdateCaptureDependencies(state->stream, nodes, distinct,
-                                                     cudaStreamSetCaptureDependencies));
-#endif
+    check(state, sw_gpu_graphs.follow(state->stream, nodes, distinct));
 }
 
-/* One node that stands for everything that the stream's next node would follow. */
-static cudaGraphNode_t tail(capture *state)
+static sw_gpu_graph_node tail(capture *state)
 {
-    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    cudaGraph_t graph = NULL;
-    const cudaGraphNode_t *nodes = NULL;
-    size_t count = 0;
-#if CUDART_VERSION >= 13000
-    check(state, cudaStreamGetCaptureInfo(state->stream, &status, NULL, &graph, &nodes, NULL, &count));
-#else
-    check(state, cudaStreamGetCaptureInfo(state->stream, &status, NULL, &graph, &nodes, &count));
-#endif
-    cudaGraphNode_t joined = count == 1 ? nodes[0] : NULL;
-    if (count != 1 && state->error == cudaSuccess)
-        check(state, cudaGraphAddEmptyNode(&joined, graph, nodes, count));
-    return joined;
+    sw_gpu_graph_node node = NULL;
+    if (state->makes_graph)
+        check(state, sw_gpu_graphs.tail(state->stream, &node));
+    return node;
 }
 
 /* A step continues a chain that it follows anyway, or else takes the next in turn. */
@@ -78,7 +65,7 @@ static void place_step(capture *state, uint32_t index)
     if (lane == LANES)
         lane = state->next_lane++ % LANES;
 
-    cudaGraphNode_t nodes[SW_GROUP_MOST_STEPS];
+    sw_gpu_graph_node nodes[SW_GROUP_MOST_STEPS];
     size_t count = 0;
     for (uint32_t before = 0; before < index; before++)
         if (before == state->lane_ends[lane] || sw_step_set_has(&member->follows, before))
@@ -130,10 +117,11 @@ static bool capture_series(capture *state, uint32_t first)
 
     sw_launch launch = state->launch;
     sw_series_launch(&series, &launch);
-    check(state, cudaGetLastError());
-    cudaGraphNode_t node = tail(state);
+    check(state, sw_gpu.take_error());
+    sw_gpu_graph_node node = tail(state);
     for (uint32_t i = 0; i < series.count; i++) {
         state->tails[indexes[i]] = node;
+        state->taken[indexes[i]] = true;
         state->job->steps[indexes[i]].used = (sw_tuning){.grid = launch.grid, .block = launch.block};
     }
     return true;
@@ -141,7 +129,6 @@ static bool capture_series(capture *state, uint32_t first)
 
 static void capture_step(capture *state, uint32_t index)
 {
-
     const sw_member *member = &state->job->group->members[index];
     sw_job_step *next = &state->job->steps[index];
     place_step(state, index);
@@ -163,11 +150,12 @@ static void capture_step(capture *state, uint32_t index)
     sw_launch launch = state->launch;
     launch.step.resident = resident_step(state, index);
     launch.requested = &next->requested;
-    launch.clearing = &state->launch.clearing[index];
+    // Without a graph, the first kernel has read the clearings by now.
+    launch.clearing = state->makes_graph ? &state->launch.clearing[index] : NULL;
 
     next->codelet->gpu(step, &launch);
     check(state, launch.error);
-    check(state, cudaGetLastError());
+    check(state, sw_gpu.take_error());
     next->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
     state->tails[index] = tail(state);
 }
@@ -176,10 +164,8 @@ static void capture_all(capture *state, sw_instance *instance)
 {
     const sw_group *group = state->job->group;
     const sw_worker *worker = &sw_workers[state->job->worker];
-    int major = 0;
-    check(state, cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, worker->number));
     state->launch = (sw_launch){.stream = state->stream,
-                                .overlaps = major >= FIRST_MAJOR_TO_OVERLAP,
+                                .overlaps = state->makes_graph && sw_gpu_graphs.overlaps(worker->number),
                                 .device = worker->number,
                                 .clearing = instance->clearings,
                                 .multiprocessors = worker->multiprocessors};
@@ -187,13 +173,13 @@ static void capture_all(capture *state, sw_instance *instance)
     sw_group_copy_table(state->table, instance->pinned, group->table_bytes, instance->clearings,
                         group->step_count, &state->launch);
     state->upload = tail(state);
-    for (uint32_t i = 0; i < group->step_count && state->error == cudaSuccess; i++)
-        if (!state->tails[i])
+    for (uint32_t i = 0; i < group->step_count && !state->error; i++)
+        if (!state->taken[i])
             capture_step(state, i);
-    if (state->error != cudaSuccess)
+    if (state->error)
         return;
 
-    cudaGraphNode_t ends[LANES];
+    sw_gpu_graph_node ends[LANES];
     size_t count = 0;
     for (uint32_t lane = 0; lane < LANES; lane++)
         if (state->lane_ends[lane] != SW_NO_STEP)
@@ -201,44 +187,28 @@ static void capture_all(capture *state, sw_instance *instance)
     follow(state, ends, count);
     sw_group_copy_table(instance->pinned + group->table_bytes, state->table, group->outcome_bytes, NULL, 0,
                         &state->launch);
-    check(state, cudaGetLastError());
+    check(state, sw_gpu.take_error());
 }
 
-/* Moved buffers change only the nodes' parameters, and updating those is much quicker than a new graph. */
-static cudaError_t instantiate(sw_instance *instance, cudaGraph_t graph)
+sw_gpu_error sw_instance_capture(sw_instance *instance, sw_job *job, char *scratch)
 {
-    if (instance->graph) {
-        cudaGraphExecUpdateResultInfo result;
-        if (!instance->reshaped && cudaGraphExecUpdate(instance->graph, graph, &result) == cudaSuccess)
-            return cudaSuccess;
-        (void)cudaGetLastError();
-        cudaGraphExecDestroy(instance->graph);
-        instance->graph = NULL;
-    }
-    return cudaGraphInstantiate(&instance->graph, graph, 0);
-}
-
-cudaError_t sw_instance_capture(sw_instance *instance, sw_job *job, char *scratch)
-{
-    capture state = {.job = job, .table = scratch};
+    capture state = {.job = job, .table = scratch, .makes_graph = sw_gpu_graphs.begin != NULL};
     for (uint32_t lane = 0; lane < LANES; lane++)
         state.lane_ends[lane] = SW_NO_STEP;
-    // A stream of its own, in the relaxed mode, leaves the application's CUDA calls undisturbed meanwhile.
-    check(&state, cudaStreamCreateWithFlags(&state.stream, cudaStreamNonBlocking));
-    if (state.error != cudaSuccess)
-        return state.error;
-    check(&state, cudaStreamBeginCapture(state.stream, cudaStreamCaptureModeRelaxed));
-    cudaGraph_t graph = NULL;
-    if (state.error == cudaSuccess) {
+    if (!state.makes_graph) {
+        state.stream = sw_gpu_driver.stream();
         capture_all(&state, instance);
-        check(&state, cudaStreamEndCapture(state.stream, &graph));
+        return state.error;
     }
-    if (state.error == cudaSuccess)
-        check(&state, instantiate(instance, graph));
-    if (graph)
-        cudaGraphDestroy(graph);
-    cudaStreamDestroy(state.stream);
+    if (instance->reshaped && instance->graph) {
+        sw_gpu_graphs.destroy(instance->graph);
+        instance->graph = NULL;
+    }
     instance->reshaped = false;
-    (void)cudaGetLastError();
+    check(&state, sw_gpu_graphs.begin(&state.stream));
+    if (!state.error) {
+        capture_all(&state, instance);
+        check(&state, sw_gpu_graphs.end(state.stream, state.error ? NULL : &instance->graph));
+    }
     return state.error;
 }

@@ -7,7 +7,6 @@ namespace
 {
 
 constexpr unsigned threads = 128;
-constexpr unsigned warp_size = 32;
 
 /* A kernel, because a copy node would hand over to a copy engine and back, which takes longer. Each block
  * beyond those that copy has one clearing. */
@@ -43,18 +42,18 @@ __device__ void plan_step(const char *table, sw_step *step)
     const auto *sources = reinterpret_cast<const sw_source *>(reinterpret_cast<char *>(step) +
                                                               sw_align_up(step->size, sizeof(uint4)));
     bool halts = false;
-    for (uint32_t v = threadIdx.x; v < step->view_count; v += warp_size)
+    for (uint32_t v = threadIdx.x; v < step->view_count; v += sw_warp_size)
         if (sources[v].step_offset != 0)
             halts |= take_length(table, step, &views[v], sources[v]);
-    __syncwarp();
-    for (uint32_t v = threadIdx.x; v < step->view_count; v += warp_size)
+    sw_sync_warp();
+    for (uint32_t v = threadIdx.x; v < step->view_count; v += sw_warp_size)
         halts |= sw_rule_check(&views[v], step->count) != SW_HALT_NONE;
     // Which halt it was, the host finds out afterwards.
     if (halts) {
         step->halt = SW_HALT_MARKED;
         sw_halt_dependants(step);
     }
-    __syncwarp();
+    sw_sync_warp();
 }
 
 __global__ void plan_late(char *table, const __grid_constant__ sw_late_steps steps)
@@ -79,5 +78,5 @@ void sw_group_copy_table(void *dst, const void *src, size_t bytes, const sw_clea
 
 void sw_group_plan_late(char *table, const sw_late_steps *steps, const sw_launch *launch)
 {
-    sw_launch_follower(launch, plan_late, 1, warp_size, 0, table, *steps);
+    sw_launch_follower(launch, plan_late, 1, sw_warp_size, 0, table, *steps);
 }

@@ -1,5 +1,6 @@
 #include "codelets/batch/group.h"
 
+#include "codelets/batch/instance.h"
 #include "codelets/starpu/waves.h"
 
 #include <math.h>
@@ -14,9 +15,6 @@ static const double time_per_parallel_step = 1;
 static const double capture_time = 80;
 static const double capture_time_per_step = 12;
 
-/* The job's own steps have the kernels. */
-SW_CODELET(group, .stands_alone = true);
-
 sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
 {
     sw_group *group = calloc(1, sizeof *group);
@@ -29,9 +27,7 @@ sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
         sw_group_destroy(group);
         return NULL;
     }
-#ifdef SW_WITH_CUDA
-    job->group_methods = &sw_instance_methods;
-#endif
+    job->group_methods = SW_IF_GPU(&sw_instance_methods);
     // A GPU runs independent steps together. Without one they share their memory, and stay out of waves.
     const bool on_gpu = job->placement.allowed[SW_SIDE_GPU];
     *total = on_gpu ? sw_align_up(group->table_bytes, SCRATCH_ALIGNMENT) : 0;
@@ -65,10 +61,8 @@ void sw_group_destroy(sw_group *group)
 {
     if (!group)
         return;
-#ifdef SW_WITH_CUDA
     for (size_t worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        sw_instance_destroy(group->instances[worker]);
-#endif
+        (void)SW_IF_GPU(sw_instance_destroy(group->instances[worker]));
     for (uint32_t i = 0; i < group->step_count; i++)
         free(group->members[i].sources);
     free(group->waves);

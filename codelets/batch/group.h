@@ -5,8 +5,6 @@
 
 #include "codelets/batch/analysis.h"
 
-extern sw_codelet sw_group_codelet;
-
 /* Analyses a job whose steps' slots are final, and sets its methods, and their scratch offsets from
  * `scratch`, which has each one's need. Returns the bytes of scratch memory that the job takes in `total`, or
  * NULL without memory. */

@@ -1,13 +1,17 @@
-/* Launching a group on a GPU: planning its table, and keeping its CUDA graph up to date. */
+/* Launching a group on a GPU: planning its table, and keeping its graph up to date. */
 #include "codelets/batch/instance.h"
+
+enum {
+    TABLE_ALIGNMENT = 16
+};
 
 void sw_instance_destroy(sw_instance *instance)
 {
     if (!instance)
         return;
     if (instance->graph)
-        cudaGraphExecDestroy(instance->graph);
-    cudaFreeHost(instance);
+        sw_gpu_graphs.destroy(instance->graph);
+    (void)sw_gpu.free(SW_CURRENT_GPU, SW_MEMORY_PINNED, instance);
 }
 
 static uint32_t **dependant_lists(const sw_instance *instance, const sw_group *group)
@@ -40,20 +44,18 @@ static void list_dependants(sw_instance *instance, const sw_group *group, char *
 static sw_instance *create_instance(const sw_job *job)
 {
     const sw_group *group = job->group;
-    const size_t head = sw_align_up(sizeof(sw_instance) + job->slot_count * sizeof(void *), sizeof(uint4));
+    const size_t head = sw_align_up(sizeof(sw_instance) + job->slot_count * sizeof(void *), TABLE_ALIGNMENT);
     const size_t bytes =
         head + group->table_bytes + group->outcome_bytes + dependant_count(group) * sizeof(uint32_t *);
     void *block = NULL;
-    if (cudaHostAlloc(&block, bytes, cudaHostAllocMapped) != cudaSuccess) {
-        (void)cudaGetLastError();
+    if (sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_PINNED, bytes, &block))
         return NULL;
-    }
     sw_instance *instance = memset(block, 0, bytes);
     instance->pinned = (char *)block + head;
     for (uint32_t i = 0; i < group->step_count; i++)
         if (group->members[i].sources)
             memcpy(instance->pinned + group->members[i].offset +
-                       sw_align_up(job->steps[i].step->size, sizeof(uint4)),
+                       sw_align_up(job->steps[i].step->size, TABLE_ALIGNMENT),
                    group->members[i].sources, job->steps[i].step->view_count * sizeof(sw_source));
     return instance;
 }
@@ -118,14 +120,15 @@ static void launch(sw_job *job, char *scratch)
     if (!*kept)
         *kept = create_instance(job);
     sw_instance *instance = *kept;
-    cudaError_t error = instance ? cudaSuccess : cudaErrorMemoryAllocation;
-    if (instance && !plan_table(instance, job, scratch)) {
-        job->unrepresentative = true;
+    sw_gpu_error error = instance ? 0 : sw_gpu.out_of_memory;
+    const bool has_graphs = sw_gpu_graphs.launch != NULL;
+    if (instance && (!plan_table(instance, job, scratch) || !has_graphs)) {
+        job->unrepresentative |= has_graphs;
         error = sw_instance_capture(instance, job, scratch);
-        job->group->was_captured = instance->captured = error == cudaSuccess;
+        job->group->was_captured = instance->captured = !error;
     }
-    if (instance && error == cudaSuccess)
-        error = cudaGraphLaunch(instance->graph, starpu_cuda_get_local_stream());
+    if (instance && has_graphs && !error)
+        error = sw_gpu_graphs.launch(instance->graph, sw_gpu_driver.stream());
     job->gpu_error = error;
 }
 

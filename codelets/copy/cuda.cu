@@ -65,7 +65,7 @@ void sw_copy_gpu(const sw_step *step, sw_launch *launch)
     const uintptr_t bits =
         (uintptr_t(planned.dst) - uintptr_t(planned.src)) | (launch->exact ? 0 : sw_views(step)->item_size);
     if (launch->exact && planned.bytes >= runtime_copy_bytes && bits % sizeof(uint32_t) != 0) {
-        cudaMemcpyAsync(planned.dst, planned.src, planned.bytes, cudaMemcpyDefault, launch->stream);
+        sw_launch_copy(launch, planned.dst, planned.src, planned.bytes);
         return;
     }
     sw_with_word(bits, [&](auto word) {

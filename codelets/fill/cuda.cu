@@ -13,7 +13,6 @@ constexpr unsigned threads = 256;
 constexpr unsigned vector_bytes = sizeof(uint4);
 constexpr unsigned vectors_per_thread = 4;
 constexpr unsigned alignment = threads; /* in bytes; the first block writes those before it, one each */
-constexpr unsigned warp = 32;
 
 /* The four bytes that start `phase` bytes into an item, after which `phase` moves on. */
 template <class Word> __device__ uint32_t next_quarter(const char *item, uint32_t item_size, uint32_t &phase)
@@ -97,7 +96,8 @@ void sw_fill_gpu(const sw_step *step, sw_launch *launch)
     const uint64_t period =
         sw_fill_item(step) ? views->item_size / std::gcd(views->item_size, vector_bytes) : 1;
     // A multiple of the warp too keeps every store of a warp on whole cache lines.
-    const uint64_t unit = period * warp <= vectors ? std::lcm(period, uint64_t{warp}) : period;
+    const uint64_t unit =
+        period * sw_warp_size <= vectors ? std::lcm(period, uint64_t{sw_warp_size}) : period;
     const uint64_t wanted = sw_min(sw_max(vectors / vectors_per_thread, sw_min(vectors, threads)),
                                    uint64_t{INT32_MAX / 4} / step->view_count * threads);
     const uint64_t stride = sw_max(1, sw_divide_up(wanted, unit)) * unit;

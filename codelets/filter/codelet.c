@@ -1,23 +1,10 @@
 #include "codelets/base/codelet.h"
 #include "codelets/filter/filter.h"
-#include "codelets/starpu/workers.h"
-
-static int largest_team(void)
-{
-    int largest = 1;
-    for (unsigned id = 0; id < sw_worker_count; id++)
-        if (sw_workers[id].side == SW_SIDE_CPU && sw_workers[id].cores.count > largest)
-            largest = sw_workers[id].cores.count;
-    return largest;
-}
 
 static size_t scratch(const sw_step *step, sw_side side)
 {
-#ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_GPU)
-        return sw_filter_gpu_scratch(step);
-#endif
-    return side == SW_SIDE_CPU ? sw_filter_cpu_scratch(step, largest_team()) : 0;
+    return side == SW_SIDE_CPU ? sw_filter_cpu_scratch(step, sw_widest_team)
+                               : SW_IF_GPU(sw_filter_gpu_scratch(step));
 }
 
 #define KERNELS .cpu = sw_filter_cpu, .gpu = SW_IF_GPU(sw_filter_gpu), .scratch = scratch

@@ -54,7 +54,7 @@ uint32_t tile_length(const sw_step *step)
     case SW_FILTER_INDEXES:
         return index_tile;
     default:
-        return sw_filter_tile_length(sw_min(fitting, longest_listed_tile), warp_size);
+        return sw_filter_tile_length(sw_min(fitting, longest_listed_tile), sw_warp_size);
     }
 }
 
@@ -80,7 +80,7 @@ shape shape_of(const sw_step *step, uint32_t length)
     const sw_filter_layout *layout = sw_filter_layout_of(step);
     shape made = {};
     made.tile_length = length;
-    made.segment_length = static_cast<uint32_t>(sw_align_up(sw_divide_up(length, warps), 4 * warp_size));
+    made.segment_length = static_cast<uint32_t>(sw_align_up(sw_divide_up(length, warps), 4 * sw_warp_size));
     made.keys = sw_keys_of(step);
     made.predicate = layout->selection;
     for (uint32_t number = 0; layout->form == SW_FILTER_NARROW && number < layout->lane_count; number++) {

@@ -14,25 +14,26 @@ template <class Item> static __device__ __forceinline__ void pack_vectors(const 
     constexpr unsigned per_vector = sizeof(uint4) / sizeof(Item);
     constexpr unsigned per_word = sizeof(uint32_t) / sizeof(Item);
     unsigned packed = 0;
-    for (unsigned start = 0; start < part.length; start += warp_size * per_vector) {
+    for (unsigned start = 0; start < part.length; start += sw_warp_size * per_vector) {
         const unsigned at = start + lane_id() * per_vector;
         const uint4 vector = *reinterpret_cast<const uint4 *>(staged + at);
         const uint32_t words[] = {vector.x, vector.y, vector.z, vector.w};
         const uint32_t bits =
-            at < part.length ? part.masks[at / warp_size] >> at % warp_size & ((1U << per_vector) - 1) : 0;
+            at < part.length ? part.masks[at / sw_warp_size] >> at % sw_warp_size & ((1U << per_vector) - 1)
+                             : 0;
         unsigned through = __popc(bits);
 #pragma unroll
-        for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-            const unsigned below = __shfl_up_sync(all_lanes, through, distance);
+        for (unsigned distance = 1; distance < sw_warp_size; distance *= 2) {
+            const unsigned below = sw_shuffle_up(through, distance);
             through += lane_id() >= distance ? below : 0;
         }
-        __syncwarp();
+        sw_sync_warp();
         Item *to = staged + packed + through - __popc(bits);
 #pragma unroll
         for (unsigned i = 0; i < per_vector; i++)
             if (bits >> i & 1)
                 *to++ = static_cast<Item>(words[i / per_word] >> (i % per_word * 8 * sizeof(Item)));
-        packed += __shfl_sync(all_lanes, through, warp_size - 1);
+        packed += sw_shuffle(through, sw_warp_size - 1);
     }
 }
 
@@ -41,14 +42,14 @@ template <class Item> static __device__ __forceinline__ void pack_rows(const seg
 {
     constexpr unsigned batch = 4;
     unsigned packed = 0;
-    for (unsigned row = 0; row * warp_size < part.length; row += batch) {
+    for (unsigned row = 0; row * sw_warp_size < part.length; row += batch) {
         const uint4 vector = *reinterpret_cast<const uint4 *>(part.masks + row);
         const uint32_t masks[batch] = {vector.x, vector.y, vector.z, vector.w};
         Item held[batch];
 #pragma unroll
         for (unsigned r = 0; r < batch; r++)
-            held[r] = staged[(row + r) * warp_size + lane_id()];
-        __syncwarp();
+            held[r] = staged[(row + r) * sw_warp_size + lane_id()];
+        sw_sync_warp();
 #pragma unroll
         for (unsigned r = 0; r < batch; r++) {
             if (masks[r] >> lane_id() & 1)

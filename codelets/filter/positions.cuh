@@ -59,7 +59,7 @@ static __device__ __forceinline__ void store_mask(const sw_step_ref &ref, const 
     tile own(ref, launch);
     if (own.length == 0)
         return;
-    own.part.masks = static_cast<uint32_t *>(own.step->scratch) + own.part.first / warp_size;
+    own.part.masks = static_cast<uint32_t *>(own.step->scratch) + own.part.first / sw_warp_size;
     Selector(ref, launch).mark(own.part);
 }
 

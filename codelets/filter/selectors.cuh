@@ -16,15 +16,15 @@ template <class Test> static __device__ __forceinline__ void mark_rows(const seg
     // A batch has no bounds checks between its loads, so they are all in flight at once.
     constexpr unsigned batch = 8;
     unsigned row = 0;
-    for (; (row + batch) * warp_size <= part.length; row += batch) {
+    for (; (row + batch) * sw_warp_size <= part.length; row += batch) {
         bool kept[batch];
         uint32_t masks[batch];
 #pragma unroll
         for (unsigned r = 0; r < batch; r++)
-            kept[r] = keeps((row + r) * warp_size + lane_id());
+            kept[r] = keeps((row + r) * sw_warp_size + lane_id());
 #pragma unroll
         for (unsigned r = 0; r < batch; r++)
-            masks[r] = __ballot_sync(all_lanes, kept[r]);
+            masks[r] = sw_ballot(kept[r]);
         if (lane_id() == 0) {
             auto *stored = reinterpret_cast<uint4 *>(part.masks + row);
             stored[0] = {masks[0], masks[1], masks[2], masks[3]};
@@ -32,9 +32,9 @@ template <class Test> static __device__ __forceinline__ void mark_rows(const seg
         }
     }
 #pragma unroll 1
-    for (; row * warp_size < part.length; row++) {
-        const unsigned at = row * warp_size + lane_id();
-        const uint32_t mask = __ballot_sync(all_lanes, at < part.length && keeps(at));
+    for (; row * sw_warp_size < part.length; row++) {
+        const unsigned at = row * sw_warp_size + lane_id();
+        const uint32_t mask = sw_ballot(at < part.length && keeps(at));
         if (lane_id() == 0)
             part.masks[row] = mask;
     }
@@ -69,7 +69,7 @@ struct by_keys {
         const uint32_t span = static_cast<uint32_t>(test.span) * 0x01010101;
         auto nibble = [=](uint32_t word) { return __vsetleu4(__vsub4(word, low), span) * 0x10204080 >> 28; };
 #pragma unroll 2
-        for (unsigned v = lane_id(); v < part.length / sizeof(uint4); v += warp_size) {
+        for (unsigned v = lane_id(); v < part.length / sizeof(uint4); v += sw_warp_size) {
             const uint4 vector = static_cast<const uint4 *>(keys)[v];
             const uint32_t bits =
                 nibble(vector.x) | nibble(vector.y) << 4 | nibble(vector.z) << 8 | nibble(vector.w) << 12;
@@ -81,7 +81,7 @@ struct by_keys {
     static __device__ __forceinline__ void mark_keys(const segment &part, const char *first, uint32_t stride,
                                                      const sw_key_test &test)
     {
-        if (sizeof(Key) == 1 && stride == 1 && part.length % warp_size == 0 &&
+        if (sizeof(Key) == 1 && stride == 1 && part.length % sw_warp_size == 0 &&
             reinterpret_cast<uintptr_t>(first) % sizeof(uint4) == 0) {
             mark_bytes(part, first, test);
             return;
@@ -93,11 +93,12 @@ struct by_keys {
 
     __device__ __forceinline__ void mark_stored(const segment &part) const
     {
-        const uint32_t *stored = reinterpret_cast<const uint32_t *>(keys.first) + part.first / warp_size;
+        const uint32_t *stored = reinterpret_cast<const uint32_t *>(keys.first) + part.first / sw_warp_size;
 #pragma unroll 1
-        for (unsigned row = lane_id(); row * warp_size < part.length; row += warp_size) {
-            const uint32_t wanted = all_lanes >> (warp_size - min(warp_size, part.length - row * warp_size));
-            part.masks[row] = stored[row] >> part.first % warp_size & wanted;
+        for (unsigned row = lane_id(); row * sw_warp_size < part.length; row += sw_warp_size) {
+            const uint32_t wanted =
+                sw_all_lanes >> (sw_warp_size - min(sw_warp_size, part.length - row * sw_warp_size));
+            part.masks[row] = stored[row] >> part.first % sw_warp_size & wanted;
         }
     }
 

@@ -15,7 +15,7 @@ static __device__ __forceinline__ void stage(Item *staged, const Item *items, ui
     const unsigned vectors =
         reinterpret_cast<uintptr_t>(items) % sizeof(uint4) == 0 ? length / per_vector : 0;
 #pragma unroll 4
-    for (unsigned v = lane_id(); v < vectors; v += warp_size) {
+    for (unsigned v = lane_id(); v < vectors; v += sw_warp_size) {
         uint4 *to = reinterpret_cast<uint4 *>(staged) + v;
         const uint4 *from = reinterpret_cast<const uint4 *>(items) + v;
 #if __CUDA_ARCH__ >= 800
@@ -28,15 +28,15 @@ static __device__ __forceinline__ void stage(Item *staged, const Item *items, ui
     }
     constexpr unsigned batch = sizeof(Item) < sizeof(uint4) ? 8 : 1;
 #pragma unroll 1
-    for (unsigned at = vectors * per_vector + lane_id(); at < length; at += batch * warp_size) {
+    for (unsigned at = vectors * per_vector + lane_id(); at < length; at += batch * sw_warp_size) {
         Item held[batch];
 #pragma unroll
         for (unsigned r = 0; r < batch; r++)
-            held[r] = items[min(at + r * warp_size, length - 1)];
+            held[r] = items[min(at + r * sw_warp_size, length - 1)];
 #pragma unroll
         for (unsigned r = 0; r < batch; r++)
-            if (at + r * warp_size < length)
-                staged[at + r * warp_size] = held[r];
+            if (at + r * sw_warp_size < length)
+                staged[at + r * sw_warp_size] = held[r];
     }
 }
 
@@ -45,7 +45,7 @@ static __device__ __forceinline__ void await_staging()
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-    __syncwarp();
+    sw_sync_warp();
 }
 
 /* A warp's copy from aligned shared memory to any address, in whole words where it can. */
@@ -56,7 +56,7 @@ static __device__ __forceinline__ void write_bytes(char *dst, const char *staged
     const auto *from = reinterpret_cast<const uint32_t *>(staged);
     auto *to = reinterpret_cast<uint32_t *>(dst + head);
 #pragma unroll 4
-    for (unsigned w = lane_id(); w < words; w += warp_size)
+    for (unsigned w = lane_id(); w < words; w += sw_warp_size)
         to[w] = __funnelshift_r(from[w], from[w + (head != 0)], 8 * head);
     const unsigned at = lane_id() < head ? lane_id() : lane_id() + 4 * words;
     if (at < bytes)
@@ -67,9 +67,9 @@ static __device__ __forceinline__ void write_bytes(char *dst, const char *staged
 template <class Item>
 static __device__ __forceinline__ void write_items(Item *dst, const Item *staged, uint32_t count)
 {
-    const auto skew = static_cast<int>(reinterpret_cast<uintptr_t>(dst) / sizeof(Item) % warp_size);
+    const auto skew = static_cast<int>(reinterpret_cast<uintptr_t>(dst) / sizeof(Item) % sw_warp_size);
 #pragma unroll 4
-    for (int at = static_cast<int>(lane_id()) - skew; at < static_cast<int>(count); at += warp_size)
+    for (int at = static_cast<int>(lane_id()) - skew; at < static_cast<int>(count); at += sw_warp_size)
         if (at >= 0)
             dst[at] = staged[at];
 }

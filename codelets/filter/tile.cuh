@@ -12,10 +12,8 @@
 namespace sw_filtering
 {
 
-constexpr unsigned warp_size = 32;
-constexpr unsigned all_lanes = 0xFFFFFFFF;
 constexpr unsigned warps = 4;
-constexpr unsigned threads = warps * warp_size;
+constexpr unsigned threads = warps * sw_warp_size;
 #if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 800
 constexpr unsigned blocks_per_multiprocessor = 8;
 #else
@@ -56,29 +54,18 @@ struct segment {
 
 static __device__ __forceinline__ unsigned lane_id()
 {
-    return threadIdx.x % warp_size;
+    return threadIdx.x % sw_warp_size;
 }
 
 static __device__ __forceinline__ unsigned warp_id()
 {
-    return threadIdx.x / warp_size;
+    return threadIdx.x / sw_warp_size;
 }
 
 /* How many lanes below this one have their bit set. */
 static __device__ __forceinline__ unsigned rank_in(uint32_t mask)
 {
     return __popc(mask & ((1U << lane_id()) - 1));
-}
-
-static __device__ __forceinline__ uint32_t warp_sum(uint32_t value)
-{
-#if __CUDA_ARCH__ >= 800
-    return __reduce_add_sync(all_lanes, value);
-#else
-    for (unsigned distance = 1; distance < warp_size; distance *= 2)
-        value += __shfl_xor_sync(all_lanes, value, distance);
-    return value;
-#endif
 }
 
 template <class Word> static __device__ __forceinline__ Word peek(const Word *word)
@@ -105,7 +92,7 @@ static __device__ __forceinline__ void prefetch(const segment &part, const char 
                      :
                      : "l"(reinterpret_cast<uintptr_t>(start) & -16ULL), "r"(bytes));
 #else
-    for (unsigned at = lane_id() * 128; at < part.length * size; at += warp_size * 128)
+    for (unsigned at = lane_id() * 128; at < part.length * size; at += sw_warp_size * 128)
         asm volatile("prefetch.global.L2 [%0];" : : "l"(start + at));
 #endif
 }
@@ -115,11 +102,11 @@ template <class Visitor> static __device__ __forceinline__ void visit_rows(const
 {
     unsigned before = 0;
     auto visit_row = [&](unsigned row, uint32_t mask) {
-        visit(row * warp_size + lane_id(), (mask >> lane_id() & 1) != 0, before + rank_in(mask));
+        visit(row * sw_warp_size + lane_id(), (mask >> lane_id() & 1) != 0, before + rank_in(mask));
         before += __popc(mask);
     };
     unsigned row = 0;
-    for (; (row + 4) * warp_size <= part.length; row += 4) {
+    for (; (row + 4) * sw_warp_size <= part.length; row += 4) {
         const uint4 masks = *reinterpret_cast<const uint4 *>(part.masks + row);
         visit_row(row, masks.x);
         visit_row(row + 1, masks.y);
@@ -127,7 +114,7 @@ template <class Visitor> static __device__ __forceinline__ void visit_rows(const
         visit_row(row + 3, masks.w);
     }
 #pragma unroll 1
-    for (; row * warp_size + lane_id() < part.length; row++)
+    for (; row * sw_warp_size + lane_id() < part.length; row++)
         visit_row(row, part.masks[row]);
 }
 
@@ -139,16 +126,16 @@ static __device__ __forceinline__ uint64_t look_back(const tile_state *states)
     for (int nearest = static_cast<int>(blockIdx.x) - 1;;) {
         const int tile = nearest - static_cast<int>(lane_id());
         const uint64_t state = tile >= 0 ? peek(&states[tile].count) : SW_TILE_SUMMED;
-        const uint32_t summed = __ballot_sync(all_lanes, state >= SW_TILE_SUMMED);
+        const uint32_t summed = sw_ballot(state >= SW_TILE_SUMMED);
         const uint32_t nearer = (summed & -summed) - 1;
-        if (__ballot_sync(all_lanes, state == 0) & nearer) {
+        if (sw_ballot(state == 0) & nearer) {
             __nanosleep(nanoseconds_between_polls);
             continue;
         }
-        sum += warp_sum(nearer >> lane_id() & 1 ? static_cast<uint32_t>(state) : 0);
+        sum += sw_warp_sum(nearer >> lane_id() & 1 ? static_cast<uint32_t>(state) : 0);
         if (summed)
-            return sum + (__shfl_sync(all_lanes, state, __popc(nearer)) & SW_TILE_COUNT_BITS);
-        nearest -= warp_size;
+            return sum + (sw_shuffle(state, __popc(nearer)) & SW_TILE_COUNT_BITS);
+        nearest -= sw_warp_size;
     }
 }
 
@@ -176,7 +163,7 @@ struct tile {
         length = static_cast<uint32_t>(sw_filter_room(count, first, launch.tile_length));
         is_last = first + length == count;
         const uint32_t start = min(warp_id() * launch.segment_length, length);
-        const uint32_t rows = launch.segment_length / warp_size;
+        const uint32_t rows = launch.segment_length / sw_warp_size;
         auto *masks = reinterpret_cast<uint32_t *>(shared);
         part = {first + start, min(launch.segment_length, length - start), masks + warp_id() * rows,
                 first + launch.lead + launch.tile_length <= count ? launch.lead : 0};
@@ -187,18 +174,18 @@ struct tile {
     __device__ __forceinline__ void count()
     {
         __shared__ uint32_t counts[warps];
-        __syncwarp();
+        sw_sync_warp();
         uint32_t own = 0;
 #pragma unroll 1
-        for (unsigned row = lane_id(); row * warp_size < part.length; row += warp_size)
+        for (unsigned row = lane_id(); row * sw_warp_size < part.length; row += sw_warp_size)
             own += __popc(part.masks[row]);
-        kept_in_segment = warp_sum(own);
+        kept_in_segment = sw_warp_sum(own);
         if (lane_id() == 0)
             counts[warp_id()] = kept_in_segment;
         __syncthreads();
         const uint32_t other = lane_id() < warps ? counts[lane_id()] : 0;
-        kept = warp_sum(other);
-        kept_before_segment = warp_sum(lane_id() < warp_id() ? other : 0);
+        kept = sw_warp_sum(other);
+        kept_before_segment = sw_warp_sum(lane_id() < warp_id() ? other : 0);
         if (threadIdx.x == 0 && states)
             post<uint64_t>(&states[blockIdx.x].count, SW_TILE_COUNTED | kept);
     }

@@ -36,13 +36,11 @@ static void run_cpu(const sw_step *step, sw_team *team)
     call(functions->cpu, step, (sw_task_context){.threads = team->size, .device = -1, .team = &shared});
 }
 
-#ifdef SW_WITH_CUDA
 static void run_gpu(const sw_step *step, sw_launch *launch)
 {
     const sw_functions *functions = sw_values(step);
     call(functions->gpu, step, (sw_task_context){.device = launch->device, .stream = launch->stream});
 }
-#endif
 
 static double work(const sw_step *step, sw_side side)
 {
@@ -53,4 +51,4 @@ static double work(const sw_step *step, sw_side side)
     return bytes;
 }
 
-SW_CODELET(function, .cpu = run_cpu, .gpu = SW_IF_GPU(run_gpu), .work = work, .stands_alone = true);
+SW_CODELET(function, .cpu = run_cpu, .gpu = run_gpu, .work = work, .stands_alone = true);

@@ -2,11 +2,10 @@
 #ifndef SW_GPU_MANAGED_H
 #define SW_GPU_MANAGED_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "codelets/gpu/driver.h"
+#include "codelets/gpu/gpu.h"
 
-struct CUstream_st;
+#include <stdatomic.h>
 
 /* A place is a GPU's number, or one of these. */
 enum {
@@ -25,11 +24,8 @@ typedef struct sw_managed {
 /* The place of a StarPU memory node. */
 int sw_node_place(unsigned node);
 
-/* Adds a prefetch to a stream of the current GPU, and returns a cudaError_t. */
-int sw_managed_prefetch(const void *data, size_t bytes, int place, struct CUstream_st *stream);
-
 /* Brings the first `bytes` to where work is about to run, unless that is where they were last brought. For a
  * GPU it uses `stream`, and for the host it waits. A failure only leaves the pages to fault. */
-void sw_managed_follow(sw_managed *managed, size_t bytes, int place, struct CUstream_st *stream);
+void sw_managed_follow(sw_managed *managed, size_t bytes, int place, sw_stream stream);
 
 #endif

@@ -3,11 +3,7 @@
 
 static size_t scratch(const sw_step *step, sw_side side)
 {
-#ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_GPU)
-        return sw_reduce_gpu_scratch(step);
-#endif
-    return side == SW_SIDE_CPU ? sw_reduce_cpu_scratch(step) : 0;
+    return side == SW_SIDE_CPU ? sw_reduce_cpu_scratch(step) : SW_IF_GPU(sw_reduce_gpu_scratch(step));
 }
 
 static double work(const sw_step *step, sw_side side)

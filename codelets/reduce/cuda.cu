@@ -12,7 +12,7 @@ namespace
 constexpr unsigned threads = 256;
 constexpr unsigned rows_per_thread = 32;
 constexpr unsigned vectors_per_lane = 8;
-constexpr unsigned bytes_per_warp = lanes * vectors_per_lane * sizeof(uint4);
+constexpr unsigned bytes_per_warp = sw_warp_size * vectors_per_lane * sizeof(uint4);
 constexpr unsigned least_bytes_per_warp = 512;
 
 template <class T> struct alignas(uint4) vector {
@@ -62,16 +62,16 @@ __device__ typename Op::Held across_warp(const Op &op, typename Op::Held (&parts
         for (unsigned v = 0; v < vectors_per_lane; v += 2 * distance) {
             const auto even = parts[v];
             const auto odd = parts[v + distance];
-            parts[v] = op(upper ? odd : even, __shfl_xor_sync(all_lanes, upper ? even : odd, distance));
+            parts[v] = op(upper ? odd : even, sw_shuffle_xor(upper ? even : odd, distance));
         }
     }
     auto held = parts[0];
 #pragma unroll
-    for (unsigned distance = vectors_per_lane; distance < lanes; distance *= 2)
-        held = op(held, __shfl_xor_sync(all_lanes, held, distance));
+    for (unsigned distance = vectors_per_lane; distance < sw_warp_size; distance *= 2)
+        held = op(held, sw_shuffle_xor(held, distance));
 #pragma unroll
     for (unsigned distance = 1; distance < vectors_per_lane; distance *= 2)
-        held = op(held, __shfl_xor_sync(all_lanes, held, distance));
+        held = op(held, sw_shuffle_xor(held, distance));
     return held;
 }
 
@@ -86,9 +86,9 @@ __global__ void __launch_bounds__(threads)
     if (!step)
         return;
     const sw_pass_size size = sw_pass_size_of(&pass, step->count);
-    const unsigned lane = threadIdx.x % lanes;
-    for (uint64_t at = (uint64_t{blockIdx.x} * threads + threadIdx.x) / lanes; at < size.outputs;
-         at += uint64_t{gridDim.x} * (threads / lanes)) {
+    const unsigned lane = threadIdx.x % sw_warp_size;
+    for (uint64_t at = (uint64_t{blockIdx.x} * threads + threadIdx.x) / sw_warp_size; at < size.outputs;
+         at += uint64_t{gridDim.x} * (threads / sw_warp_size)) {
         const sw_piece piece = sw_piece_of(&pass, size, at);
         const auto rows = static_cast<unsigned>(piece.rows);
         const Scalar *scalars = static_cast<const Scalar *>(pass.input) + piece.first;
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(threads)
             uint4 loaded[vectors_per_lane];
 #pragma unroll
             for (unsigned v = 0; v < vectors_per_lane; v++)
-                loaded[v] = reinterpret_cast<const uint4 *>(scalars)[v * lanes + lane];
+                loaded[v] = reinterpret_cast<const uint4 *>(scalars)[v * sw_warp_size + lane];
 #pragma unroll
             for (unsigned v = 0; v < vectors_per_lane; v++) {
                 Vector part;
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(threads)
             for (unsigned v = 0; v < vectors_per_lane; v++)
                 parts[v] = pairwise<Vector::size>(
                     op, [&](unsigned row) { return row < rows ? op.load(scalars[row]) : op.neutral(); },
-                    (v * lanes + lane) * Vector::size);
+                    (v * sw_warp_size + lane) * Vector::size);
         }
         const auto held = across_warp(op, parts);
         if (lane == 0)
@@ -129,7 +129,7 @@ sw_pass cut(const sw_pass &pass, const sw_combiner &combiner, uint64_t count)
 void launch_pass(sw_launch *launch, const sw_pass &pass, const sw_combiner &combiner, uint64_t count)
 {
     const bool by_threads = pass.piece_rows == rows_per_thread;
-    const uint64_t workers = sw_pass_size_of(&pass, count).outputs * (by_threads ? pass.width : lanes);
+    const uint64_t workers = sw_pass_size_of(&pass, count).outputs * (by_threads ? pass.width : sw_warp_size);
     const auto launch_with = [&](auto op) {
         using Op = decltype(op);
         sw_launch_kernel(launch, by_threads ? reduce_by_threads<Op> : reduce_by_warps<Op>,

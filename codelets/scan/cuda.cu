@@ -17,7 +17,7 @@ namespace
 {
 
 constexpr unsigned threads = 256;
-constexpr unsigned warps = threads / lanes;
+constexpr unsigned warps = threads / sw_warp_size;
 constexpr unsigned blocks_per_multiprocessor = 6;
 constexpr unsigned level_bits = 5;
 constexpr unsigned most_levels = warps - 1;
@@ -73,8 +73,8 @@ template <class Held> __device__ Held await(volatile notice &place)
 template <class Op> __device__ typename Op::Held sweep_up(const Op &op, typename Op::Held held)
 {
 #pragma unroll
-    for (unsigned distance = 1; distance < lanes; distance *= 2) {
-        const auto left = __shfl_up_sync(all_lanes, held, distance);
+    for (unsigned distance = 1; distance < sw_warp_size; distance *= 2) {
+        const auto left = sw_shuffle_up(held, distance);
         if ((threadIdx.x + 1) % (2 * distance) == 0)
             held = op(left, held);
     }
@@ -86,7 +86,7 @@ template <class Op, class Held>
 __device__ Held advance(const Op &op, Held carry, const Held *roots, unsigned count, unsigned stride = 1)
 {
 #pragma unroll
-    for (unsigned bit = lanes / 2; bit > 0; bit /= 2)
+    for (unsigned bit = sw_warp_size / 2; bit > 0; bit /= 2)
         if (count & bit)
             carry = op(carry, roots[((count & (0 - bit)) - 1) * stride]);
     return carry;
@@ -96,9 +96,9 @@ __device__ Held advance(const Op &op, Held carry, const Held *roots, unsigned co
 template <class Op, class Held>
 __device__ Held sweep_level(const Op &op, const board &totals, unsigned level, uint32_t group, Held own)
 {
-    const unsigned lane = threadIdx.x % lanes;
-    const bool precedes = lane < group % lanes;
-    return sweep_up(op, precedes ? await<Held>(totals.at(level, group - group % lanes + lane)) : own);
+    const unsigned lane = threadIdx.x % sw_warp_size;
+    const bool precedes = lane < group % sw_warp_size;
+    return sweep_up(op, precedes ? await<Held>(totals.at(level, group - group % sw_warp_size + lane)) : own);
 }
 
 /* For a whole warp, whose last lane has the tile's total. It waits for no level above the one that it
@@ -106,10 +106,10 @@ __device__ Held sweep_level(const Op &op, const board &totals, unsigned level, u
 template <class Op, class Held>
 __device__ void publish_totals(const Op &op, const board &totals, uint32_t group, Held total)
 {
-    for (unsigned level = 0;; level++, group /= lanes) {
-        if (threadIdx.x % lanes == lanes - 1)
+    for (unsigned level = 0;; level++, group /= sw_warp_size) {
+        if (threadIdx.x % sw_warp_size == sw_warp_size - 1)
             publish(totals.at(level, group), total);
-        if (group % lanes != lanes - 1)
+        if (group % sw_warp_size != sw_warp_size - 1)
             return;
         total = sweep_level(op, totals, level, group, total);
     }
@@ -159,8 +159,8 @@ __global__ void SW_LAUNCH_BOUNDS(threads, blocks_per_multiprocessor)
     constexpr unsigned staged_step = threads + threads / own_rows;
     __shared__ Held staged[threads * own_size];
 
-    __shared__ Held warp_roots[lanes];
-    __shared__ Held tile_roots[most_levels][lanes];
+    __shared__ Held warp_roots[sw_warp_size];
+    __shared__ Held tile_roots[most_levels][sw_warp_size];
 
     const sw_step *step = sw_device_step(ref);
     const uint32_t tile = blockIdx.x / totals.width;
@@ -171,8 +171,8 @@ __global__ void SW_LAUNCH_BOUNDS(threads, blocks_per_multiprocessor)
     const bool dense = rows == tile_rows && totals.width == 1;
     const uint64_t start = (first + threadIdx.x) * totals.width + blockIdx.x % totals.width;
     const uint64_t stride = uint64_t{threads} * totals.width;
-    const unsigned warp = threadIdx.x / lanes;
-    const unsigned lane = threadIdx.x % lanes;
+    const unsigned warp = threadIdx.x / sw_warp_size;
+    const unsigned lane = threadIdx.x % sw_warp_size;
     Held *striped = staged + threadIdx.x + threadIdx.x / own_rows;
     Held *own = staged + threadIdx.x * own_size;
 
@@ -197,7 +197,7 @@ __global__ void SW_LAUNCH_BOUNDS(threads, blocks_per_multiprocessor)
 
     if (warp == most_levels) {
         const Held root =
-            sweep_up(op, lane < warps ? staged[(lane + 1) * lanes * own_size - 1] : op.neutral());
+            sweep_up(op, lane < warps ? staged[(lane + 1) * sw_warp_size * own_size - 1] : op.neutral());
         warp_roots[lane] = root;
         if (totals.tiles > 1)
             publish_totals(op, totals, tile, root);
@@ -208,9 +208,9 @@ __global__ void SW_LAUNCH_BOUNDS(threads, blocks_per_multiprocessor)
 
     Held carry = op.neutral();
     for (int level = tile == 0 ? -1 : (31 - __clz(tile)) / static_cast<int>(level_bits); level >= 0; level--)
-        carry = advance(op, carry, tile_roots[level], (tile >> level * level_bits) % lanes);
+        carry = advance(op, carry, tile_roots[level], (tile >> level * level_bits) % sw_warp_size);
     carry = advance(op, carry, warp_roots, warp);
-    carry = advance(op, carry, staged + warp * lanes * own_size + own_rows, lane, own_size);
+    carry = advance(op, carry, staged + warp * sw_warp_size * own_size + own_rows, lane, own_size);
     sweep_down<own_rows>(op, carry, own, arrays.inclusive);
     __syncthreads();
 
@@ -248,7 +248,7 @@ void sw_scan_gpu(const sw_step *step, sw_launch *launch)
     const board totals = board_for(step);
     const uint64_t blocks = uint64_t{totals.tiles} * totals.width;
     if (blocks > INT32_MAX) {
-        launch->error = cudaErrorInvalidConfiguration;
+        launch->error = sw_too_large_to_launch;
         return;
     }
     if (totals.bytes() > 0)

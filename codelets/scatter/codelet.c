@@ -6,11 +6,7 @@ static size_t scratch(const sw_step *step, sw_side side)
 {
     if (sw_views(step)->facts & SW_FACT_UNIQUE)
         return 0;
-#ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_GPU)
-        return sw_scatter_gpu_scratch(step);
-#endif
-    return side == SW_SIDE_CPU ? sw_scatter_cpu_scratch(step) : 0;
+    return side == SW_SIDE_CPU ? sw_scatter_cpu_scratch(step) : SW_IF_GPU(sw_scatter_gpu_scratch(step));
 }
 
 static double work(const sw_step *step, sw_side side)

@@ -34,16 +34,16 @@ template <class T> __device__ void combine_into(const least<T> &op, T *place, T 
  */
 template <class Op> __device__ bool combine_runs(const Op &op, uint64_t index, typename Op::Held &held)
 {
-    const unsigned lane = threadIdx.x % lanes;
-    const bool starts = __shfl_up_sync(all_lanes, index, 1) != index || lane == 0;
-    const unsigned starters = __ballot_sync(all_lanes, starts);
-    if (starters == all_lanes)
+    const unsigned lane = threadIdx.x % sw_warp_size;
+    const bool starts = sw_shuffle_up(index, 1) != index || lane == 0;
+    const unsigned starters = sw_ballot(starts);
+    if (starters == sw_all_lanes)
         return true;
     const unsigned later = starters >> lane >> 1;
-    const unsigned left = later ? __ffs(later) : lanes - lane;
+    const unsigned left = later ? __ffs(later) : sw_warp_size - lane;
 #pragma unroll
-    for (unsigned distance = 1; distance < lanes; distance *= 2) {
-        const auto other = __shfl_down_sync(all_lanes, held, distance);
+    for (unsigned distance = 1; distance < sw_warp_size; distance *= 2) {
+        const auto other = sw_shuffle_down(held, distance);
         if (distance < left)
             held = op(held, other);
     }

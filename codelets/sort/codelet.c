@@ -4,11 +4,8 @@
 static size_t scratch(const sw_step *step, sw_side side)
 {
     const sw_sort_plan plan = sw_sort_plan_of(step);
-#ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_GPU)
-        return plan.room + sw_radix_gpu_scratch(&plan.radix);
-#endif
-    return side == SW_SIDE_CPU ? plan.room + sw_radix_cpu_scratch(&plan.radix) : 0;
+    return side == SW_SIDE_CPU ? plan.room + sw_radix_cpu_scratch(&plan.radix)
+                               : SW_IF_GPU(plan.room + sw_radix_gpu_scratch(&plan.radix));
 }
 
 static double work(const sw_step *step, sw_side side)

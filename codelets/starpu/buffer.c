@@ -117,7 +117,7 @@ static size_t live_bytes(const sw_buffer *buffer)
 }
 
 static int start_copy(const sw_buffer *src, unsigned from, sw_buffer *dst, unsigned to, size_t bytes,
-                      void *request, struct CUstream_st *stream)
+                      void *request, sw_stream stream)
 {
     if ((int)to == sw_disk_node || (int)from == sw_disk_node) {
         dst->lost = (int)to == sw_disk_node
@@ -125,18 +125,13 @@ static int start_copy(const sw_buffer *src, unsigned from, sw_buffer *dst, unsig
                         : !sw_disk_read((const sw_extent *)src->vector.ptr, sw_buffer_data(dst), bytes);
         return 0;
     }
-#ifdef SW_WITH_CUDA
-    // A GPU's replica may lie in pinned memory, so CUDA is left to find the direction.
-    if (starpu_node_get_kind(from) == STARPU_CUDA_RAM || starpu_node_get_kind(to) == STARPU_CUDA_RAM)
-        return starpu_cuda_copy_async_sync(sw_buffer_data(src), from, sw_buffer_data(dst), to, bytes, stream,
-                                           cudaMemcpyDefault);
-#endif
-    (void)stream;
+    if (sw_node_is_gpu(from) || sw_node_is_gpu(to))
+        return sw_gpu_driver.copy(sw_buffer_data(src), from, sw_buffer_data(dst), to, bytes, stream);
     return starpu_interface_copy(src->vector.ptr, 0, from, dst->vector.ptr, 0, to, bytes, request);
 }
 
 static int transfer(void *source, unsigned from, void *destination, unsigned to, void *request,
-                    struct CUstream_st *stream)
+                    sw_stream stream)
 {
     sw_buffer *src = source;
     sw_buffer *dst = destination;
@@ -149,9 +144,9 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
         return stream ? -EAGAIN : 0;
     const enum starpu_node_kind from_kind = starpu_node_get_kind(from);
     const enum starpu_node_kind to_kind = starpu_node_get_kind(to);
-    sw_buffer *host = from_kind == STARPU_CPU_RAM && to_kind == STARPU_CUDA_RAM   ? src
-                      : from_kind == STARPU_CUDA_RAM && to_kind == STARPU_CPU_RAM ? dst
-                                                                                  : NULL;
+    sw_buffer *host = from_kind == STARPU_CPU_RAM && to_kind == sw_gpu_driver.memory   ? src
+                      : from_kind == sw_gpu_driver.memory && to_kind == STARPU_CPU_RAM ? dst
+                                                                                       : NULL;
     if (host)
         sw_pin_if_it_pays(&host->pinning, sw_buffer_data(host), host->bytes, bytes);
     sw_replica_note_transfer(from, to, bytes);
@@ -175,13 +170,11 @@ static int copy(void *source, unsigned from, void *destination, unsigned to, voi
     return transfer(source, from, destination, to, request, NULL);
 }
 
-#ifdef SW_WITH_CUDA
 /* Only this form of the method is told StarPU's stream, on which the observer times the transfer. */
-static int copy_on_stream(void *source, unsigned from, void *destination, unsigned to, cudaStream_t stream)
+static int copy_on_stream(void *source, unsigned from, void *destination, unsigned to, sw_stream stream)
 {
     return transfer(source, from, destination, to, NULL, stream);
 }
-#endif
 
 static void *to_pointer(void *interface, unsigned node)
 {
@@ -216,13 +209,7 @@ static int interchangeable(void *one, void *other)
     return a->bytes == b->bytes && !a->in_place && !b->in_place;
 }
 
-static const struct starpu_data_copy_methods copy_methods = {
-#ifdef SW_WITH_CUDA
-    .ram_to_cuda_async = copy_on_stream,
-    .cuda_to_ram_async = copy_on_stream,
-    .cuda_to_cuda_async = copy_on_stream,
-#endif
-    .any_to_any = copy};
+static struct starpu_data_copy_methods copy_methods = {.any_to_any = copy};
 
 static struct starpu_data_interface_ops recycled_interface = {
     .name = "starweave",
@@ -251,6 +238,8 @@ void sw_buffer_setup(void)
 {
     if (plain_interface.name)
         return;
+    if (sw_gpu_driver.route_transfers)
+        sw_gpu_driver.route_transfers(&copy_methods, copy_on_stream);
     plain_interface = recycled_interface;
     plain_interface.dontcache = 1;
     plain_interface.interfaceid = starpu_data_interface_get_next_id();

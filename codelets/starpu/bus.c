@@ -3,9 +3,9 @@
 #include "codelets/starpu/bus.h"
 
 #include "codelets/base/cost.h"
-#include "codelets/starpu/workers.h"
 
 #include <math.h>
+#include <starpu.h>
 
 enum {
     /* The call for a smaller copy may return while most of it is still in CUDA's own buffer. */
@@ -17,6 +17,12 @@ static const double first_pageable_rate = 7e3;
 
 /* By the side that is copied to. */
 static sw_model pageable = {.work_is_time = true};
+
+static sw_side side_of(unsigned node)
+{
+    const enum starpu_node_kind kind = starpu_node_get_kind(node);
+    return kind == STARPU_CPU_RAM || kind == STARPU_DISK_RAM ? SW_SIDE_CPU : SW_SIDE_GPU;
+}
 
 static double pinned_time(unsigned from, unsigned to, size_t bytes)
 {
@@ -34,12 +40,12 @@ double sw_bus_time(unsigned from, unsigned to, size_t bytes, bool page_locked)
     double time = pinned_time(from, to, bytes);
     if (!page_locked)
         time = fmax(time,
-                    sw_model_predict(&pageable, sw_node_side(to), 1, first_pageable_time(from, to, bytes)));
+                    sw_model_predict(&pageable, side_of(to), 1, first_pageable_time(from, to, bytes)));
     return fmax(sw_bus_least_time, starpu_transfer_latency(from, to)) + time;
 }
 
 void sw_bus_learn_pageable(unsigned from, unsigned to, size_t bytes, double microseconds)
 {
     if (bytes >= SMALLEST_MEASURED)
-        sw_model_learn(&pageable, sw_node_side(to), 1, first_pageable_time(from, to, bytes), microseconds);
+        sw_model_learn(&pageable, side_of(to), 1, first_pageable_time(from, to, bytes), microseconds);
 }

@@ -5,19 +5,11 @@
 
 #include <math.h>
 
-int sw_unnamed_nodes[SW_MOST_BUFFERS];
-
 bool sw_job_suits(const sw_job *job, const sw_worker *worker)
 {
     const int only = job->placement.number[worker->side];
     return worker->usable && job->placement.allowed[worker->side] && (only < 0 || only == worker->number) &&
            job->bytes[worker->side] <= worker->memory;
-}
-
-int sw_job_can_run(unsigned worker, struct starpu_task *task, unsigned implementation)
-{
-    (void)implementation;
-    return worker < sw_worker_count && sw_job_suits(task->cl_arg, &sw_workers[worker]);
 }
 
 double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side)
@@ -56,11 +48,7 @@ static void prefetch_managed(const sw_job *job, uint32_t slot)
 {
     sw_contents *contents = job->arrays[slot].contents;
     const int place = sw_node_place(sw_workers[job->worker].node);
-    struct CUstream_st *stream = NULL;
-#ifdef SW_WITH_CUDA
-    if (place != SW_PLACE_HOST)
-        stream = starpu_cuda_get_local_stream();
-#endif
+    sw_stream stream = place == SW_PLACE_HOST ? NULL : sw_gpu_driver.stream();
     const uint64_t items =
         job->arrays[slot].access & SW_VIEW_WRITE ? job->slots[slot].capacity : job->slots[slot].length;
     sw_managed_follow(&contents->managed, items * contents->item_size, place, stream);

@@ -40,7 +40,7 @@ struct sw_job;
 
 /* How a job of several steps runs on a GPU. */
 typedef struct sw_group_methods {
-    /* Launches it on the calling CUDA worker. */
+    /* Launches it on the calling GPU worker. */
     void (*launch)(struct sw_job *job, char *scratch);
     /* Once it has ended: gives each step its outcome. */
     void (*collect)(struct sw_job *job);
@@ -86,7 +86,7 @@ typedef struct sw_job {
         uint32_t buffer;
         bool lost;
     } missing;
-    int gpu_error;
+    sw_gpu_error gpu_error;
     const sw_outcome *pinned_outcome;
 } sw_job;
 
@@ -113,6 +113,11 @@ double sw_job_best_case(const sw_job *job, sw_side side);
 
 /* The first thing that a worker does with a job. Returns the job's scratch memory. */
 char *sw_job_enter(sw_job *job, int worker, void *buffers[]);
+
+/* What StarPU calls. */
+void sw_job_run_cpu(void *buffers[], void *argument);
+void sw_job_launch_gpu(void *buffers[], void *argument);
+extern struct starpu_perfmodel sw_perfmodel;
 
 /* Runs a job on the calling thread, which is that CPU worker or a host callback's. */
 void sw_job_run_on_host(sw_job *job, int worker, void *buffers[]);

@@ -1,10 +1,8 @@
-/* Launching a job on a CUDA worker. */
+/* Launching a job on a GPU worker. */
 #include "codelets/starpu/job.h"
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/starpu/observer.h"
-
-#include <cuda_runtime_api.h>
 
 static void raise_extents(const sw_job *job, const sw_step *step)
 {
@@ -22,23 +20,23 @@ static void launch_step(sw_job *job, const sw_worker *worker, char *scratch)
 {
     sw_job_step *only = job->steps;
     const sw_step *step = only->step;
-    sw_launch launch = {.stream = starpu_cuda_get_local_stream(),
+    sw_launch launch = {.stream = sw_gpu_driver.stream(),
                         .exact = true,
                         .device = worker->number,
                         .multiprocessors = worker->multiprocessors,
                         .requested = &only->requested};
     if (sw_step_is_resident(step)) {
         launch.step.resident = (const sw_step *)scratch;
-        job->gpu_error = cudaMemcpyAsync(scratch, step, step->size, cudaMemcpyHostToDevice, launch.stream);
+        job->gpu_error = sw_gpu.copy(SW_CURRENT_GPU, scratch, step, step->size, launch.stream);
     } else {
         memcpy(launch.step.words, step, step->size);
     }
     if (!job->gpu_error)
         only->codelet->gpu(step, &launch);
 
-    const cudaError_t last = cudaGetLastError();
+    const sw_gpu_error last = sw_gpu.take_error();
     if (!job->gpu_error)
-        job->gpu_error = launch.error ? launch.error : (int)last;
+        job->gpu_error = launch.error ? launch.error : last;
     job->unrepresentative = launch.unrepresentative;
     only->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
 }
@@ -68,8 +66,8 @@ static void launch_rounds(sw_job *job, char *scratch)
 {
     launch_round(job, scratch);
     for (; job->has_round(job); job->rounds++) {
-        const cudaError_t error = cudaStreamSynchronize(starpu_cuda_get_local_stream());
-        job->gpu_error = job->gpu_error ? job->gpu_error : (int)error;
+        const sw_gpu_error error = sw_gpu.synchronize(SW_CURRENT_GPU, sw_gpu_driver.stream());
+        job->gpu_error = job->gpu_error ? job->gpu_error : error;
         sw_job_turn_round(job);
         job->begin_round(job);
         launch_round(job, scratch);

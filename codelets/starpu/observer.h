@@ -2,10 +2,11 @@
 #ifndef SW_STARPU_OBSERVER_H
 #define SW_STARPU_OBSERVER_H
 
+#include "codelets/base/launch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
-struct CUstream_st;
 struct sw_contents;
 struct sw_job;
 
@@ -16,9 +17,9 @@ typedef struct sw_observer {
     /* Once the job has finished, before any work that depends on it starts. */
     void (*job_finished)(const struct sw_job *job);
     /* Around the start of a transfer between memory nodes, which is `in_flight` if it ends later.
-     * `stream` is the CUDA stream that it goes on, or NULL. */
+     * `stream` is the stream that it goes on, or NULL. */
     void *(*transfer_begins)(const struct sw_contents *contents, unsigned from, unsigned to, size_t bytes,
-                             struct CUstream_st *stream);
+                             sw_stream stream);
     void (*transfer_issued)(void *token, bool in_flight);
     /* Once items have gone to another rank, or come from one. `started` is from starpu_timing_now(). */
     void (*message_ended)(const struct sw_contents *contents, bool sent, size_t bytes, double started);

@@ -23,7 +23,7 @@ static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
 {
     (void)implementation;
     const sw_job *job = task->cl_arg;
-    const sw_side side = arch->devices[0].type == STARPU_CUDA_WORKER ? SW_SIDE_GPU : SW_SIDE_CPU;
+    const sw_side side = arch->devices[0].type == sw_gpu_driver.worker ? SW_SIDE_GPU : SW_SIDE_CPU;
     return sw_job_expected_time(job, side) + job->bias[side];
 }
 

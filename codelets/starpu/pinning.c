@@ -1,8 +1,7 @@
 #include "codelets/starpu/pinning.h"
 
-#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/gpu/gpu.h"
 
-#ifdef SW_WITH_CUDA
 enum {
     /* Smaller arrays gain too little, and share their pages with other data. */
     SMALLEST_PINNED = 256 * 1024,
@@ -20,35 +19,14 @@ void sw_pin_if_it_pays(sw_pinning *host, void *data, size_t size, size_t bytes)
         return;
     }
     host->pageable_bytes = 0;
-    if (cudaHostRegister(data, size, cudaHostRegisterPortable) == cudaSuccess)
+    if (!sw_gpu.pin(SW_CURRENT_GPU, data, size))
         host->page_locked = host->locked_here = true;
-    else
-        (void)cudaGetLastError();
 }
 
 void sw_unpin(sw_pinning *host, void *data)
 {
     if (host->locked_here) {
-        int previous = 0;
-        const cudaError_t error = sw_gpu_enter_any(&previous);
-        sw_gpu_leave(previous, error ? error : cudaHostUnregister(data));
+        (void)sw_gpu.unpin(SW_ANY_GPU, data);
         host->page_locked = host->locked_here = false;
     }
 }
-
-#else
-
-void sw_pin_if_it_pays(sw_pinning *host, void *data, size_t size, size_t bytes)
-{
-    (void)data;
-    (void)size;
-    host->pageable_bytes += bytes;
-}
-
-void sw_unpin(sw_pinning *host, void *data)
-{
-    (void)data;
-    host->pageable_bytes = 0;
-}
-
-#endif

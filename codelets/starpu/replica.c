@@ -1,7 +1,7 @@
 #include "codelets/starpu/replica.h"
 
 #include "codelets/base/clock.h"
-#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/gpu/gpu.h"
 #include "codelets/starpu/disk.h"
 #include "codelets/starpu/workers.h"
 
@@ -52,10 +52,8 @@ static bool has_disk(void)
 static bool is_running(unsigned id)
 {
     const sw_worker *worker = &sw_workers[id];
-#ifdef SW_WITH_CUDA
     if (worker->side == SW_SIDE_GPU && (int)id == starpu_worker_get_id())
-        return cudaStreamQuery(starpu_cuda_get_local_stream()) == cudaErrorNotReady;
-#endif
+        return sw_gpu.is_busy(sw_gpu_driver.stream());
     return worker->running > 0;
 }
 
@@ -87,7 +85,7 @@ static bool is_stuck(unsigned node)
 static bool is_gpu_driver(void)
 {
     const int id = starpu_worker_get_id();
-    return id >= 0 && starpu_worker_get_type(id) == STARPU_CUDA_WORKER;
+    return id >= 0 && starpu_worker_get_type(id) == sw_gpu_driver.worker;
 }
 
 /* After a refusal StarPU closes the node to allocations until it has evicted, and meanwhile that thread
@@ -163,7 +161,6 @@ bool sw_replica_host_has_room(size_t bytes)
     return data != 0;
 }
 
-#ifdef SW_WITH_CUDA
 /* Something else may have taken the GPU's memory since the runner started. A fetch cannot be made to fail,
  * so the replica then lies in pinned host memory, which the GPU uses across the bus. */
 static uintptr_t allocate_on_gpu(unsigned node, size_t bytes)
@@ -172,39 +169,19 @@ static uintptr_t allocate_on_gpu(unsigned node, size_t bytes)
     if (data)
         return data;
     void *pinned = NULL;
-    if (is_stuck(node) && cudaHostAlloc(&pinned, bytes, cudaHostAllocPortable | cudaHostAllocMapped))
+    if (is_stuck(node) && sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_PINNED, bytes, &pinned))
         pinned = NULL;
-    (void)cudaGetLastError(); // or the next operation would report it as its own
+    (void)sw_gpu.take_error(); // or the next operation would report it as its own
     return (uintptr_t)pinned;
 }
-
-static void free_on_gpu(unsigned node, uintptr_t data, size_t bytes)
-{
-    int previous = 0;
-    const cudaError_t error = sw_gpu_enter(starpu_memory_node_get_devid(node), &previous);
-    struct cudaPointerAttributes found;
-    if (cudaPointerGetAttributes(&found, (void *)data) == cudaSuccess && found.type == cudaMemoryTypeHost)
-        (void)cudaFreeHost((void *)data);
-    else
-        starpu_free_on_node_flags(node, data, bytes, 0);
-    sw_gpu_leave(previous, error);
-}
-#endif
 
 uintptr_t sw_replica_retry(unsigned node, size_t bytes)
 {
     if ((int)node == sw_disk_node)
         return (uintptr_t)sw_disk_allocate(bytes);
-    switch (starpu_node_get_kind(node)) {
-    case STARPU_CPU_RAM:
+    if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
         return allocate_host(bytes);
-#ifdef SW_WITH_CUDA
-    case STARPU_CUDA_RAM:
-        return allocate_on_gpu(node, bytes);
-#endif
-    default:
-        return starpu_malloc_on_node_flags(node, bytes, 0);
-    }
+    return sw_node_is_gpu(node) ? allocate_on_gpu(node, bytes) : starpu_malloc_on_node_flags(node, bytes, 0);
 }
 
 /* Left to count, StarPU would charge a small array the whole 32 MiB block that it is cut from, and then an
@@ -228,10 +205,8 @@ static void free_on(unsigned node, uintptr_t data, size_t bytes)
         sw_disk_free((sw_extent *)data);
     else if (starpu_node_get_kind(node) == STARPU_CPU_RAM)
         free_host(data, bytes);
-#ifdef SW_WITH_CUDA
-    else if (starpu_node_get_kind(node) == STARPU_CUDA_RAM)
-        free_on_gpu(node, data, bytes);
-#endif
+    else if (sw_node_is_gpu(node))
+        sw_gpu_driver.free(node, data, bytes);
     else
         starpu_free_on_node_flags(node, data, bytes, 0);
 }

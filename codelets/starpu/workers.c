@@ -1,13 +1,9 @@
 #include "codelets/starpu/workers.h"
 
 #include <unistd.h>
-#ifdef SW_WITH_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
 sw_worker sw_workers[SW_WORKER_SLOTS];
 unsigned sw_worker_count;
-int sw_widest_team;
 
 size_t sw_node_memory(unsigned node)
 {
@@ -15,26 +11,24 @@ size_t sw_node_memory(unsigned node)
     return limit > 0 ? (size_t)limit : (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-#ifdef SW_WITH_CUDA
 /* This runs on the worker, whose device is current there, so that the caller's device is left alone. */
 static void setup_gpu(void *unused)
 {
     (void)unused;
     sw_worker *worker = &sw_workers[starpu_worker_get_id()];
-    cudaDeviceGetAttribute(&worker->multiprocessors, cudaDevAttrMultiProcessorCount, worker->number);
+    worker->multiprocessors = sw_gpu.multiprocessors(worker->number);
     void *ring = NULL;
     worker->usable =
-        cudaHostAlloc(&ring, SW_OUTCOME_RING * sizeof(sw_outcome), cudaHostAllocMapped) == cudaSuccess;
+        !sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_PINNED, SW_OUTCOME_RING * sizeof(sw_outcome), &ring);
     worker->outcomes = ring;
-    (void)starpu_cuda_get_local_stream(); // StarPU warns of a worker that never asks for its stream
+    (void)sw_gpu_driver.stream(); // StarPU warns of a worker that never asks for its stream
 }
 
 static void teardown_gpu(void *unused)
 {
     (void)unused;
-    cudaFreeHost(sw_workers[starpu_worker_get_id()].outcomes);
+    (void)sw_gpu.free(SW_CURRENT_GPU, SW_MEMORY_PINNED, sw_workers[starpu_worker_get_id()].outcomes);
 }
-#endif
 
 bool sw_workers_setup(const sw_cores *teams)
 {
@@ -53,24 +47,22 @@ bool sw_workers_setup(const sw_cores *teams)
                 worker->cores = teams[worker->number];
             if (worker->cores.count > sw_widest_team)
                 sw_widest_team = worker->cores.count;
-        } else if (starpu_worker_get_type(id) == STARPU_CUDA_WORKER) {
+        } else if (starpu_worker_get_type(id) == sw_gpu_driver.worker) {
             worker->side = SW_SIDE_GPU;
             worker->number = starpu_worker_get_devid(id);
         }
     }
-#ifdef SW_WITH_CUDA
-    starpu_execute_on_each_worker(setup_gpu, NULL, STARPU_CUDA);
+    if (sw_gpu_driver.where)
+        starpu_execute_on_each_worker(setup_gpu, NULL, sw_gpu_driver.where);
     for (unsigned id = 0; id < sw_worker_count; id++)
         if (sw_workers[id].side == SW_SIDE_GPU && !sw_workers[id].usable)
             return false;
-#endif
     return true;
 }
 
 void sw_workers_teardown(void)
 {
-#ifdef SW_WITH_CUDA
-    starpu_execute_on_each_worker(teardown_gpu, NULL, STARPU_CUDA);
-#endif
+    if (sw_gpu_driver.where)
+        starpu_execute_on_each_worker(teardown_gpu, NULL, sw_gpu_driver.where);
     sw_worker_count = 0;
 }

@@ -2,8 +2,9 @@
 #ifndef SW_STARPU_WORKERS_H
 #define SW_STARPU_WORKERS_H
 
-#include "codelets/base/launch.h"
-#include "codelets/base/team.h"
+#include "codelets/base/codelet.h"
+#include "codelets/gpu/driver.h"
+#include "codelets/gpu/gpu.h"
 
 #include <starpu.h>
 #include <stdatomic.h>
@@ -14,7 +15,7 @@ enum {
 };
 
 typedef struct sw_worker {
-    bool usable; /* a CPU or CUDA worker */
+    bool usable; /* a CPU or GPU worker */
     sw_side side;
     int number; /* its team's, or its GPU's */
     unsigned node;
@@ -35,11 +36,10 @@ enum {
 
 extern sw_worker sw_workers[SW_WORKER_SLOTS];
 extern unsigned sw_worker_count;
-extern int sw_widest_team;
 
 static inline sw_side sw_node_side(unsigned node)
 {
-    return starpu_node_get_kind(node) == STARPU_CUDA_RAM ? SW_SIDE_GPU : SW_SIDE_CPU;
+    return sw_node_is_gpu(node) ? SW_SIDE_GPU : SW_SIDE_CPU;
 }
 
 /* The bytes that StarPU may allocate on a memory node. */

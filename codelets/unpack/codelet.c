@@ -5,11 +5,7 @@ static size_t scratch(const sw_step *step, sw_side side)
 {
     if (sw_list_is_unique(step) || sw_field_count(step) == 0)
         return 0;
-#ifdef SW_WITH_CUDA
-    if (side == SW_SIDE_GPU)
-        return sw_unpack_gpu_scratch(step);
-#endif
-    return side == SW_SIDE_CPU ? sw_unpack_cpu_scratch(step) : 0;
+    return side == SW_SIDE_CPU ? sw_unpack_cpu_scratch(step) : SW_IF_GPU(sw_unpack_gpu_scratch(step));
 }
 
 static double work(const sw_step *step, sw_side side)

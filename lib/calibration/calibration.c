@@ -1,5 +1,6 @@
 #include "lib/calibration/calibration.h"
 
+#include "codelets/gpu/driver.h"
 #include "lib/base/overrides.h"
 #include "lib/calibration/child.h"
 #include "lib/calibration/files.h"
@@ -24,7 +25,7 @@ typedef struct request {
 static void choose_name(const request *wanted, const char *suffix, sw_bus_model *model)
 {
     const int traits[] = {wanted->machine->cores, wanted->machine->numa_nodes, wanted->machine->gpus,
-                          STARPU_MAXNODES,        STARPU_MAXNUMANODES,         STARPU_MAXCUDADEVS,
+                          STARPU_MAXNODES,        STARPU_MAXNUMANODES,         SW_MOST_GPUS,
                           STARPU_MINOR_VERSION,   STARPU_RELEASE_VERSION};
     snprintf(model->name, sizeof model->name, "%s-%08x%.8s", wanted->host,
              starpu_hash_crc32c_be_n(traits, sizeof traits, 0), suffix);

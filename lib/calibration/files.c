@@ -1,5 +1,7 @@
 #include "lib/calibration/files.h"
 
+#include "codelets/gpu/driver.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <starpu.h>
@@ -100,9 +102,9 @@ static void print_counts(FILE *stream, const sw_machine *machine)
     fprintf(stream, "%d\n", machine->cores);
     for (enum starpu_node_kind kind = STARPU_CPU_RAM; kind < STARPU_NRAM; kind++)
         fprintf(stream, "%d\n",
-                kind == STARPU_CPU_RAM    ? machine->numa_nodes
-                : kind == STARPU_CUDA_RAM ? machine->gpus
-                                          : 0);
+                kind == STARPU_CPU_RAM         ? machine->numa_nodes
+                : kind == sw_gpu_driver.memory ? machine->gpus
+                                               : 0);
 }
 
 static void print_affinity(FILE *stream, const sw_machine *machine)

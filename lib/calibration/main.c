@@ -1,6 +1,8 @@
 /* starweave-calibrate FOLDER NAME [--no-gpus]: has StarPU measure the bus and write its model. Only the
  * library runs it.
  */
+#include "codelets/gpu/driver.h"
+
 #include <starpu.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -46,7 +48,7 @@ int main(int argc, char **argv)
         setenv("STARPU_HOSTNAME", argv[2], 1))
         return EXIT_FAILURE;
     // The model must match what the application sees, and a child of fork may see none of the machine's GPUs.
-    if (argc == 4 && setenv("CUDA_VISIBLE_DEVICES", "", 1))
+    if (argc == 4 && !sw_gpus_hide())
         return EXIT_FAILURE;
 
     struct starpu_conf conf;

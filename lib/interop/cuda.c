@@ -1,4 +1,4 @@
-#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/gpu/gpu.h"
 #include "lib/memory/place.h"
 #include "lib/runtime/acquire.h"
 
@@ -8,25 +8,14 @@
 static sw_status zero_tail(const char *function, sw_array *array, int device, struct CUstream_st *stream,
                            char *items)
 {
-#ifdef SW_WITH_CUDA
     const size_t live = array->contents.length * array->contents.item_size;
     const size_t bytes = array->capacity * array->contents.item_size - live;
-    if (bytes == 0)
-        return SW_OK;
-    int previous = 0;
-    cudaError_t error = sw_gpu_enter(device, &previous);
+    const sw_gpu_error error = bytes ? sw_gpu.zero(device, items + live, bytes, stream) : 0;
     if (!error)
-        error = cudaMemsetAsync(items + live, 0, bytes, stream);
-    sw_gpu_leave(previous, error);
-    if (error) {
-        (void)sw_array_release(array);
-        return SW_FAIL(SW_ERROR_DEVICE, "%s: CUDA cannot use the stream on GPU %d: %s", function, device,
-                       cudaGetErrorString(error));
-    }
-#else
-    (void)function, (void)array, (void)device, (void)stream, (void)items;
-#endif
-    return SW_OK;
+        return SW_OK;
+    (void)sw_array_release(array);
+    return SW_FAIL(SW_ERROR_DEVICE, "%s: CUDA cannot use the stream on GPU %d: %s", function, device,
+                   sw_gpu.error_text(error));
 }
 
 sw_status sw_cuda_acquire(sw_array *array, sw_access access, int device, struct CUstream_st *stream,

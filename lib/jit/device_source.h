@@ -2,9 +2,14 @@
 #ifndef SW_JIT_DEVICE_SOURCE_H
 #define SW_JIT_DEVICE_SOURCE_H
 
-#include "lib/jit/nvrtc.h"
-
 #include <starweave/kernel.h>
+
+typedef struct sw_device_unit {
+    const char *name; /* for messages */
+    char *source;
+    char *entry;
+    bool contracts;
+} sw_device_unit;
 
 /* `second` may be NULL. Returns false without memory. Free the unit either way. */
 bool sw_device_unit_write(sw_device_unit *unit, const sw_kernel *kernel, const sw_kernel *second,

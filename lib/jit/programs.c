@@ -1,11 +1,17 @@
 /* Finding a kernel's program, and building it for the GPUs that lack it. */
 #include "lib/jit/kernel.h"
 
+#include "codelets/base/fp_environment.h"
+#include "codelets/gpu/gpu.h"
 #include "codelets/shared/kernel/state.h"
 #include "codelets/starpu/workers.h"
+#include "lib/jit/cache.h"
 #include "lib/jit/device_source.h"
+#include "lib/jit/embedded.h"
+#include "lib/jit/translate.h"
 
-#include <cuda_runtime_api.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 
 enum {
@@ -23,18 +29,52 @@ typedef struct sw_build {
 
 static pthread_mutex_t building = PTHREAD_MUTEX_INITIALIZER;
 
-static int capability_of(int device)
-{
-    int major = 0;
-    int minor = 0;
-    cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
-    cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
-    return major * 10 + minor;
-}
-
 static sw_failure *no_memory(void)
 {
     return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
+}
+
+static sw_failure *compile(const sw_device_unit *unit, int capability, sw_bytes *image)
+{
+    static const sw_status statuses[] = {[SW_COMPILER_REFUSED] = SW_ERROR_COMPILE,
+                                         [SW_COMPILER_UNAVAILABLE] = SW_ERROR_UNAVAILABLE,
+                                         [SW_COMPILER_OUT_OF_MEMORY] = SW_ERROR_MEMORY};
+    const char *paths[sw_embedded_count];
+    const char *texts[sw_embedded_count];
+    for (size_t i = 0; i < sw_embedded_count; i++) {
+        paths[i] = sw_embedded_files[i].path;
+        texts[i] = sw_embedded_files[i].text;
+    }
+    const sw_gpu_source source = {unit->name, unit->source, unit->contracts, (int)sw_embedded_count,
+                                  paths,      texts};
+    const sw_compilation outcome = sw_gpu_compiler.compile(&source, capability, &image->data, &image->size);
+    if (outcome == SW_COMPILED)
+        return NULL;
+    if (!image->data)
+        return no_memory();
+    sw_translate_log(strchrnul(image->data, '\n'));
+    return sw_failure_create(statuses[outcome], NULL, "%s", image->data);
+}
+
+/* The compiler is opened only when the cache lacks the image. Free its data even after a failure. */
+static sw_failure *find_image(const sw_device_unit *unit, int capability, sw_bytes *image)
+{
+    SW_DEFAULT_FP_ENVIRONMENT();
+    *image = (sw_bytes){0};
+    char compiler[2 * PATH_MAX];
+    sw_gpu_compiler.identify(compiler, sizeof compiler);
+    char *key = NULL;
+    if (asprintf(&key, "Starweave %s %016" PRIx64 ", %s, capability %d, contraction %d\n%s", PACKAGE_VERSION,
+                 sw_embedded_hash(), compiler, capability, unit->contracts, unit->source) < 0)
+        return no_memory();
+    sw_failure *failure = NULL;
+    if (!sw_cache_load(key, image)) {
+        failure = compile(unit, capability, image);
+        if (!failure)
+            sw_cache_store(key, image);
+    }
+    free(key);
+    return failure;
 }
 
 static bool lacks(const sw_program *program, const sw_worker *worker)
@@ -54,14 +94,14 @@ static int first_lacking(const sw_program *program)
 static sw_failure *load_for(sw_program *program, const sw_device_unit *unit, int capability)
 {
     sw_bytes image;
-    sw_failure *failure = sw_nvrtc_compile(unit, capability, &image);
+    sw_failure *failure = find_image(unit, capability, &image);
     for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count && !failure; worker++) {
-        if (!lacks(program, worker) || capability_of(worker->number) != capability)
+        if (!lacks(program, worker) || sw_gpu.capability(worker->number) != capability)
             continue;
         const char *error = sw_program_load(program, worker->number, image.data, unit->entry);
         if (error)
-            failure = sw_failure_create(SW_ERROR_UNAVAILABLE, NULL, "CUDA could not load kernel %s: %s",
-                                        unit->name, error);
+            failure = sw_failure_create(SW_ERROR_UNAVAILABLE, NULL, "%s could not load kernel %s: %s",
+                                        sw_gpu.name, unit->name, error);
     }
     free(image.data);
     return failure;
@@ -96,7 +136,7 @@ static void complete(sw_build *build, const sw_kernel *kernel, const sw_kernel *
     sw_device_unit unit;
     sw_failure *failure = sw_device_unit_write(&unit, kernel, second, build->frame) ? NULL : no_memory();
     for (int device; !failure && (device = first_lacking(build->program)) >= 0;)
-        failure = load_for(build->program, &unit, capability_of(device));
+        failure = load_for(build->program, &unit, sw_gpu.capability(device));
     sw_device_unit_free(&unit);
     if (failure && failure->status == SW_ERROR_MEMORY)
         sw_failure_release(failure);
@@ -145,26 +185,29 @@ sw_program *sw_op_program(sw_op *op, const sw_kernel *kernel, const sw_kernel *s
 static sw_failure *compile_for(const sw_device_unit *unit, int capability)
 {
     sw_bytes image;
-    sw_failure *failure = sw_nvrtc_compile(unit, capability, &image);
+    sw_failure *failure = find_image(unit, capability, &image);
     free(image.data);
     return failure;
 }
 
 static sw_failure *compile_for_visible(const sw_device_unit *unit)
 {
-    int count = 0;
-    if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0)
+    const int count = sw_gpu.recount();
+    if (count == 0)
         return compile_for(unit, DEFAULT_CAPABILITY);
     sw_failure *failure = NULL;
     for (int device = 0; device < count && !failure; device++)
-        if (device == 0 || capability_of(device) != capability_of(device - 1))
-            failure = compile_for(unit, capability_of(device));
+        if (device == 0 || sw_gpu.capability(device) != sw_gpu.capability(device - 1))
+            failure = compile_for(unit, sw_gpu.capability(device));
     return failure;
 }
 
 sw_status sw_kernel_compile_in(const char *function, const sw_kernel *kernel, const sw_kernel *second,
                                const char *frame, int capability)
 {
+    if (!sw_gpu_compiler.compile)
+        return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: this build of Starweave has no compiler for GPUs",
+                       function);
     if (capability < 0)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: capability is negative", function);
     sw_device_unit unit = {0};

@@ -1,6 +1,6 @@
 /* Prefetch and advice for ranges of managed memory. */
 #include "lib/base/error.h"
-#include "lib/memory/backend.h"
+#include "lib/memory/device.h"
 #include "lib/memory/pointer.h"
 
 static sw_status check(const char *function, const void *data, size_t bytes, int place, sw_pointer_info *info)
@@ -20,7 +20,8 @@ sw_status sw_memory_prefetch(const void *data, size_t bytes, int place)
     SW_TRY(check(__func__, data, bytes, place, &info));
     if (bytes == 0)
         return SW_OK;
-    return sw_gpu_backend.prefetch(__func__, place == SW_HOST ? info.device : place, data, bytes, place);
+    return sw_device_report(__func__, sw_gpu.prefetch(place == SW_HOST ? info.device : place, data, bytes,
+                                                      place, sw_gpu.thread_stream));
 }
 
 static sw_status advise(const char *function, const void *data, size_t bytes, sw_advice advice, bool set,
@@ -31,7 +32,7 @@ static sw_status advise(const char *function, const void *data, size_t bytes, sw
     const int named = advice == SW_ADVICE_MOSTLY_READ ? SW_HOST : place;
     sw_pointer_info info;
     SW_TRY(check(function, data, bytes, named, &info));
-    return bytes == 0 ? SW_OK : sw_gpu_backend.advise(function, data, bytes, advice, set, named);
+    return bytes == 0 ? SW_OK : sw_device_report(function, sw_gpu.advise(data, bytes, advice, set, named));
 }
 
 sw_status sw_memory_set_advice(const void *data, size_t bytes, sw_advice advice, int place)

@@ -1,6 +1,6 @@
 /* Allocating, freeing and copying memory of each kind. */
 #include "lib/base/closed.h"
-#include "lib/memory/backend.h"
+#include "lib/memory/device.h"
 #include "lib/memory/pointer.h"
 #include "lib/runtime/array.h"
 
@@ -30,11 +30,11 @@ static int compare_addresses(const void *one, const void *other)
 
 static sw_status obtain(const char *function, allocation *wanted)
 {
-    const sw_status status =
-        wanted->kind != SW_MEMORY_HOST
-            ? sw_gpu_backend.allocate(function, wanted->kind, wanted->device, wanted->bytes, &wanted->data)
-        : posix_memalign(&wanted->data, ALIGNMENT, wanted->bytes) == 0 ? SW_OK
-                                                                       : SW_ERROR_MEMORY;
+    const sw_status status = wanted->kind != SW_MEMORY_HOST
+                                 ? sw_device_report(function, sw_gpu.allocate(wanted->device, wanted->kind,
+                                                                              wanted->bytes, &wanted->data))
+                             : posix_memalign(&wanted->data, ALIGNMENT, wanted->bytes) == 0 ? SW_OK
+                                                                                            : SW_ERROR_MEMORY;
     if (status == SW_ERROR_MEMORY)
         return SW_FAIL(status, "%s: there is no room for %zu bytes of %s memory", function, wanted->bytes,
                        sw_memory_kind_name(wanted->kind));
@@ -44,7 +44,7 @@ static sw_status obtain(const char *function, allocation *wanted)
 static sw_status give_back(const char *function, const allocation *held)
 {
     if (held->kind != SW_MEMORY_HOST)
-        return sw_gpu_backend.free(function, held->kind, held->device, held->data);
+        return sw_device_report(function, sw_gpu.free(held->device, held->kind, held->data));
     free(held->data);
     return SW_OK;
 }
@@ -81,7 +81,8 @@ sw_status sw_memory_allocate(sw_memory_kind kind, int device, size_t bytes, void
     if (bytes > PTRDIFF_MAX)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: there is no room for %zu bytes in any memory", __func__, bytes);
 
-    allocation made = {.bytes = bytes, .kind = kind, .device = device};
+    allocation made = {
+        .bytes = bytes, .kind = kind, .device = kind == SW_MEMORY_PINNED ? SW_ANY_GPU : device};
     SW_TRY(obtain(__func__, &made));
     if (!remember(&made)) {
         (void)give_back(__func__, &made);
@@ -129,8 +130,11 @@ sw_status sw_memory_copy(void *dst, const void *src, size_t bytes)
     SW_TRY(sw_range_describe(__func__, "src", src, bytes, &from));
     if ((uintptr_t)dst < (uintptr_t)src + bytes && (uintptr_t)src < (uintptr_t)dst + bytes)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: dst and src overlap", __func__);
-    if (to.device != SW_HOST || from.device != SW_HOST)
-        return sw_gpu_backend.copy(__func__, to.device != SW_HOST ? to.device : from.device, dst, src, bytes);
-    memcpy(dst, src, bytes);
-    return SW_OK;
+    const int device = to.device != SW_HOST ? to.device : from.device;
+    if (device == SW_HOST) {
+        memcpy(dst, src, bytes);
+        return SW_OK;
+    }
+    SW_TRY(sw_device_report(__func__, sw_gpu.copy(device, dst, src, bytes, sw_gpu.thread_stream)));
+    return sw_device_report(__func__, sw_gpu.synchronize(device, sw_gpu.thread_stream));
 }

@@ -2,7 +2,7 @@
 
 #include "codelets/starpu/workers.h"
 #include "lib/base/error.h"
-#include "lib/memory/backend.h"
+#include "lib/memory/device.h"
 
 sw_status sw_gpu_node(const char *function, int device, unsigned *node)
 {

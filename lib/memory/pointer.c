@@ -1,7 +1,7 @@
 #include "lib/memory/pointer.h"
 
 #include "lib/base/error.h"
-#include "lib/memory/backend.h"
+#include "lib/memory/device.h"
 
 const char *sw_memory_kind_name(sw_memory_kind kind)
 {
@@ -15,7 +15,9 @@ const char *sw_memory_kind_name(sw_memory_kind kind)
 static sw_pointer_info describe(const void *pointer)
 {
     sw_pointer_info info = {.kind = SW_MEMORY_HOST, .device = SW_HOST, .host_address = (void *)pointer};
-    sw_backend_describe_pointer(pointer, &info);
+    const char *reason = NULL;
+    if (sw_gpu.count(&reason) > 0 && pointer)
+        sw_gpu.describe_pointer(pointer, &info);
     return info;
 }
 
@@ -53,8 +55,7 @@ sw_status sw_pointer_is_reachable(const void *pointer, sw_policy policy, bool *r
     if (policy == SW_POLICY_CUDA)
         SW_TRY(sw_device_check(__func__, 0));
     const char *reason = NULL;
-    const bool on_gpu =
-        policy == SW_POLICY_CUDA || (policy == SW_POLICY_AUTO && sw_backend_count(&reason) > 0);
+    const bool on_gpu = policy == SW_POLICY_CUDA || (policy == SW_POLICY_AUTO && sw_gpu.count(&reason) > 0);
     const sw_pointer_info info = describe(pointer);
     *reachable = (policy == SW_POLICY_CUDA || info.host_address == pointer) &&
                  (!on_gpu || info.device_address == pointer) && pointer;

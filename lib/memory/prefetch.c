@@ -1,5 +1,5 @@
 /* Bringing an array to a place ahead of its use. */
-#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/gpu/gpu.h"
 #include "lib/base/closed.h"
 #include "lib/memory/place.h"
 #include "lib/runtime/array.h"
@@ -12,23 +12,17 @@
 /* StarPU has moved the items by now, unless they are used in place. */
 static void on_acquired(sw_acquire *acquire)
 {
-#ifdef SW_WITH_CUDA
     sw_contents *contents = acquire->use.contents;
     sw_managed *managed = &contents->managed;
     if (managed->data && contents->length > 0) {
         const int place = sw_node_place(acquire->node);
         managed->place = place;
         const int device = place == SW_PLACE_HOST ? managed->device : place;
-        int previous = 0;
-        cudaError_t error = sw_gpu_enter(device, &previous);
-        if (!error)
-            error = sw_managed_prefetch(managed->data, contents->length * contents->item_size, place,
-                                        cudaStreamPerThread);
-        sw_gpu_leave(previous, error);
-        sw_async_release_after(acquire, device, cudaStreamPerThread);
+        (void)sw_gpu.prefetch(device, managed->data, contents->length * contents->item_size, place,
+                              sw_gpu.thread_stream);
+        sw_async_release_after(acquire, device, sw_gpu.thread_stream);
         return;
     }
-#endif
     sw_async_release(acquire, NULL);
 }
 

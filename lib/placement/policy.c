@@ -104,12 +104,13 @@ void sw_placement_restrict(struct starpu_task *task, const sw_job *job)
     for (unsigned id = 0; id < sw_worker_count; id++) {
         if (sw_job_suits(job, &sw_workers[id])) {
             suited[count++] = id;
-            task->where |= sw_workers[id].side == SW_SIDE_CPU ? STARPU_CPU : STARPU_CUDA;
+            task->where |= sw_workers[id].side == SW_SIDE_CPU ? (int32_t)STARPU_CPU : sw_gpu_driver.where;
         }
     }
-    const bool mishandled = sw_the_engine.bypass == SW_BYPASS_RESTRICTED
-                                ? count < sw_worker_count
-                                : sw_the_engine.bypass == SW_BYPASS_GPU_ONLY && task->where == STARPU_CUDA;
+    const bool mishandled =
+        sw_the_engine.bypass == SW_BYPASS_RESTRICTED
+            ? count < sw_worker_count
+            : sw_the_engine.bypass == SW_BYPASS_GPU_ONLY && task->where == sw_gpu_driver.where;
     if (count == 1 || (count > 1 && mishandled)) {
         task->execute_on_a_specific_worker = 1;
         task->workerid = suited[round_robin++ % count];

@@ -21,7 +21,7 @@ sw_status sw_private_list_cores(int *processors, int *count)
 
 int sw_private_list_gpus(int *gpus)
 {
-    return starpu_getenv_number("STARPU_NCUDA") == 0 ? 0 : sw_gpus_list(gpus);
+    return sw_gpus_wanted() == 0 ? 0 : sw_gpus_list(gpus);
 }
 
 bool sw_private_gpu_is_near(int gpu, int processor)

@@ -1,5 +1,6 @@
 /* Keeping the profile's tables, and giving out their rows. */
 #include "codelets/base/clock.h"
+#include "codelets/gpu/driver.h"
 #include "lib/base/closed.h"
 #include "lib/profile/crossings.h"
 
@@ -10,7 +11,7 @@ enum {
     MOST_LABELS = 4096, /* operations with later labels share one last row */
     MOST_ROUTES = SW_ROUTE_ENDS * SW_ROUTE_ENDS,
     /* Each start of StarPU may have other teams and GPUs. */
-    MOST_WORKERS = STARPU_MAXCPUS + STARPU_MAXCUDADEVS + 1
+    MOST_WORKERS = STARPU_MAXCPUS + SW_MOST_GPUS + 1
 };
 
 typedef struct launch_record {

@@ -1,18 +1,17 @@
-/* Timing the work on a CUDA stream, with a pair of events. Without a stream or CUDA it never runs. */
+/* Timing the work on a stream, with a pair of events. Without a stream it never runs. */
 #ifndef SW_PROFILE_STOPWATCH_H
 #define SW_PROFILE_STOPWATCH_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "codelets/gpu/gpu.h"
 
 typedef struct sw_stopwatch {
-    struct CUstream_st *stream; /* NULL unless all has gone well so far */
-    struct CUevent_st *start;
-    struct CUevent_st *end;
+    sw_stream stream; /* NULL unless all has gone well so far */
+    sw_gpu_event start;
+    sw_gpu_event end;
 } sw_stopwatch;
 
 /* The stream's device must be current. */
-void sw_stopwatch_create(sw_stopwatch *stopwatch, struct CUstream_st *stream);
+void sw_stopwatch_create(sw_stopwatch *stopwatch, sw_stream stream);
 void sw_stopwatch_start(sw_stopwatch *stopwatch);
 
 /* Says whether there will be a reading. */

@@ -3,7 +3,6 @@
 #include "codelets/base/clock.h"
 #include "codelets/base/fp_environment.h"
 #include "codelets/starpu/observer.h"
-#include "lib/profile/nvtx.h"
 #include "lib/profile/stopwatch.h"
 
 #include <math.h>
@@ -45,7 +44,7 @@ sw_place sw_place_of_worker(const sw_worker *worker)
 {
     if (worker == &sw_workers[SW_CALLBACK_WORKER])
         return (sw_place){"callbacks"};
-    return place(worker->side == SW_SIDE_GPU ? "cuda" : "cpu", worker->number);
+    return place(worker->side == SW_SIDE_GPU ? sw_gpu.policy : "cpu", worker->number);
 }
 
 sw_place sw_place_of_node(unsigned node)
@@ -53,8 +52,8 @@ sw_place sw_place_of_node(unsigned node)
     if (node == SW_OTHER_RANKS)
         return (sw_place){"mpi"};
     const enum starpu_node_kind kind = starpu_node_get_kind(node);
-    if (kind == STARPU_CUDA_RAM)
-        return place("cuda", starpu_memory_node_get_devid(node));
+    if (kind == sw_gpu_driver.memory)
+        return place(sw_gpu.policy, starpu_memory_node_get_devid(node));
     int number = 0;
     for (unsigned earlier = 0; earlier < node; earlier++)
         number += starpu_node_get_kind(earlier) == kind;
@@ -78,13 +77,17 @@ sw_step_record sw_record_step(const sw_task *task, uint32_t step, sw_labels *lab
 static void job_begins(const sw_job *job)
 {
     const sw_label *label = &sw_task_of(job)->names->label;
-    sw_nvtx_push(job->step_count > 1 ? "recorded group" : *label->name ? label->name : label->function);
+    if (sw_gpu.push_range)
+        sw_gpu.push_range(job->step_count > 1 ? "recorded group"
+                          : *label->name      ? label->name
+                                              : label->function);
 }
 
 static void job_issued(const sw_job *job)
 {
     (void)job;
-    sw_nvtx_pop();
+    if (sw_gpu.pop_range)
+        sw_gpu.pop_range();
 }
 
 static void job_finished(const sw_job *job)
@@ -155,9 +158,10 @@ static void collect_all(bool waits)
 }
 
 static void *transfer_begins(const sw_contents *contents, unsigned from, unsigned to, size_t bytes,
-                             struct CUstream_st *stream)
+                             sw_stream stream)
 {
-    sw_nvtx_push("transfer");
+    if (sw_gpu.push_range)
+        sw_gpu.push_range("transfer");
     transfer *begun = malloc(sizeof *begun);
     if (!begun)
         return NULL;
@@ -176,7 +180,8 @@ static void *transfer_begins(const sw_contents *contents, unsigned from, unsigne
 
 static void transfer_issued(void *token, bool in_flight)
 {
-    sw_nvtx_pop();
+    if (sw_gpu.pop_range)
+        sw_gpu.pop_range();
     transfer *issued = token;
     if (!issued)
         return;
@@ -199,7 +204,8 @@ static void install(void)
 {
     static const sw_observer observer = {job_begins,      job_issued,      job_finished,
                                          transfer_begins, transfer_issued, message_ended};
-    const bool wanted = attached && (!sw_list_is_empty(&listeners) || sw_nvtx_tool_is_present());
+    const bool wanted =
+        attached && (!sw_list_is_empty(&listeners) || (sw_gpu.has_profiler && sw_gpu.has_profiler()));
     sw_current_observer = wanted ? &observer : NULL;
 }
 

@@ -176,7 +176,7 @@ static bool have_all_stopped(void)
     return true;
 }
 
-static void before_cuda_ends(int exit_status, void *unused)
+static void before_gpus_end(int exit_status, void *unused)
 {
     (void)unused;
     if (sw_the_phase != SW_PHASE_OPEN || !sw_engine_retain_if_on_gpus())
@@ -208,7 +208,7 @@ sw_status sw_exit_add(sw_runner *runner)
     member *added = malloc(sizeof *added);
     pthread_mutex_lock(&lock);
     if (!is_registered && sw_the_engine.gpu_count > 0)
-        is_registered = on_exit(before_cuda_ends, NULL) == 0;
+        is_registered = on_exit(before_gpus_end, NULL) == 0;
     const bool is_added = added && (is_registered || sw_the_engine.gpu_count == 0);
     if (is_added) {
         added->runner = runner;

@@ -1,7 +1,7 @@
 #include "lib/runner/gpus.h"
 
 #include "lib/base/overrides.h"
-#include "lib/memory/backend.h"
+#include "lib/memory/device.h"
 
 #include <hwloc.h>
 #include <hwloc/linux.h>
@@ -44,13 +44,13 @@ static void measure_all(probe *probes, int count)
 
 int sw_gpus_visible(void)
 {
-    return STARPU_MIN(sw_backend_recount(), STARPU_MAXCUDADEVS);
+    return STARPU_MIN(sw_gpu.recount(), sw_gpu_driver.most_devices);
 }
 
 static int list_wanted(int *numbers)
 {
     const int visible = sw_gpus_visible();
-    const char *list = sw_variable("STARPU_WORKERS_CUDAID");
+    const char *list = visible > 0 ? sw_variable(sw_gpu_driver.list_variable) : NULL;
     int count = 0;
     for (; !list && count < visible; count++)
         numbers[count] = count;
@@ -77,7 +77,7 @@ static int list_supported(int *numbers, int *unsupported)
         sw_device_info info;
         if (sw_device_get_info(numbers[i], &info) != SW_OK)
             continue;
-        if (sw_gpu_backend.runs_kernels(info.compute_capability))
+        if (sw_gpu.runs_kernels(info.compute_capability))
             numbers[kept++] = numbers[i];
         else
             *unsupported = info.compute_capability;
@@ -110,16 +110,21 @@ void sw_gpu_find_processors(int number, cpu_set_t *near)
 static void explain(sw_gpus *gpus, int wanted, int unsupported)
 {
     const char *reason = NULL;
-    if (sw_backend_count(&reason) > 0)
-        reason = sw_gpus_visible() == 0 ? "CUDA no longer answers, as in a child of fork or at exit"
-                 : wanted == 0          ? "STARPU_NCUDA or STARPU_WORKERS_CUDAID leaves out every GPU"
-                               : "every GPU was full, or closed to this process, when the runner started";
+    const size_t size = sizeof gpus->reason;
     if (wanted == 0 && unsupported)
-        snprintf(gpus->reason, sizeof gpus->reason,
-                 "this build of Starweave has no kernels for compute capability %d.%d; see --with-cuda-arch",
-                 unsupported / 10, unsupported % 10);
+        snprintf(gpus->reason, size,
+                 "this build of Starweave has no kernels for compute capability %d.%d; see --with-%s-arch",
+                 unsupported / 10, unsupported % 10, sw_gpu.policy);
+    else if (sw_gpu.count(&reason) == 0)
+        snprintf(gpus->reason, size, "%s", reason);
+    else if (sw_gpus_visible() == 0)
+        snprintf(gpus->reason, size, "%s no longer answers, as in a child of fork or at exit", sw_gpu.name);
+    else if (wanted == 0)
+        snprintf(gpus->reason, size, "%s or %s leaves out every GPU", sw_gpu_driver.count_variable,
+                 sw_gpu_driver.list_variable);
     else
-        snprintf(gpus->reason, sizeof gpus->reason, "%s", reason);
+        snprintf(gpus->reason, size,
+                 "every GPU was full, or closed to this process, when the runner started");
 }
 
 void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)

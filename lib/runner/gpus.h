@@ -2,13 +2,13 @@
 #ifndef SW_RUNNER_GPUS_H
 #define SW_RUNNER_GPUS_H
 
+#include "codelets/gpu/driver.h"
 #include "lib/runner/share.h"
 
 #include <sched.h>
 #include <starpu.h>
 
 enum {
-    SW_MOST_GPUS = STARPU_MAXCUDADEVS > 0 ? STARPU_MAXCUDADEVS : 1,
     SW_REASON_SIZE = 160
 };
 
@@ -23,7 +23,7 @@ typedef struct sw_gpus {
 /* As StarPU will count them. */
 int sw_gpus_visible(void);
 
-/* Gives the numbers in STARPU_WORKERS_CUDAID, or else all, and how many they are: at most SW_MOST_GPUS. It
+/* Gives the numbers in StarPU's list variable, or else all, and how many they are: at most SW_MOST_GPUS. It
  * leaves out those that this build has no kernels for, and opens none. */
 int sw_gpus_list(int *numbers);
 

@@ -3,6 +3,7 @@
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/isa.h"
 #include "codelets/starpu/buffer.h"
+#include "codelets/starpu/codelet.h"
 #include "codelets/starpu/workers.h"
 #include "lib/base/c_locale.h"
 #include "lib/base/closed.h"
@@ -92,7 +93,7 @@ static void describe(const sw_runner_options *options, bool attached)
     const char *synchronous = getenv("SW_SYNCHRONOUS");
     int gpu_count = 0;
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
-        gpu_count += starpu_node_get_kind(node) == STARPU_CUDA_RAM;
+        gpu_count += sw_node_is_gpu(node);
     sw_the_engine =
         (sw_engine){.scheduler = scheduler,
                     .bypass = sw_scheduler_bypass(scheduler),
@@ -121,8 +122,9 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
 
     describe(options, attached);
     sw_buffer_setup();
+    sw_job_codelet_setup();
     if (!sw_workers_setup(attached ? NULL : layout.teams))
-        status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: CUDA cannot allocate pinned memory");
+        status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: %s cannot allocate pinned memory", sw_gpu.name);
     if (status == SW_OK)
         status = sw_limits_open_disk();
     if (status == SW_OK)

@@ -12,15 +12,10 @@ static void choose_workers(struct starpu_conf *conf, const sw_layout *layout, co
     conf->sched_policy_name = NULL;
     conf->ncpus = layout->team_count;
     conf->reserve_ncpus = -1;
-    conf->ncuda = gpus->count;
-    conf->nopencl = conf->nhip = 0;
+    sw_gpus_configure(conf, gpus->count, gpus->numbers);
     conf->catch_signals = starpu_getenv_number_default("STARPU_CATCH_SIGNALS", 0);
     conf->use_explicit_workers_bindid = 1;
     memcpy(conf->workers_bindid, layout->bindings, sizeof conf->workers_bindid);
-    // Unless it is told which GPUs to use, StarPU also picks their drivers' cores, which may be a leader's.
-    conf->use_explicit_workers_cuda_gpuid = 1;
-    for (int i = 0; i < gpus->count; i++)
-        conf->workers_cuda_gpuid[i] = gpus->numbers[i];
 }
 
 static sw_status find_bus_model(struct starpu_conf *conf, hwloc_topology_t topology, sw_bus_model *model)
@@ -45,7 +40,8 @@ static sw_status start(struct starpu_conf *conf, hwloc_topology_t topology, cons
     sw_override(&overrides, "STARPU_PERF_MODEL_DIR", model->folder);
     sw_override(&overrides, "STARPU_HOSTNAME", model->name);
     sw_override(&overrides, "STARPU_MPI_HOSTNAMES", NULL);
-    sw_override(&overrides, "STARPU_WORKERS_CUDAID", NULL);
+    if (sw_gpu_driver.list_variable)
+        sw_override(&overrides, sw_gpu_driver.list_variable, NULL);
     sw_override(&overrides, "STARPU_SCHED", NULL);
     sw_override_default(&overrides, "STARPU_SILENT", "1");
     // StarPU aborts at the first NUMA node that it was not built for. Without this it takes all as one.
@@ -73,7 +69,7 @@ static sw_status start_on(hwloc_topology_t topology, const sw_runner_options *op
     // Once this process has opened a GPU in exclusive-process mode, no other can measure it.
     sw_bus_model model;
     SW_TRY(find_bus_model(&conf, topology, &model));
-    sw_gpus_choose(gpus, conf.ncuda, share);
+    sw_gpus_choose(gpus, sw_gpus_wanted(), share);
 
     // STARPU_NCPU and STARPU_RESERVE_NCPU count cores, which here are not workers.
     const sw_layout_request request = {.team_size = options->team_size,

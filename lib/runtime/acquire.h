@@ -7,7 +7,7 @@
 /* Where an array is acquired: a memory node, and for a GPU's the stream that will use the items. */
 typedef struct sw_acquire_target {
     unsigned node;
-    struct CUstream_st *stream;
+    sw_stream stream;
 } sw_acquire_target;
 
 /* sw_array_acquire() anywhere. */

@@ -1,7 +1,7 @@
 #include "lib/runtime/async_acquire.h"
 
 #include "codelets/base/fp_environment.h"
-#include "codelets/gpu/cuda/current_gpu.h"
+#include "codelets/gpu/gpu.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 
@@ -71,47 +71,24 @@ void sw_async_release(sw_acquire *acquire, sw_failure *failure)
     sw_busy_end();
 }
 
-#ifdef SW_WITH_CUDA
-/* This needs a thread: a release may free GPU memory, which CUDA's own callbacks must not do. */
+/* This needs a thread: a release may free GPU memory, which a stream's own callbacks must not do. */
 static void *await_event(void *argument)
 {
     sw_acquire *acquire = argument;
-    (void)cudaEventSynchronize(acquire->event);
-    (void)cudaEventDestroy(acquire->event);
+    sw_gpu.await(acquire->event);
+    sw_gpu.destroy_event(acquire->event);
     sw_async_release(acquire, NULL);
     return NULL;
 }
 
-static bool hand_to_thread(sw_acquire *acquire, cudaStream_t stream)
+void sw_async_release_after(sw_acquire *acquire, int device, sw_stream stream)
 {
-    if (cudaEventCreateWithFlags(&acquire->event, cudaEventBlockingSync | cudaEventDisableTiming))
-        return false;
+    acquire->event = sw_gpu.fence(device, stream);
     pthread_t thread;
-    if (cudaEventRecord(acquire->event, stream) || pthread_create(&thread, NULL, await_event, acquire)) {
-        (void)cudaEventDestroy(acquire->event);
-        return false;
-    }
-    pthread_detach(thread);
-    return true;
-}
-
-void sw_async_release_after(sw_acquire *acquire, int device, struct CUstream_st *stream)
-{
-    int previous = 0;
-    (void)sw_gpu_enter(device, &previous);
-    const bool busy = cudaStreamQuery(stream) == cudaErrorNotReady;
-    const bool handed = busy && hand_to_thread(acquire, stream);
-    if (busy && !handed)
-        (void)cudaStreamSynchronize(stream);
-    sw_gpu_leave(previous, busy && !handed ? cudaErrorUnknown : cudaSuccess);
-    if (!handed)
+    if (!acquire->event)
         sw_async_release(acquire, NULL);
+    else if (pthread_create(&thread, NULL, await_event, acquire) == 0)
+        pthread_detach(thread);
+    else
+        await_event(acquire);
 }
-#else
-void sw_async_release_after(sw_acquire *acquire, int device, struct CUstream_st *stream)
-{
-    (void)device;
-    (void)stream;
-    sw_async_release(acquire, NULL);
-}
-#endif

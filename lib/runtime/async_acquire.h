@@ -23,6 +23,6 @@ void sw_async_add(sw_acquire *acquire, sw_queue *queue, bool after_events);
 void sw_async_release(sw_acquire *acquire, sw_failure *failure);
 
 /* Does that once the work now in a stream of `device` has ended, and returns without waiting if it can. */
-void sw_async_release_after(sw_acquire *acquire, int device, struct CUstream_st *stream);
+void sw_async_release_after(sw_acquire *acquire, int device, sw_stream stream);
 
 #endif

@@ -1,7 +1,7 @@
 #include "lib/runtime/dispatch.h"
 
 #include "codelets/base/cache_line.h"
-#include "codelets/batch/group.h"
+#include "codelets/starpu/codelet.h"
 #include "codelets/starpu/observer.h"
 #include "lib/base/closed.h"
 #include "lib/placement/policy.h"
@@ -104,7 +104,8 @@ void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *
     if (sw_current_observer)
         task->submitted = starpu_timing_now();
     struct starpu_task *starpu = starpu_task_create();
-    starpu->cl = job->group ? &sw_group_codelet.starpu : &job->steps->codelet->starpu;
+    starpu->cl = &sw_job_codelet;
+    starpu->name = job->group ? "group" : job->steps->codelet->name;
     starpu->cl_arg = starpu->epilogue_callback_arg = job;
     job->finished = on_finished;
     starpu->priority = queue->priority;
@@ -125,8 +126,8 @@ void sw_task_submit(sw_task *task, sw_queue *queue, const starpu_data_handle_t *
                                  .array_count = job->slot_count,
                                  .deferred = deferred,
                                  .demand = starpu->where == STARPU_CPU || task->after_queue ? SW_SIDE_CPU
-                                           : starpu->where == STARPU_CUDA                   ? SW_SIDE_GPU
-                                                                          : SW_DEMAND_EITHER};
+                                           : starpu->where == sw_gpu_driver.where           ? SW_SIDE_GPU
+                                                                                  : SW_DEMAND_EITHER};
     sw_pending_lock();
     if (task->after_queue && !sw_list_is_empty(&queue->requests)) {
         task->request.sync_task = starpu_task_create();

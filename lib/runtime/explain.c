@@ -1,9 +1,6 @@
 #include "lib/runtime/explain.h"
 
 #include <inttypes.h>
-#ifdef SW_WITH_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
 static uint32_t find_view(const sw_step *step, unsigned flags, int rule)
 {
@@ -115,11 +112,9 @@ static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, co
     }
     if (job->missing.bytes)
         return explain_missing(job, step, names);
-#ifdef SW_WITH_CUDA
     if (job->gpu_error)
-        return sw_failure_create(SW_ERROR_DEVICE, NULL, "%s: CUDA could not launch it: %s", label.text,
-                                 cudaGetErrorString(job->gpu_error));
-#endif
+        return sw_failure_create(SW_ERROR_DEVICE, NULL, "%s: %s could not launch it: %s", label.text,
+                                 sw_gpu.name, sw_gpu.error_text(job->gpu_error));
     if (step->halt != SW_HALT_NONE)
         return sw_explain_halt(step, names, failed->outcome.kept);
     if (failed->outcome.fault[0])

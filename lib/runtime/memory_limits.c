@@ -1,5 +1,6 @@
 #include "lib/runtime/memory_limits.h"
 
+#include "codelets/gpu/driver.h"
 #include "codelets/starpu/disk.h"
 #include "codelets/starpu/workers.h"
 #include "lib/base/error.h"
@@ -109,9 +110,9 @@ sw_status sw_limits_read(const sw_runner_options *options)
 /* StarPU's own default takes no notice of what is in use. */
 static void override_gpu(sw_overrides *overrides, int number, size_t free_bytes)
 {
-    char name[sizeof "STARPU_LIMIT_CUDA_2147483647_MEM" + 1];
-    snprintf(name, sizeof name, "STARPU_LIMIT_CUDA_%d_MEM", number);
-    const int own = starpu_getenv_number_default("STARPU_LIMIT_CUDA_MEM", starpu_getenv_number(name));
+    char name[NAME_MAX];
+    snprintf(name, sizeof name, "%s_%d_MEM", sw_gpu_driver.limit_prefix, number);
+    const int own = starpu_getenv_number_default(sw_gpu_driver.limit_variable, starpu_getenv_number(name));
     const size_t asked = limits.gpu ? limits.gpu / mebibyte : own > 0 ? (size_t)own : SIZE_MAX;
     sw_override_number(overrides, name, sw_min(asked, usable_part(free_bytes) / mebibyte));
 }
@@ -121,7 +122,8 @@ void sw_limits_override(sw_overrides *overrides, int gpu_count, const int *gpu_n
 {
     for (int i = 0; i < gpu_count; i++)
         override_gpu(overrides, gpu_numbers[i], gpu_free_bytes[i]);
-    sw_override(overrides, "STARPU_LIMIT_CUDA_MEM", NULL);
+    if (sw_gpu_driver.limit_variable)
+        sw_override(overrides, sw_gpu_driver.limit_variable, NULL);
     // Without a disk nothing can be evicted from the host, and the budget alone keeps its limit.
     if (limits.host && *limits.folder) {
         sw_override_number(overrides, "STARPU_LIMIT_CPU_MEM", sw_min(limits.host / mebibyte, INT_MAX));

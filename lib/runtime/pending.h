@@ -40,12 +40,12 @@ typedef struct sw_acquire {
     /* By a thread. */
     sw_link in_array;
     uint64_t thread; /* see sw_thread_id() */
-    struct CUstream_st *stream;
+    sw_stream stream;
     bool granted;
     /* As a task. */
     void (*callback)(struct sw_acquire *acquire);
     atomic_int awaited; /* the handle, and perhaps the events that its queue waits for */
-    struct CUevent_st *event;
+    sw_gpu_event event;
 } sw_acquire;
 
 typedef struct sw_marker {

@@ -1,5 +1,6 @@
 #include "lib/runtime/task.h"
 
+#include "codelets/starpu/codelet.h"
 #include "lib/runtime/scratch.h"
 
 enum {

@@ -66,7 +66,7 @@ __attribute__((visibility("default"))) int starpu_task_submit(struct starpu_task
         sw_codelet *codelet = job->steps->codelet;
         if (job->group)
             job->group_methods = &methods;
-        else if (codelet->gpu && codelet->gpu != launch_step && strcmp(task->cl->name, "function") != 0)
+        else if (codelet->gpu && codelet->gpu != launch_step && strcmp(codelet->name, "function") != 0)
             codelet->gpu = launch_step; // a user's own CUDA function is called as it is
     }
     static int (*_Atomic submit)(struct starpu_task *);

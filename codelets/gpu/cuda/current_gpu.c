@@ -28,25 +28,29 @@ static bool is_open(int number)
            get_state(device, &flags, &active) == CUDA_SUCCESS && active;
 }
 
-cudaError_t sw_gpu_enter_any(int *previous)
+cudaError_t sw_cuda_enter(int device, int *previous)
 {
-    *previous = 0;
-    int count = 0;
+    *previous = device == SW_ANY_GPU ? 0 : device;
+    if (device == SW_CURRENT_GPU)
+        return cudaSuccess;
     (void)cudaGetDevice(previous);
+    if (device != SW_ANY_GPU)
+        return cudaSetDevice(device);
+    int count = 0;
     if (is_open(*previous) || cudaGetDeviceCount(&count) != cudaSuccess)
         return cudaSuccess;
-    for (int device = 0; device < count; device++)
-        if (is_open(device))
-            return cudaSetDevice(device);
+    for (int other = 0; other < count; other++)
+        if (is_open(other))
+            return cudaSetDevice(other);
     return cudaSuccess;
 }
 
-void sw_gpu_leave(int previous, cudaError_t outcome)
+sw_gpu_error sw_cuda_leave(int previous, cudaError_t outcome)
 {
     int current = previous;
-    (void)cudaGetDevice(&current);
+    if (previous != SW_CURRENT_GPU)
+        (void)cudaGetDevice(&current);
     if (current != previous && is_open(previous))
         (void)cudaSetDevice(previous);
-    if (outcome != cudaSuccess)
-        (void)cudaGetLastError();
+    return sw_cuda_checked(outcome);
 }

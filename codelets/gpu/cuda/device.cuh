@@ -10,6 +10,7 @@
 #define SW_GPU_CUDA_DEVICE_CUH
 
 #include "codelets/base/step.h"
+#include "codelets/gpu/warp.cuh"
 
 #define SW_STEP_PARAMETER const __grid_constant__ sw_step_ref
 

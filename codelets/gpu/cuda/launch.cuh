@@ -7,6 +7,14 @@
 
 #include <cuda_runtime.h>
 
+static inline cudaStream_t sw_cuda_stream(const sw_launch *launch)
+{
+    return static_cast<cudaStream_t>(launch->stream);
+}
+
+/* For `launch->error`, if no launch can hold a step. */
+constexpr int sw_too_large_to_launch = cudaErrorInvalidConfiguration;
+
 /* Launches a kernel that begins with sw_follow_previous_kernel(). */
 template <class... Parameters, class... Arguments>
 static void sw_launch_follower(const sw_launch *launch, void (*kernel)(Parameters...), unsigned blocks,
@@ -20,7 +28,8 @@ static void sw_launch_follower(const sw_launch *launch, void (*kernel)(Parameter
     early.val.programmaticStreamSerializationAllowed = 1;
     const bool overlaps = launch->overlaps && cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess &&
                           compiled.ptxVersion >= first_to_wait;
-    const cudaLaunchConfig_t shape = {blocks, threads, shared_bytes, launch->stream, &early, overlaps};
+    const cudaLaunchConfig_t shape = {blocks, threads, shared_bytes, sw_cuda_stream(launch),
+                                      &early, overlaps};
     cudaLaunchKernelEx(&shape, kernel, arguments...);
 }
 
@@ -47,8 +56,24 @@ static inline void sw_launch_clear(sw_launch *launch, void *scratch, size_t byte
         *launch->clearing = {static_cast<uint32_t *>(scratch), bytes / sizeof(uint32_t)};
         launch->clearing = nullptr;
     } else {
-        cudaMemsetAsync(scratch, 0, bytes, launch->stream);
+        cudaMemsetAsync(scratch, 0, bytes, sw_cuda_stream(launch));
     }
+}
+
+static inline void sw_launch_copy(const sw_launch *launch, void *dst, const void *src, size_t bytes)
+{
+    cudaMemcpyAsync(dst, src, bytes, cudaMemcpyDefault, sw_cuda_stream(launch));
+}
+
+/* The most shared memory that a block may have, once sw_allow_shared_bytes() has asked for it. */
+static inline void sw_get_most_shared_bytes(const sw_launch *launch, int *bytes)
+{
+    cudaDeviceGetAttribute(bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, launch->device);
+}
+
+template <class Kernel> static void sw_allow_shared_bytes(Kernel kernel, int bytes)
+{
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
 }
 
 /* Calls `visit` with a value of the widest word, up to 16 bytes, that divides `bits`. Pass the bitwise OR

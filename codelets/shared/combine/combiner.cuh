@@ -2,6 +2,7 @@
 #ifndef SW_COMBINE_COMBINER_CUH
 #define SW_COMBINE_COMBINER_CUH
 
+#include "codelets/gpu/warp.cuh"
 #include "codelets/shared/combine/combiner.h"
 
 #include <cstring>
@@ -9,9 +10,6 @@
 
 namespace sw_combine
 {
-
-constexpr unsigned lanes = 32;
-constexpr unsigned all_lanes = 0xFFFFFFFF;
 
 template <class T> using in_register = std::conditional_t<sizeof(T) < sizeof(uint32_t), uint32_t, T>;
 

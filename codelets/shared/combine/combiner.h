@@ -40,7 +40,7 @@ SW_INLINE sw_combiner sw_combiner_of_results(const sw_combiner *combiner)
 /* Processors disagree on the sign and payload of a computed NaN, so all become one. */
 #define SW_SETTLE_NAN(type, value) ((value) == (value) ? (value) : (type)__builtin_nanf(""))
 
-#ifndef __CUDACC__
+#ifndef SW_DEVICE_COMPILER
 /* X(name, kind, scalar type, size class) for every combiner but the tallies. */
 #define SW_EACH_COMBINER(X)                                                                                  \
     X(add_8, SW_ADD_INTEGERS, uint8_t, 0)                                                                    \

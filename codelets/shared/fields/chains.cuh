@@ -48,14 +48,14 @@ struct chains {
         for (int first = (count - 1) / warpSize * warpSize; first >= 0; first -= warpSize) {
             const unsigned position = first + lane;
             const unsigned mine = position < count ? name[position] : end;
-            const unsigned peers = __match_any_sync(UINT32_MAX, mine);
+            const unsigned peers = sw_match_any(mine);
             const unsigned later = peers >> lane >> 1;
             if (mine != end)
                 next[position] = later ? position + __ffs(later) : head[mine];
-            __syncwarp();
+            sw_sync_warp();
             if (mine != end && lane + 1 == __ffs(peers))
                 head[mine] = position;
-            __syncwarp();
+            sw_sync_warp();
         }
     }
 

@@ -43,10 +43,10 @@ static inline uint64_t blocks_for(const sw_step *step, const sw_launch *launch, 
 /* For a whole warp. Gives every lane the lowest of their positions, and says whether this lane reports it. */
 static __device__ __forceinline__ bool is_reporter(uint64_t &position)
 {
-    if (__all_sync(UINT32_MAX, position == no_fault))
+    if (sw_vote_all(position == no_fault))
         return false;
     for (int distance = 1; distance < warpSize; distance *= 2)
-        position = sw_min(position, __shfl_xor_sync(UINT32_MAX, position, distance));
+        position = sw_min(position, sw_shuffle_xor(position, distance));
     return threadIdx.x % warpSize == 0;
 }
 

@@ -43,7 +43,7 @@ SW_INLINE bool sw_list_is_unique(const sw_step *step)
     return sw_views(step)->facts & SW_FACT_UNIQUE;
 }
 
-#ifndef __CUDACC__
+#ifndef SW_DEVICE_COMPILER
 /* The step of a plain gather or scatter, for one operation to run another's CPU kernel. */
 typedef struct sw_inner_step {
     sw_step step;

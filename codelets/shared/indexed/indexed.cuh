@@ -49,10 +49,10 @@ template <class Word> struct layout {
 /* One lane reports the lowest position of those that are here together. */
 inline __device__ __noinline__ void report(const sw_step *step, uint32_t first, uint64_t position)
 {
-    const unsigned together = __activemask();
+    const unsigned together = sw_active_lanes();
     for (unsigned others = together; others; others &= others - 1)
-        position = sw_min(
-            position, __shfl_sync(together, static_cast<unsigned long long>(position), __ffs(others) - 1));
+        position = sw_min(position,
+                          sw_shuffle(static_cast<unsigned long long>(position), __ffs(others) - 1, together));
     if (threadIdx.x % warpSize != __ffs(together) - 1)
         return;
     const sw_index_list list = sw_index_list_of(step);

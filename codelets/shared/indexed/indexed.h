@@ -62,7 +62,7 @@ SW_INLINE bool sw_target_exists(const sw_step *step, uint32_t first, sw_target t
            target.index < sw_index_limit(views, views[first + target.array].length);
 }
 
-#ifndef __CUDACC__
+#ifndef SW_DEVICE_COMPILER
 
 /* The least and greatest of some loaded indexes, and whether they strictly ascend. */
 typedef struct sw_index_span {

@@ -17,7 +17,7 @@ SW_INLINE int64_t sw_bound_length(const sw_view *view, uint64_t count)
     return (int64_t)(view->rule == SW_RULE_SET ? count : view->length);
 }
 
-#ifndef __CUDACC__
+#ifndef SW_DEVICE_COMPILER
 #include <starweave/kernel_macros.h>
 
 /* Fills in what the kernel's host function takes. kernel_macros.h has the type of that function for each

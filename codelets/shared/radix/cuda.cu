@@ -76,7 +76,7 @@ bool fits(const sweeper &shape, const sw_launch *launch)
 {
     int shared_bytes = least_shared_bytes;
     if (shape.shared_bytes > least_shared_bytes)
-        cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, launch->device);
+        sw_get_most_shared_bytes(launch, &shared_bytes);
     return shape.shared_bytes <= static_cast<unsigned>(shared_bytes);
 }
 
@@ -173,7 +173,7 @@ void sw_radix_sort_gpu(const sw_radix_sort *sort, void *scratch, sw_launch *laun
     const uint64_t tiles = sw_divide_up(sort->count, shape.tile_size);
     if (tiles > 1)
         find_totals(sort, tiles, totals, launch);
-    cudaFuncSetAttribute(shape.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes);
+    sw_allow_shared_bytes(shape.kernel, shape.shared_bytes);
     const sw_records spare =
         sw_records_in(static_cast<char *>(scratch) + table_room(sort), &format, sort->count);
     const bool plain = sw_ranking_is_plain(&format.ranking);

@@ -18,8 +18,6 @@
 namespace sw_radix
 {
 
-constexpr unsigned lanes = 32;
-
 struct no_payload {
 };
 
@@ -105,7 +103,7 @@ static __device__ __forceinline__ unsigned peers_of(unsigned digit)
 
 template <class Key, class Payload, unsigned threads, unsigned items> struct tile {
     static constexpr unsigned size = threads * items;
-    static constexpr unsigned warps = threads / lanes;
+    static constexpr unsigned warps = threads / sw_warp_size;
     static constexpr bool has_payloads = !std::is_same_v<Payload, no_payload>;
     template <class T> using scanner = cub::BlockScan<T, threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
@@ -126,7 +124,7 @@ template <class Key, class Payload, unsigned threads, unsigned items> struct til
     /* The first of the thread's records, which are a warp apart. */
     static __device__ unsigned own()
     {
-        return threadIdx.x / lanes * (lanes * items) + threadIdx.x % lanes;
+        return threadIdx.x / sw_warp_size * (sw_warp_size * items) + threadIdx.x % sw_warp_size;
     }
 
     static __device__ bool has_digit()
@@ -140,11 +138,11 @@ template <class Key, class Payload, unsigned threads, unsigned items> struct til
         if (present == size) {
 #pragma unroll
             for (unsigned i = 0; i < items; i++)
-                held[i] = first[i * lanes];
+                held[i] = first[i * sw_warp_size];
         } else {
 #pragma unroll
             for (unsigned i = 0; i < items; i++)
-                held[i] = own() + i * lanes < present ? first[i * lanes] : absent;
+                held[i] = own() + i * sw_warp_size < present ? first[i * sw_warp_size] : absent;
         }
     }
 
@@ -167,17 +165,17 @@ template <class Key, class Payload, unsigned threads, unsigned items> struct til
         } else {
 #pragma unroll
             for (unsigned i = 0; i < items; i++)
-                payloads[i] = Payload{blockIdx.x} * size + own() + i * lanes + pass.base;
+                payloads[i] = Payload{blockIdx.x} * size + own() + i * sw_warp_size + pass.base;
         }
     }
 
     __device__ void count_in_warps(const Key (&keys)[items]) const
     {
-        uint32_t *counts = shared.places[threadIdx.x / lanes];
+        uint32_t *counts = shared.places[threadIdx.x / sw_warp_size];
 #pragma unroll
-        for (unsigned digit = 0; digit < SW_DIGIT_VALUES; digit += lanes)
-            counts[digit + threadIdx.x % lanes] = 0;
-        __syncwarp();
+        for (unsigned digit = 0; digit < SW_DIGIT_VALUES; digit += sw_warp_size)
+            counts[digit + threadIdx.x % sw_warp_size] = 0;
+        sw_sync_warp();
 #pragma unroll
         for (unsigned i = 0; i < items; i++)
             atomicAdd(&counts[digit_of(keys[i], pass.number)], 1);
@@ -214,20 +212,20 @@ template <class Key, class Payload, unsigned threads, unsigned items> struct til
 
     __device__ void stage(const Key (&keys)[items], const Payload (&payloads)[items]) const
     {
-        uint32_t *places = shared.places[threadIdx.x / lanes];
-        const unsigned lower_lanes = (1U << threadIdx.x % lanes) - 1;
+        uint32_t *places = shared.places[threadIdx.x / sw_warp_size];
+        const unsigned lower_lanes = (1U << threadIdx.x % sw_warp_size) - 1;
         // Unless this looks new, the compiler keeps every digit from the counting, and runs out of registers.
-        const unsigned number = __shfl_sync(UINT32_MAX, pass.number, 0);
+        const unsigned number = sw_shuffle(pass.number, 0);
 #pragma unroll
         for (unsigned i = 0; i < items; i++) {
             const unsigned digit = digit_of(keys[i], number);
             const unsigned peers = peers_of(digit);
             const unsigned ahead = __popc(peers & lower_lanes);
-            const unsigned last_peer = lanes - 1 - __clz(peers);
+            const unsigned last_peer = sw_warp_size - 1 - __clz(peers);
             uint32_t first = 0;
-            if (threadIdx.x % lanes == last_peer)
+            if (threadIdx.x % sw_warp_size == last_peer)
                 first = atomicAdd(&places[digit], ahead + 1);
-            const uint32_t place = __shfl_sync(UINT32_MAX, first, last_peer) + ahead;
+            const uint32_t place = sw_shuffle(first, last_peer) + ahead;
             shared.keys[place] = keys[i];
             if constexpr (has_payloads)
                 shared.payloads[place] = payloads[i];
@@ -291,7 +289,7 @@ template <class Key, class Payload, unsigned threads, unsigned items> struct til
 
 /* It needs a Tile::storage of dynamic shared memory. */
 template <class Tile, unsigned blocks_per_multiprocessor>
-__global__ void SW_LAUNCH_BOUNDS(Tile::warps *lanes, blocks_per_multiprocessor)
+__global__ void SW_LAUNCH_BOUNDS(Tile::warps *sw_warp_size, blocks_per_multiprocessor)
     sweep_digit(SW_STEP_PARAMETER ref, const __grid_constant__ sweep pass)
 {
     extern __shared__ uint4 memory[];

@@ -7,36 +7,10 @@
 #define STARWEAVE_MEMORY_H
 
 #include <starweave/array.h>
+#include <starweave/device_types.h>
 #include <starweave/queue.h>
 
 SW_BEGIN_DECLS
-
-/** A place is a GPU's number, or this for the host. */
-#define SW_HOST (-1)
-
-/** What a pointer points into. */
-typedef enum sw_memory_kind {
-    SW_MEMORY_HOST = 0, /**< Plain, pageable host memory. */
-    SW_MEMORY_PINNED,   /**< Page-locked host memory, which GPUs copy fastest and can use in place. */
-    SW_MEMORY_DEVICE,   /**< One GPU's memory, which the host cannot touch. */
-    SW_MEMORY_MANAGED   /**< CUDA's managed memory, whose pages move to whoever touches them. */
-} sw_memory_kind;
-
-/** What CUDA is told of a range of managed memory. */
-typedef enum sw_advice {
-    SW_ADVICE_MOSTLY_READ = 1, /**< Each reader keeps its own copy. The place is ignored. */
-    SW_ADVICE_PREFERRED_PLACE, /**< The pages stay at the place if they can. */
-    SW_ADVICE_ACCESSED_BY      /**< The place reaches the pages where they are, without a fault. */
-} sw_advice;
-
-/** What is known of a pointer. */
-typedef struct sw_pointer_info {
-    sw_memory_kind kind;
-    int device;           /**< The GPU that device or managed memory was allocated on, or SW_HOST. */
-    void *host_address;   /**< The same byte for host code, or NULL if the host cannot reach it. */
-    void *device_address; /**< The same byte for GPU code, or NULL if no GPU can reach it. */
-    uint64_t reserved[8];
-} sw_pointer_info;
 
 /** Zero in any field means its default. */
 typedef struct sw_wrap_options {

@@ -1,0 +1,68 @@
+#include "codelets/gpu/driver.h"
+
+#include "codelets/gpu/cuda/current_gpu.h"
+
+static sw_stream_transfer *routed;
+
+/* Unless it is told which GPUs to use, StarPU also picks their drivers' cores, which may be a leader's. */
+static void choose(struct starpu_conf *conf, int count, const int *numbers)
+{
+    conf->ncuda = count;
+    conf->use_explicit_workers_cuda_gpuid = 1;
+    for (int i = 0; i < count; i++)
+        conf->workers_cuda_gpuid[i] = numbers[i];
+}
+
+static void implement(struct starpu_codelet *codelet, starpu_cpu_func_t launch)
+{
+    codelet->cuda_funcs[0] = launch;
+    codelet->cuda_flags[0] = STARPU_CUDA_ASYNC;
+}
+
+static int on_stream(void *source, unsigned from, void *destination, unsigned to, cudaStream_t stream)
+{
+    return routed(source, from, destination, to, stream);
+}
+
+static void route_transfers(struct starpu_data_copy_methods *methods, sw_stream_transfer *transfer)
+{
+    routed = transfer;
+    methods->ram_to_cuda_async = methods->cuda_to_ram_async = methods->cuda_to_cuda_async = on_stream;
+}
+
+static sw_stream local_stream(void)
+{
+    return starpu_cuda_get_local_stream();
+}
+
+static int copy(void *src, unsigned from, void *dst, unsigned to, size_t bytes, sw_stream stream)
+{
+    return starpu_cuda_copy_async_sync(src, from, dst, to, bytes, stream, cudaMemcpyDefault);
+}
+
+static void release(unsigned node, uintptr_t data, size_t bytes)
+{
+    int previous = 0;
+    const cudaError_t error = sw_cuda_enter(starpu_memory_node_get_devid(node), &previous);
+    struct cudaPointerAttributes found;
+    if (cudaPointerGetAttributes(&found, (void *)data) == cudaSuccess && found.type == cudaMemoryTypeHost)
+        (void)cudaFreeHost((void *)data);
+    else
+        starpu_free_on_node_flags(node, data, bytes, 0);
+    sw_cuda_leave(previous, error);
+}
+
+const sw_gpu_driver_calls sw_gpu_driver = {.worker = STARPU_CUDA_WORKER,
+                                           .memory = STARPU_CUDA_RAM,
+                                           .where = STARPU_CUDA,
+                                           .most_devices = STARPU_MAXCUDADEVS,
+                                           .count_variable = "STARPU_NCUDA",
+                                           .list_variable = "STARPU_WORKERS_CUDAID",
+                                           .limit_variable = "STARPU_LIMIT_CUDA_MEM",
+                                           .limit_prefix = "STARPU_LIMIT_CUDA",
+                                           .choose = choose,
+                                           .implement = implement,
+                                           .route_transfers = route_transfers,
+                                           .stream = local_stream,
+                                           .copy = copy,
+                                           .free = release};

@@ -1,0 +1,87 @@
+#include "codelets/gpu/cuda/current_gpu.h"
+
+/* CUDA 13's calls on a capture's dependencies also take data for the edges. */
+#if CUDART_VERSION >= 13000
+#define EDGES(nodes) nodes, NULL
+#else
+#define EDGES(nodes) nodes
+#endif
+
+enum {
+    FIRST_CAPABILITY_TO_OVERLAP = 90
+};
+
+static bool overlaps(int device)
+{
+    return sw_gpu.capability(device) >= FIRST_CAPABILITY_TO_OVERLAP;
+}
+
+/* A stream of its own, in the relaxed mode, leaves the application's CUDA calls undisturbed meanwhile. */
+static sw_gpu_error begin(sw_stream *stream)
+{
+    cudaStream_t made = NULL;
+    cudaError_t error = cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking);
+    if (!error && (error = cudaStreamBeginCapture(made, cudaStreamCaptureModeRelaxed)))
+        cudaStreamDestroy(made);
+    *stream = made;
+    return sw_cuda_checked(error);
+}
+
+static sw_gpu_error follow(sw_stream stream, sw_gpu_graph_node *nodes, size_t count)
+{
+    return sw_cuda_checked(cudaStreamUpdateCaptureDependencies(stream, EDGES((cudaGraphNode_t *)nodes), count,
+                                                               cudaStreamSetCaptureDependencies));
+}
+
+static sw_gpu_error tail(sw_stream stream, sw_gpu_graph_node *node)
+{
+    enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = NULL;
+    const cudaGraphNode_t *nodes = NULL;
+    size_t count = 0;
+    cudaError_t error = cudaStreamGetCaptureInfo(stream, &status, NULL, &graph, EDGES(&nodes), &count);
+    cudaGraphNode_t joined = count == 1 ? nodes[0] : NULL;
+    if (count != 1 && !error)
+        error = cudaGraphAddEmptyNode(&joined, graph, nodes, count);
+    *node = joined;
+    return sw_cuda_checked(error);
+}
+
+static void destroy(sw_gpu_graph graph)
+{
+    cudaGraphExecDestroy(graph);
+}
+
+/* Moved buffers change only the nodes' parameters, and updating those is much quicker than a new graph. */
+static cudaError_t instantiate(sw_gpu_graph *graph, cudaGraph_t captured)
+{
+    cudaGraphExecUpdateResultInfo result;
+    if (*graph && !sw_cuda_checked(cudaGraphExecUpdate(*graph, captured, &result)))
+        return cudaSuccess;
+    if (*graph)
+        destroy(*graph);
+    cudaGraphExec_t made = NULL;
+    const cudaError_t error = cudaGraphInstantiate(&made, captured, 0);
+    *graph = made;
+    return error;
+}
+
+static sw_gpu_error end(sw_stream stream, sw_gpu_graph *graph)
+{
+    cudaGraph_t captured = NULL;
+    cudaError_t error = cudaStreamEndCapture(stream, &captured);
+    if (!error && graph)
+        error = instantiate(graph, captured);
+    if (captured)
+        cudaGraphDestroy(captured);
+    cudaStreamDestroy(stream);
+    (void)cudaGetLastError();
+    return (sw_gpu_error)error;
+}
+
+static sw_gpu_error launch(sw_gpu_graph graph, sw_stream stream)
+{
+    return sw_cuda_checked(cudaGraphLaunch(graph, stream));
+}
+
+const sw_gpu_graph_calls sw_gpu_graphs = {overlaps, begin, follow, tail, end, launch, destroy};

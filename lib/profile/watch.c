@@ -2,14 +2,16 @@
 
 #include "codelets/base/clock.h"
 #include "codelets/base/fp_environment.h"
+#include "codelets/gpu/gpu.h"
 #include "codelets/starpu/observer.h"
-#include "lib/profile/stopwatch.h"
 
 #include <math.h>
 
 typedef struct transfer {
     sw_transfer_report report;
-    sw_stopwatch stopwatch;
+    sw_stream stream; /* NULL unless the GPU is timing it, between these events */
+    sw_gpu_event start;
+    sw_gpu_event end;
     struct transfer *next;
 } transfer;
 
@@ -129,16 +131,21 @@ static void message_ended(const sw_contents *contents, bool sent, size_t bytes, 
 static void finish_transfer(transfer *ended)
 {
     report_transfer(&ended->report);
-    sw_stopwatch_free(&ended->stopwatch);
+    if (ended->start)
+        sw_gpu.destroy_event(ended->start);
+    if (ended->end)
+        sw_gpu.destroy_event(ended->end);
     free(ended);
 }
 
 /* The GPU gives a transfer's duration. It began when it was issued, or else when the one ahead ended. */
 static void collect(route *way, bool waits)
 {
-    int64_t duration = 0;
-    while (way->first && sw_stopwatch_read(&way->first->stopwatch, waits, &duration)) {
+    while (way->first && (waits || !sw_gpu.is_pending(way->first->end))) {
         transfer *ended = way->first;
+        if (waits)
+            sw_gpu.await(ended->end);
+        const int64_t duration = sw_gpu.nanoseconds(ended->start, ended->end);
         way->first = ended->next;
         in_flight_count--;
         sw_interval *span = &ended->report.span;
@@ -172,9 +179,11 @@ static void *transfer_begins(const sw_contents *contents, unsigned from, unsigne
                                    .array = array->id,
                                    .wrapped = array->wrapped,
                                    .goes_home = (int)to == array->home}};
-    sw_stopwatch_create(&begun->stopwatch, stream);
+    const bool has_events =
+        stream && !sw_gpu.create_timed_event(&begun->start) && !sw_gpu.create_timed_event(&begun->end);
     begun->report.span.start = sw_clock_nanoseconds();
-    sw_stopwatch_start(&begun->stopwatch);
+    if (has_events && !sw_gpu.record(begun->start, stream))
+        begun->stream = stream;
     return begun;
 }
 
@@ -186,7 +195,7 @@ static void transfer_issued(void *token, bool in_flight)
     if (!issued)
         return;
     issued->report.span.end = sw_clock_nanoseconds();
-    const bool timed_by_gpu = in_flight && sw_stopwatch_stop(&issued->stopwatch);
+    const bool timed_by_gpu = in_flight && issued->stream && !sw_gpu.record(issued->end, issued->stream);
     pthread_mutex_lock(&lock);
     if (timed_by_gpu && attached) {
         route *way = &routes[issued->report.from][issued->report.to];

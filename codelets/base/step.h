@@ -25,8 +25,8 @@ typedef unsigned long uintptr_t;
 #define SW_INLINE static inline
 #endif
 
-/* How an array's live length relates to the step's `count`. plan.h applies these, at submission where the
- * lengths are known and again before the step runs, so no kernel checks or sets a length itself. */
+/* How an array's live length relates to the step's `count`. length_rules.h applies these at submission,
+ * where the lengths are known, and again before the step runs, so no kernel checks or sets a length. */
 typedef enum sw_rule {
     SW_RULE_ANY,      /* no relation; the length is kept */
     SW_RULE_COUNT,    /* this length is the count; at most one view has it, else the count is fixed */

@@ -10,6 +10,8 @@
 
 #include "codelets/base/step.h"
 
+#include <starweave/types.h>
+
 /* The vendor's own handle, as users' functions get it. */
 typedef void *sw_stream;
 

@@ -29,16 +29,12 @@ typedef struct sw_late_steps {
     uint32_t offsets[SW_MOST_PLANNED_TOGETHER];
 } sw_late_steps;
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 /* These launch kernels. Sizes and offsets are multiples of 16. */
 void sw_group_copy_table(void *dst, const void *src, size_t bytes, const sw_clearing *clearings,
                          size_t clearing_count, const sw_launch *launch);
 void sw_group_plan_late(char *table, const sw_late_steps *steps, const sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -5,16 +5,12 @@
 #include "codelets/base/launch.h"
 #include "codelets/base/team.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 extern struct sw_codelet sw_copy_codelet;
 
 void sw_copy_cpu(const sw_step *step, sw_team *team);
 void sw_copy_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

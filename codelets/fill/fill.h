@@ -5,9 +5,7 @@
 #include "codelets/base/launch.h"
 #include "codelets/base/team.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 extern struct sw_codelet sw_fill_codelet;
 
@@ -40,7 +38,5 @@ SW_INLINE const char *sw_fill_item(const sw_step *step)
 void sw_fill_cpu(const sw_step *step, sw_team *team);
 void sw_fill_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -6,9 +6,7 @@
 #include "codelets/base/team.h"
 #include "codelets/filter/layout.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 extern struct sw_codelet sw_filter_codelet;
 extern struct sw_codelet sw_filter_indexes_codelet;
@@ -25,7 +23,5 @@ void sw_filter_gpu(const sw_step *step, sw_launch *launch);
 size_t sw_filter_cpu_scratch(const sw_step *step, int threads);
 size_t sw_filter_gpu_scratch(const sw_step *step);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

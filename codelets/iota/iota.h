@@ -6,9 +6,7 @@
 #include "codelets/base/launch.h"
 #include "codelets/base/team.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 typedef struct sw_progression {
     /* Offsets among the values, or 0 for the defaults: the index base, and 1. */
@@ -27,7 +25,5 @@ extern struct sw_codelet sw_iota_codelet;
 void sw_iota_cpu(const sw_step *step, sw_team *team);
 void sw_iota_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -4,16 +4,12 @@
 
 #include "codelets/shared/fields/fields.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 extern struct sw_codelet sw_pack_codelet;
 
 void sw_pack_cpu(const sw_step *step, sw_team *team);
 void sw_pack_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -6,9 +6,7 @@
 #include "codelets/base/team.h"
 #include "codelets/shared/combine/combiner.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 typedef struct sw_scan {
     sw_combiner combiner;
@@ -21,7 +19,5 @@ size_t sw_scan_gpu_scratch(const sw_step *step);
 void sw_scan_cpu(const sw_step *step, sw_team *team);
 void sw_scan_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

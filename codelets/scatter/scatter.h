@@ -6,9 +6,7 @@
 #include "codelets/base/launch.h"
 #include "codelets/base/team.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 extern struct sw_codelet sw_scatter_codelet;
 
@@ -17,7 +15,5 @@ size_t sw_scatter_gpu_scratch(const sw_step *step);
 void sw_scatter_cpu(const sw_step *step, sw_team *team);
 void sw_scatter_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -5,9 +5,7 @@
 
 #include "codelets/shared/radix/radix.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 typedef enum sw_sort_kind {
     SW_SORT_KEYS,
@@ -41,7 +39,5 @@ extern struct sw_codelet sw_sort_codelet;
 void sw_sort_cpu(const sw_step *step, sw_team *team);
 void sw_sort_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

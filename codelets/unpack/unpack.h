@@ -5,9 +5,7 @@
 
 #include "codelets/shared/fields/fields.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 extern struct sw_codelet sw_unpack_codelet;
 
@@ -16,7 +14,5 @@ size_t sw_unpack_gpu_scratch(const sw_step *step);
 void sw_unpack_cpu(const sw_step *step, sw_team *team);
 void sw_unpack_gpu(const sw_step *step, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -4,14 +4,10 @@
 
 #include <stdbool.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 /* Whether the kernels run on a GPU of this compute capability, such as 90. */
 bool sw_kernels_run_on(int capability);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -21,16 +21,12 @@ typedef struct sw_series {
     sw_series_step steps[SW_SERIES_MOST_STEPS];
 } sw_series;
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 /* Adds a step that is being captured, unless it is too large or of another kind, or the series is full. */
 bool sw_series_add(sw_series *series, const sw_step *step, sw_direction direction, const sw_step *resident);
 
 void sw_series_launch(const sw_series *series, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -7,9 +7,7 @@
 #include "codelets/base/team.h"
 #include "codelets/shared/combine/ranking.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+SW_BEGIN_DECLS
 
 enum {
     SW_DIGIT_BITS = 8,
@@ -69,7 +67,5 @@ size_t sw_radix_gpu_scratch(const sw_radix_sort *sort);
 void sw_radix_sort_cpu(const sw_radix_sort *sort, void *scratch, sw_team *team);
 void sw_radix_sort_gpu(const sw_radix_sort *sort, void *scratch, sw_launch *launch);
 
-#ifdef __cplusplus
-}
-#endif
+SW_END_DECLS
 #endif

@@ -1,4 +1,4 @@
-/* A group as one GPU worker has captured it. */
+/* Launching a group on a GPU. Each worker captures its own instance of it. */
 #ifndef SW_BATCH_CAPTURE_H
 #define SW_BATCH_CAPTURE_H
 
@@ -22,5 +22,9 @@ typedef struct sw_instance {
 /* Captures the job's steps, whose views are planned, and makes `instance->graph` from them. Where the
  * back end has no graphs, it launches them instead. */
 sw_gpu_error sw_instance_capture(sw_instance *instance, sw_job *job, char *scratch);
+
+extern const sw_group_methods sw_instance_methods;
+
+void sw_instance_destroy(sw_instance *instance);
 
 #endif

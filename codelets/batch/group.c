@@ -1,6 +1,6 @@
 #include "codelets/batch/group.h"
 
-#include "codelets/batch/instance.h"
+#include "codelets/batch/capture.h"
 #include "codelets/starpu/waves.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Launching a group on a GPU: planning its table, and keeping its graph up to date. */
-#include "codelets/batch/instance.h"
+#include "codelets/batch/capture.h"
 
 enum {
     TABLE_ALIGNMENT = 16

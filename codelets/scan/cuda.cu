@@ -5,7 +5,6 @@
  *
  * As in CUB's scan, a block waits only for blocks with lower numbers, which GPUs start first. */
 #include "codelets/gpu/cuda/launch.cuh"
-#include "codelets/gpu/cuda/launch_bounds.cuh"
 #include "codelets/scan/scan.h"
 #include "codelets/shared/combine/combiner.cuh"
 

@@ -1,6 +1,35 @@
-#include "codelets/starpu/codelet.h"
-
+/* The one StarPU codelet, and the costs that it gives StarPU's schedulers. */
 #include "codelets/starpu/job.h"
+
+/* StarPU's own time per task, in microseconds. */
+static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 7, [SW_SIDE_GPU] = 6};
+
+double sw_job_expected_time(const sw_job *job, sw_side side)
+{
+    return task_overhead[side] +
+           (1 + job->extra_rounds) *
+               sw_model_predict(job->model, side, sw_placement_threads(&job->placement), job->work[side]);
+}
+
+double sw_job_best_case(const sw_job *job, sw_side side)
+{
+    return task_overhead[side] +
+           (1 + job->extra_rounds) *
+               sw_model_best_case(job->model, side, sw_placement_threads(&job->placement), job->work[side]);
+}
+
+static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned implementation)
+{
+    (void)implementation;
+    const sw_job *job = task->cl_arg;
+    const sw_side side = arch->devices[0].type == sw_gpu_driver.worker ? SW_SIDE_GPU : SW_SIDE_CPU;
+    return sw_job_expected_time(job, side) + job->bias[side];
+}
+
+/* A function per architecture needs no calibration and no model files, and is the one kind that every
+ * built-in scheduler accepts. */
+static struct starpu_perfmodel perfmodel = {
+    .type = STARPU_PER_ARCH, .arch_cost_function = cost, .symbol = "starweave"};
 
 /* StarPU reads a codelet's memory node for each of a task's buffers, even where it names none, and so past
  * the end of the eight that it has room for. These zeros stand in. */
@@ -17,7 +46,7 @@ struct starpu_codelet sw_job_codelet = {.name = "starweave",
                                         .can_execute = can_run,
                                         .nbuffers = STARPU_VARIABLE_NBUFFERS,
                                         .dyn_nodes = unnamed_nodes,
-                                        .model = &sw_perfmodel};
+                                        .model = &perfmodel};
 
 void sw_job_codelet_setup(void)
 {

@@ -117,7 +117,14 @@ char *sw_job_enter(sw_job *job, int worker, void *buffers[]);
 /* What StarPU calls. */
 void sw_job_run_cpu(void *buffers[], void *argument);
 void sw_job_launch_gpu(void *buffers[], void *argument);
-extern struct starpu_perfmodel sw_perfmodel;
+
+enum {
+    SW_MOST_BUFFERS = 1 << 20
+};
+
+/* The one StarPU codelet, whose tasks have their job as their argument. Set it up before any is submitted. */
+extern struct starpu_codelet sw_job_codelet;
+void sw_job_codelet_setup(void);
 
 /* Runs a job on the calling thread, which is that CPU worker or a host callback's. */
 void sw_job_run_on_host(sw_job *job, int worker, void *buffers[]);

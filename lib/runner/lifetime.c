@@ -2,9 +2,7 @@
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/isa.h"
-#include "codelets/starpu/buffer.h"
-#include "codelets/starpu/codelet.h"
-#include "codelets/starpu/workers.h"
+#include "codelets/starpu/job.h"
 #include "lib/base/c_locale.h"
 #include "lib/base/closed.h"
 #include "lib/base/error.h"

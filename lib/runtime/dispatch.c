@@ -1,7 +1,6 @@
 #include "lib/runtime/dispatch.h"
 
 #include "codelets/base/cache_line.h"
-#include "codelets/starpu/codelet.h"
 #include "codelets/starpu/observer.h"
 #include "lib/base/closed.h"
 #include "lib/placement/policy.h"

@@ -1,6 +1,5 @@
 #include "lib/runtime/task.h"
 
-#include "codelets/starpu/codelet.h"
 #include "lib/runtime/scratch.h"
 
 enum {

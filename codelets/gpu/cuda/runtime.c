@@ -1,5 +1,4 @@
 /* Devices, memory, streams and events, through CUDA's runtime. */
-#include "codelets/gpu/cuda/architectures.h"
 #include "codelets/gpu/cuda/current_gpu.h"
 
 #include <nvtx3/nvToolsExt.h>

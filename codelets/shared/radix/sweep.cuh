@@ -8,8 +8,7 @@
 #ifndef SW_RADIX_SWEEP_CUH
 #define SW_RADIX_SWEEP_CUH
 
-#include "codelets/gpu/cuda/device.cuh"
-#include "codelets/gpu/cuda/launch_bounds.cuh"
+#include "codelets/gpu/cuda/launch.cuh"
 #include "codelets/shared/radix/radix.h"
 
 #include <cub/block/block_scan.cuh>

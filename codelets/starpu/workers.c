@@ -5,6 +5,14 @@
 sw_worker sw_workers[SW_WORKER_SLOTS];
 unsigned sw_worker_count;
 
+const sw_worker *sw_worker_find(sw_side side, int number)
+{
+    for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++)
+        if (worker->usable && worker->side == side && (number < 0 || worker->number == number))
+            return worker;
+    return NULL;
+}
+
 size_t sw_node_memory(unsigned node)
 {
     const starpu_ssize_t limit = starpu_memory_get_total(node);

@@ -42,6 +42,9 @@ static inline sw_side sw_node_side(unsigned node)
     return sw_node_is_gpu(node) ? SW_SIDE_GPU : SW_SIDE_CPU;
 }
 
+/* A usable worker of that team or GPU, or of any for a negative `number`. NULL if there is none. */
+const sw_worker *sw_worker_find(sw_side side, int number);
+
 /* The bytes that StarPU may allocate on a memory node. */
 size_t sw_node_memory(unsigned node);
 

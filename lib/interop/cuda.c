@@ -1,5 +1,4 @@
-#include "codelets/gpu/gpu.h"
-#include "lib/memory/place.h"
+#include "lib/memory/device.h"
 #include "lib/runtime/acquire.h"
 
 #include <starweave/cuda.h>

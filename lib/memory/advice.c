@@ -1,7 +1,6 @@
 /* Prefetch and advice for ranges of managed memory. */
 #include "lib/base/error.h"
 #include "lib/memory/device.h"
-#include "lib/memory/pointer.h"
 
 static sw_status check(const char *function, const void *data, size_t bytes, int place, sw_pointer_info *info)
 {

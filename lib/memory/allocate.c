@@ -1,7 +1,6 @@
 /* Allocating, freeing and copying memory of each kind. */
 #include "lib/base/closed.h"
 #include "lib/memory/device.h"
-#include "lib/memory/pointer.h"
 #include "lib/runtime/array.h"
 
 #include <pthread.h>

@@ -1,5 +1,6 @@
 #include "lib/memory/device.h"
 
+#include "codelets/starpu/workers.h"
 #include "lib/base/error.h"
 
 sw_status sw_device_report(const char *function, sw_gpu_error error)
@@ -19,6 +20,18 @@ sw_status sw_device_check(const char *function, int device)
     if (device < 0 || device >= count)
         return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: there is no GPU %d; this process sees %d", function, device,
                        count);
+    return SW_OK;
+}
+
+sw_status sw_gpu_node(const char *function, int device, unsigned *node)
+{
+    SW_TRY(sw_device_check(function, device));
+    const sw_worker *worker = sw_worker_find(SW_SIDE_GPU, device);
+    if (!worker)
+        return SW_FAIL(SW_ERROR_UNAVAILABLE,
+                       "%s: the runner does not drive GPU %d, which was full or left out when it started",
+                       function, device);
+    *node = worker->node;
     return SW_OK;
 }
 

@@ -1,5 +1,4 @@
-#include "lib/memory/pointer.h"
-
+/* Finding out what kind of memory a range is. */
 #include "lib/base/error.h"
 #include "lib/memory/device.h"
 

@@ -1,13 +1,10 @@
 /* Bringing an array to a place ahead of its use. */
-#include "codelets/gpu/gpu.h"
 #include "lib/base/closed.h"
-#include "lib/memory/place.h"
+#include "lib/memory/device.h"
 #include "lib/runtime/array.h"
 #include "lib/runtime/async_acquire.h"
 #include "lib/runtime/queue.h"
 #include "lib/runtime/wait.h"
-
-#include <starweave/memory.h>
 
 /* StarPU has moved the items by now, unless they are used in place. */
 static void on_acquired(sw_acquire *acquire)

@@ -1,6 +1,5 @@
 /* Making arrays of the caller's memory, of whatever kind. */
-#include "lib/memory/place.h"
-#include "lib/memory/pointer.h"
+#include "lib/memory/device.h"
 #include "lib/runtime/array.h"
 
 static sw_status check_in_place(const char *function, const sw_pointer_info *info)

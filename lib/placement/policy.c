@@ -33,15 +33,6 @@ sw_status sw_policy_parse(const char *name, sw_policy *policy)
     return SW_FAIL(SW_ERROR_ARGUMENT, "unknown policy \"%s\"; use auto, sequential, threads or cuda", name);
 }
 
-static bool has_worker(sw_side side, int number)
-{
-    for (unsigned id = 0; id < sw_worker_count; id++)
-        if (sw_workers[id].usable && sw_workers[id].side == side &&
-            (number < 0 || sw_workers[id].number == number))
-            return true;
-    return false;
-}
-
 static sw_status choose_device(const char *function, const char *device, int number[SW_SIDE_COUNT])
 {
     const sw_side side = strncmp(device, "cpu:", strlen("cpu:")) == 0 ? SW_SIDE_CPU : SW_SIDE_GPU;
@@ -53,7 +44,7 @@ static sw_status choose_device(const char *function, const char *device, int num
         return SW_FAIL(SW_ERROR_ARGUMENT,
                        "%s: unknown device \"%s\"; use cuda:N for a GPU or cpu:N for a team", function,
                        device);
-    if (value > INT_MAX || !has_worker(side, (int)value))
+    if (value > INT_MAX || !sw_worker_find(side, (int)value))
         return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: there is no device %s; this process has %d %s", function,
                        device, side == SW_SIDE_CPU ? sw_the_engine.team_count : sw_the_engine.gpu_count,
                        side == SW_SIDE_CPU ? "CPU teams" : "GPUs");
@@ -66,7 +57,7 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
 {
     if (policy < SW_POLICY_AUTO || policy > SW_POLICY_CUDA)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: unknown policy %d", function, (int)policy);
-    if (policy == SW_POLICY_CUDA && !has_worker(SW_SIDE_GPU, -1))
+    if (policy == SW_POLICY_CUDA && !sw_worker_find(SW_SIDE_GPU, -1))
         return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: policy cuda needs a GPU, but %s", function,
                        sw_the_engine.no_gpu_reason);
     if (device)
@@ -74,8 +65,8 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
 
     const bool sequential = policy == SW_POLICY_SEQUENTIAL;
     *placement = (sw_placement){
-        .allowed = {policy != SW_POLICY_CUDA,
-                    (policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO) && has_worker(SW_SIDE_GPU, -1)},
+        .allowed = {policy != SW_POLICY_CUDA, (policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO) &&
+                                                  sw_worker_find(SW_SIDE_GPU, -1)},
         .number = {sequential && number[SW_SIDE_CPU] < 0 ? 0 : number[SW_SIDE_CPU], number[SW_SIDE_GPU]},
         .threads = sequential};
     return SW_OK;

@@ -167,12 +167,10 @@ sw_status sw_runner_team_size(const sw_runner *runner, int team, int *size)
 {
     SW_REQUIRE(runner);
     SW_REQUIRE(size);
-    for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
-        if (worker->usable && worker->side == SW_SIDE_CPU && worker->number == team) {
-            *size = worker->cores.count;
-            return SW_OK;
-        }
-    }
-    return SW_FAIL(SW_ERROR_ARGUMENT, "%s: there is no team %d; this process has %d", __func__, team,
-                   sw_the_engine.team_count);
+    const sw_worker *worker = team < 0 ? NULL : sw_worker_find(SW_SIDE_CPU, team);
+    if (!worker)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: there is no team %d; this process has %d", __func__, team,
+                       sw_the_engine.team_count);
+    *size = worker->cores.count;
+    return SW_OK;
 }

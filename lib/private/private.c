@@ -2,7 +2,6 @@
 #include "lib/private/private.h"
 
 #include "lib/runner/gpus.h"
-#include "lib/runner/layout.h"
 #include "lib/runtime/pending.h"
 
 sw_status sw_private_list_cores(int *processors, int *count)
@@ -21,7 +20,7 @@ sw_status sw_private_list_cores(int *processors, int *count)
 
 int sw_private_list_gpus(int *gpus)
 {
-    return sw_gpus_wanted() == 0 ? 0 : sw_gpus_list(gpus);
+    return sw_gpus_wanted() == 0 ? 0 : sw_gpus_list(gpus, &(int){0});
 }
 
 bool sw_private_gpu_is_near(int gpu, int processor)

@@ -4,11 +4,10 @@
 #include "codelets/starpu/buffer.h"
 #include "lib/base/closed.h"
 #include "lib/placement/engine.h"
-#include "lib/runner/drain.h"
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/pending.h"
+#include "lib/runtime/wait.h"
 
 #include <unistd.h>
 
@@ -17,13 +16,8 @@
 static const int64_t short_patience = 2000000000;
 static const int64_t long_patience = 10000000000;
 
-typedef struct member {
-    sw_link link;
-    sw_runner *runner;
-} member;
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static sw_link members = {&members, &members};
+static sw_link runners = {&runners, &runners};
 
 /* The work is awaited on a thread of its own, which exit() can leave behind. */
 static struct {
@@ -36,6 +30,27 @@ static struct {
 } finish;
 
 static atomic_bool stopped[STARPU_NMAXWORKERS];
+
+sw_status sw_runner_prepare_hooks(sw_runner *runner)
+{
+    for (sw_link *link = runner->destroy_hooks.next; link != &runner->destroy_hooks; link = link->next) {
+        sw_destroy_hook *hook = SW_CONTAINER(link, sw_destroy_hook, in_runner);
+        SW_TRY(hook->prepare(hook));
+    }
+    return SW_OK;
+}
+
+static bool is_idle(const void *runner)
+{
+    return ((const sw_runner *)runner)->pending == 0;
+}
+
+void sw_runner_sleep_until_idle(const sw_runner *runner)
+{
+    sw_pending_lock();
+    sw_pending_sleep(is_idle, NULL, runner);
+    sw_pending_unlock();
+}
 
 static void note(sw_status status)
 {
@@ -102,8 +117,8 @@ static bool complete(sw_runner *runner)
 
 static bool for_all_runners(bool (*step)(sw_runner *runner))
 {
-    for (const sw_link *link = members.next; link != &members; link = link->next)
-        if (!step(SW_CONTAINER(link, member, link)->runner))
+    for (const sw_link *link = runners.next; link != &runners; link = link->next)
+        if (!step(SW_CONTAINER(link, sw_runner, in_process)))
             return false;
     return true;
 }
@@ -205,31 +220,19 @@ static void before_gpus_end(int exit_status, void *unused)
 sw_status sw_exit_add(sw_runner *runner)
 {
     static bool is_registered;
-    member *added = malloc(sizeof *added);
     pthread_mutex_lock(&lock);
     if (!is_registered && sw_the_engine.gpu_count > 0)
         is_registered = on_exit(before_gpus_end, NULL) == 0;
-    const bool is_added = added && (is_registered || sw_the_engine.gpu_count == 0);
-    if (is_added) {
-        added->runner = runner;
-        sw_list_append(&members, &added->link);
-    } else {
-        free(added);
-    }
+    const bool is_added = is_registered || sw_the_engine.gpu_count == 0;
+    if (is_added)
+        sw_list_append(&runners, &runner->in_process);
     pthread_mutex_unlock(&lock);
     return is_added ? SW_OK : SW_FAIL(SW_ERROR_MEMORY, "sw_runner_create: out of memory");
 }
 
-void sw_exit_remove(const sw_runner *runner)
+void sw_exit_remove(sw_runner *runner)
 {
     pthread_mutex_lock(&lock);
-    for (sw_link *link = members.next; link != &members; link = link->next) {
-        member *found = SW_CONTAINER(link, member, link);
-        if (found->runner == runner) {
-            sw_list_remove(link);
-            free(found);
-            break;
-        }
-    }
+    sw_list_remove(&runner->in_process);
     pthread_mutex_unlock(&lock);
 }

@@ -67,8 +67,7 @@ static int list_wanted(int *numbers)
     return count;
 }
 
-/* Also gives the compute capability of a GPU that it leaves out, or 0. */
-static int list_supported(int *numbers, int *unsupported)
+int sw_gpus_list(int *numbers, int *unsupported)
 {
     const int count = list_wanted(numbers);
     int kept = 0;
@@ -83,12 +82,6 @@ static int list_supported(int *numbers, int *unsupported)
             *unsupported = info.compute_capability;
     }
     return kept;
-}
-
-int sw_gpus_list(int *numbers)
-{
-    int unsupported = 0;
-    return list_supported(numbers, &unsupported);
 }
 
 void sw_gpu_find_processors(int number, cpu_set_t *near)
@@ -133,7 +126,7 @@ void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)
     probe probes[SW_MOST_GPUS];
     int listed[SW_MOST_GPUS] = {0};
     int unsupported = 0;
-    const int supported = most == 0 ? 0 : list_supported(listed, &unsupported);
+    const int supported = most == 0 ? 0 : sw_gpus_list(listed, &unsupported);
     const int candidates = share ? share->gpu_count : supported;
     for (int i = 0; i < candidates; i++)
         probes[i] = (probe){.number = share ? share->gpus[i] : listed[i]};

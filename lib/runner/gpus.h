@@ -3,10 +3,7 @@
 #define SW_RUNNER_GPUS_H
 
 #include "codelets/gpu/driver.h"
-#include "lib/runner/share.h"
-
-#include <sched.h>
-#include <starpu.h>
+#include "lib/runner/layout.h"
 
 enum {
     SW_REASON_SIZE = 160
@@ -24,8 +21,9 @@ typedef struct sw_gpus {
 int sw_gpus_visible(void);
 
 /* Gives the numbers in StarPU's list variable, or else all, and how many they are: at most SW_MOST_GPUS. It
- * leaves out those that this build has no kernels for, and opens none. */
-int sw_gpus_list(int *numbers);
+ * leaves out those that this build has no kernels for, and opens none. `*unsupported` is the compute
+ * capability of such a GPU, or 0. */
+int sw_gpus_list(int *numbers, int *unsupported);
 
 /* The processors of a GPU's NUMA node, or none if the system does not say. */
 void sw_gpu_find_processors(int number, cpu_set_t *near);

@@ -3,12 +3,19 @@
 #define SW_RUNNER_LAYOUT_H
 
 #include "codelets/base/team.h"
-#include "lib/runner/share.h"
 
 #include <hwloc.h>
 #include <sched.h>
 #include <starpu.h>
 #include <starweave/status.h>
+
+/* The part of a node that one of its MPI ranks takes. */
+typedef struct sw_share {
+    const int *processors; /* one of each core, in the order of sw_layout's */
+    int core_count;
+    const int *gpus;
+    int gpu_count;
+} sw_share;
 
 typedef struct sw_layout_request {
     int team_size; /* as in sw_runner_options */

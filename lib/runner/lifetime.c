@@ -26,9 +26,9 @@ static sw_gpus gpus;
 
 static sw_status choose_vector_level(void)
 {
-    const char *name = getenv("SW_ISA");
+    const char *name = sw_variable("SW_ISA");
     sw_isa_level = sw_isa_supported();
-    if (!name || !*name)
+    if (!name)
         return SW_OK;
     for (sw_isa level = 0; level < SW_ISA_COUNT; level++) {
         if (strcmp(name, sw_isa_name(level)) != 0)

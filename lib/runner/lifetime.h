@@ -2,7 +2,7 @@
 #ifndef SW_RUNNER_LIFETIME_H
 #define SW_RUNNER_LIFETIME_H
 
-#include "lib/runner/share.h"
+#include "lib/runner/layout.h"
 
 #include <starweave/runner.h>
 

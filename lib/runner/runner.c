@@ -2,10 +2,10 @@
 
 #include "codelets/base/isa.h"
 #include "lib/base/closed.h"
+#include "lib/base/overrides.h"
 #include "lib/graph/graph.h"
 #include "lib/placement/engine.h"
 #include "lib/placement/policy.h"
-#include "lib/runner/exit.h"
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/array.h"
 #include "lib/runtime/idle.h"
@@ -20,14 +20,15 @@ static sw_status choose_policy(sw_policy *policy)
 {
     if (*policy != SW_POLICY_DEFAULT)
         return SW_OK;
-    const char *name = getenv("SW_POLICY");
-    const sw_status status = sw_policy_parse(name && *name ? name : "auto", policy);
+    const char *name = sw_variable("SW_POLICY");
+    const sw_status status = sw_policy_parse(name ? name : "auto", policy);
     return status == SW_OK ? SW_OK : SW_FAIL(status, "sw_runner_create: SW_POLICY: %s", sw_last_error());
 }
 
 static sw_status open_runner(const sw_runner_options *options, const sw_share *share, sw_runner *runner)
 {
     *runner = (sw_runner){.policy = options->policy, .number = {-1, -1}};
+    sw_list_init(&runner->in_process);
     sw_list_init(&runner->queues);
     sw_list_init(&runner->arrays);
     sw_list_init(&runner->graphs);

@@ -3,8 +3,8 @@
 #define SW_RUNNER_RUNNER_H
 
 #include "lib/base/error.h"
-#include "lib/runner/drain.h"
-#include "lib/runner/share.h"
+#include "lib/runner/exit.h"
+#include "lib/runner/layout.h"
 
 #include <starweave/runner.h>
 

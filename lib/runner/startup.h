@@ -3,7 +3,6 @@
 #define SW_RUNNER_STARTUP_H
 
 #include "lib/runner/gpus.h"
-#include "lib/runner/layout.h"
 
 #include <starweave/runner.h>
 

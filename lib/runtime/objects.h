@@ -22,6 +22,7 @@ struct sw_runner {
     sw_policy policy;
     int number[SW_SIDE_COUNT]; /* its team and its GPU, or -1 */
     sw_queue *housekeeping;    /* for work that the caller submits to no queue */
+    sw_link in_process;        /* see lib/runner/exit.c */
     sw_link queues;            /* order lock */
     sw_link arrays;            /* order lock */
     sw_link graphs;            /* order lock */

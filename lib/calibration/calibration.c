@@ -2,8 +2,6 @@
 
 #include "codelets/gpu/driver.h"
 #include "lib/base/overrides.h"
-#include "lib/calibration/child.h"
-#include "lib/calibration/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "lib/calibration/child.h"
-
+/* Running starweave-calibrate. */
 #include "lib/calibration/libexec.h"
+#include "lib/calibration/model.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,4 +1,5 @@
-#include "lib/calibration/files.h"
+/* The files of a bus model. A seal beside StarPU's own holds their checksum, and is written last. */
+#include "lib/calibration/model.h"
 
 #include "codelets/gpu/driver.h"
 

@@ -1,4 +1,4 @@
-/* Which model of the bus is wanted, and where it lies. */
+/* A model of the bus: which one is wanted, where it lies, and making and checking its files. */
 #ifndef SW_CALIBRATION_MODEL_H
 #define SW_CALIBRATION_MODEL_H
 
@@ -16,5 +16,23 @@ typedef struct sw_bus_model {
     char folder[160];
     char name[62];
 } sw_bus_model;
+
+/* Has the model measured and written in another process, and waits. False if that is known to have failed. */
+bool sw_calibration_run_child(const sw_bus_model *model, const sw_machine *machine);
+
+/* StarPU locks each file that it reads, and aborts on the ENOSYS of a Lustre that is mounted without `flock`.
+ */
+bool sw_file_takes_locks(int descriptor);
+
+/* Whether it is whole, and lies where StarPU can lock it. */
+bool sw_bus_model_is_sealed(const sw_bus_model *model);
+
+/* False if a file is missing, or the seal cannot be written. */
+bool sw_bus_model_seal(const sw_bus_model *model);
+
+void sw_bus_model_remove(const sw_bus_model *model);
+
+/* Writes a model with one typical speed for every link. */
+bool sw_bus_model_write_nominal(const sw_bus_model *model, const sw_machine *machine);
 
 #endif

@@ -61,4 +61,13 @@ struct sw_graph {
     struct sw_rounds *open; /* see rounds.h; pending lock */
 };
 
+/* Makes the units for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in
+ * `arrays`. */
+sw_status sw_graph_plan(const char *function, sw_graph *graph);
+void sw_graph_drop_plan(sw_graph *graph);
+
+/* Shares out nodes into tasks. `work` is each node's, or negative for one that stands alone. On return
+ * `order` lists the nodes task by task, and `task_of` numbers each one's task. False without memory. */
+bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of);
+
 #endif

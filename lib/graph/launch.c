@@ -1,6 +1,5 @@
 /* Launching a graph. Every task is made and checked before the first is submitted. */
 #include "lib/base/closed.h"
-#include "lib/graph/plan.h"
 #include "lib/graph/rounds.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/queue.h"

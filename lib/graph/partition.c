@@ -1,7 +1,11 @@
-#include "lib/graph/partition.h"
-
+/* Which operations share a task.
+ *
+ * Each node gets a stage: that of its latest predecessor, plus one if either of the two stands alone. Tasks
+ * made within a stage can therefore depend on each other only through small nodes. Those form connected
+ * branches; a large branch gets tasks of its own, and the small ones are packed together. */
 #include "codelets/base/dependencies.h"
 #include "codelets/batch/group.h"
+#include "lib/graph/graph.h"
 
 /* Bytes of work. A task's overhead is worth about this much on a GPU, so less is not worth placing apart. */
 static const double large_branch = 32e6;

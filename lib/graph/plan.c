@@ -1,8 +1,6 @@
-#include "lib/graph/plan.h"
-
-#include "lib/graph/partition.h"
+/* From recorded nodes to the units that a launch submits. It is done again after an array has grown. */
 #include "lib/graph/rounds.h"
-#include "lib/runtime/reserve.h"
+#include "lib/runtime/array.h"
 
 /* Bytes of work above which an operation is a task by itself. */
 static const double large_operation = 32e6;

@@ -1,6 +1,6 @@
 /* A graph's life: recording it, and destroying it. */
 #include "lib/base/closed.h"
-#include "lib/graph/plan.h"
+#include "lib/graph/graph.h"
 #include "lib/operations/value.h"
 #include "lib/runtime/array.h"
 

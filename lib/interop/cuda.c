@@ -1,5 +1,5 @@
 #include "lib/memory/device.h"
-#include "lib/runtime/acquire.h"
+#include "lib/runtime/array.h"
 
 #include <starweave/cuda.h>
 
@@ -26,7 +26,7 @@ sw_status sw_cuda_acquire(sw_array *array, sw_access access, int device, struct 
     sw_acquire_target target = {.stream = stream};
     SW_TRY(sw_gpu_node(__func__, device, &target.node));
     void *items = NULL;
-    SW_TRY(sw_array_acquire_at(__func__, array, access, target, &items, length));
+    SW_TRY(sw_array_acquire_at(__func__, array, access, target, true, &items, length));
     if (access == SW_READ_WRITE)
         SW_TRY(zero_tail(__func__, array, device, stream, items));
     *data = items;

@@ -71,4 +71,7 @@ static inline size_t sw_channel_position(const sw_channel *channels, size_t coun
     return low;
 }
 
+/* Destroys the communicator's remaining plans. */
+void sw_halos_destroy(sw_mpi_comm *comm);
+
 #endif

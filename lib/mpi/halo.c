@@ -1,5 +1,5 @@
 /* A halo exchange is, per neighbour, a pack, a send, a receive and an unpack. */
-#include "lib/mpi/halo.h"
+#include "lib/mpi/comm.h"
 
 #include "lib/mpi/submit.h"
 

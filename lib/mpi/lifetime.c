@@ -1,6 +1,6 @@
 /* A communicator's life: joining, leaving, and waiting for the other ranks to leave. */
 #include "codelets/base/fp_environment.h"
-#include "lib/mpi/halo.h"
+#include "lib/mpi/comm.h"
 #include "lib/mpi/protocol.h"
 #include "lib/mpi/service.h"
 

@@ -30,4 +30,9 @@ typedef struct sw_engine {
 /* The first runner sets it, and it is constant while any lives. */
 extern sw_engine sw_the_engine SW_PRIVATE(the_engine);
 
+/* `name`, or else STARPU_SCHED, or else the default. StarPU itself only warns of an unknown name. */
+sw_status sw_scheduler_find(const char *name, struct starpu_sched_policy **scheduler);
+
+sw_bypass sw_scheduler_bypass(const struct starpu_sched_policy *scheduler);
+
 #endif

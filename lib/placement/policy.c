@@ -6,6 +6,8 @@
 #include <limits.h>
 #include <strings.h>
 
+sw_engine sw_the_engine;
+
 static const char *const policy_names[] = {[SW_POLICY_DEFAULT] = "default",
                                            [SW_POLICY_AUTO] = "auto",
                                            [SW_POLICY_SEQUENTIAL] = "sequential",

@@ -1,6 +1,5 @@
-#include "lib/runner/scheduler.h"
-
-#include "lib/base/error.h"
+/* StarPU's built-in schedulers: finding one by name, and what each needs from us. */
+#include "lib/placement/engine.h"
 
 #include <starweave/runner.h>
 

@@ -8,7 +8,6 @@
 #include "lib/base/error.h"
 #include "lib/placement/engine.h"
 #include "lib/profile/lifetime.h"
-#include "lib/runner/scheduler.h"
 #include "lib/runner/startup.h"
 #include "lib/runtime/callback.h"
 #include "lib/runtime/idle.h"

@@ -3,7 +3,7 @@
 #include "lib/base/c_locale.h"
 #include "lib/base/error.h"
 #include "lib/calibration/calibration.h"
-#include "lib/runner/scheduler.h"
+#include "lib/placement/engine.h"
 #include "lib/runtime/memory_limits.h"
 
 static void choose_workers(struct starpu_conf *conf, const sw_layout *layout, const sw_gpus *gpus)

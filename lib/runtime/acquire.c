@@ -1,5 +1,4 @@
-#include "lib/runtime/acquire.h"
-
+/* The caller's access to an array's items, between an acquire and a release. */
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/races.h"
 #include "codelets/starpu/replica.h"
@@ -192,8 +191,8 @@ static char *acquired_items(const sw_array *array, unsigned node)
     return sw_buffer_data(starpu_data_get_interface_on_node(array->handle, node));
 }
 
-static sw_status acquire(const char *function, sw_array *array, sw_access access, sw_acquire_target target,
-                         bool may_wait, void **data, size_t *length)
+sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access,
+                              sw_acquire_target target, bool may_wait, void **data, size_t *length)
 {
     if (!array || !data)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s is NULL", function, array ? "data" : "array");
@@ -234,20 +233,14 @@ static sw_status acquire(const char *function, sw_array *array, sw_access access
     return SW_OK;
 }
 
-sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access,
-                              sw_acquire_target target, void **data, size_t *length)
-{
-    return acquire(function, array, access, target, true, data, length);
-}
-
 sw_status sw_array_acquire(sw_array *array, sw_access access, void **data, size_t *length)
 {
-    return acquire(__func__, array, access, host, true, data, length);
+    return sw_array_acquire_at(__func__, array, access, host, true, data, length);
 }
 
 sw_status sw_array_try_acquire(sw_array *array, sw_access access, void **data, size_t *length)
 {
-    return acquire(__func__, array, access, host, false, data, length);
+    return sw_array_acquire_at(__func__, array, access, host, false, data, length);
 }
 
 /* Pending lock. This thread's latest granted acquire of the array, or else another thread's. */

@@ -1,4 +1,4 @@
-/* Creating, describing and destroying arrays. */
+/* Creating, growing, acquiring and destroying arrays. */
 #ifndef SW_RUNTIME_ARRAY_H
 #define SW_RUNTIME_ARRAY_H
 
@@ -31,5 +31,18 @@ bool sw_range_is_wrapped(void *data, size_t bytes);
 
 /* Refuses an array that is too large for a memory node. */
 sw_status sw_array_check_fit(const char *function, const sw_array *array, unsigned node);
+
+/* Where an array is acquired: a memory node, and for a GPU's the stream that will use the items. */
+typedef struct sw_acquire_target {
+    unsigned node;
+    sw_stream stream;
+} sw_acquire_target;
+
+/* sw_array_acquire() or sw_array_try_acquire(), anywhere. */
+sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access,
+                              sw_acquire_target target, bool may_wait, void **data, size_t *length);
+
+/* Order lock. sw_array_reserve() itself. */
+sw_status sw_array_grow(sw_array *array, size_t capacity);
 
 #endif

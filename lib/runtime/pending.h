@@ -31,7 +31,7 @@ typedef struct sw_request {
     bool blocked;
 } sw_request;
 
-/* An array's handle, acquired on a memory node: by a thread (acquire.h), or as a task (async_acquire.h). */
+/* An array's handle, acquired on a memory node: by a thread (acquire.c), or as a task (async_acquire.h). */
 typedef struct sw_acquire {
     sw_request request;
     sw_job_array use;

@@ -1,5 +1,4 @@
-#include "lib/runtime/reserve.h"
-
+/* Growing a created array: it gets a larger handle, and a task moves its items there. */
 #include "codelets/copy/copy.h"
 #include "codelets/starpu/replica.h"
 #include "lib/base/closed.h"

@@ -55,9 +55,8 @@ struct sw_graph {
     sw_regions constants;   /* likewise: where its other values were copied from */
     sw_graph_array *arrays; /* listed by each plan */
     size_t array_count;
-    sw_unit *units;
+    sw_unit *units; /* NULL while there is no plan */
     size_t unit_count;
-    bool planned;
     struct sw_rounds *open; /* see rounds.h; pending lock */
 };
 

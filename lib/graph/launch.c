@@ -9,7 +9,7 @@ static const char function[] = "sw_graph_launch";
 
 static sw_status bring_up_to_date(sw_graph *graph)
 {
-    bool current = graph->planned;
+    bool current = graph->units != NULL;
     for (size_t a = 0; a < graph->array_count; a++)
         current &= !graph->arrays[a].array->destroyed &&
                    graph->arrays[a].array->capacity == graph->arrays[a].capacity;

@@ -13,7 +13,6 @@ void sw_graph_drop_plan(sw_graph *graph)
     free(graph->units);
     graph->units = NULL;
     graph->unit_count = 0;
-    graph->planned = false;
 }
 
 static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
@@ -175,8 +174,7 @@ sw_status sw_graph_plan(const char *function, sw_graph *graph)
 
     for (size_t a = 0; a < graph->array_count; a++)
         graph->arrays[a].capacity = graph->arrays[a].array->capacity;
-    graph->planned = status == SW_OK;
-    if (!graph->planned)
+    if (status != SW_OK)
         sw_graph_drop_plan(graph);
     return status;
 }

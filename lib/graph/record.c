@@ -187,7 +187,7 @@ sw_status sw_graph_get_info(const sw_graph *graph, sw_graph_info *info)
     SW_REQUIRE(info);
     SW_REQUIRE_UNFORKED();
     sw_order_lock();
-    const bool planned = graph->planned;
+    const bool planned = graph->units != NULL;
     *info = (sw_graph_info){.operation_count = graph->nodes.count, .task_count = graph->unit_count};
     sw_order_unlock();
     return planned ? SW_OK : SW_FAIL(SW_ERROR_STATE, "%s: the recording has not ended well", __func__);

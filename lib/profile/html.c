@@ -6,14 +6,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char page[] = {
-#include "lib/profile/page/page.html.inc"
-};
-static const char style[] = {
-#include "lib/profile/page/page.css.inc"
-};
-static const char script[] = {
-#include "lib/profile/page/page.js.inc"
+/* The page, and then its style and scripts. */
+static const struct {
+    const char *path;
+    const char *text;
+} files[] = {
+#include "lib/profile/page.inc"
 };
 
 /* A JSON string that cannot end, or start a comment in, the script element around it. */
@@ -117,15 +115,22 @@ static const char *write_up_to(FILE *stream, const char *rest, const char *marke
     return found + strlen(marker);
 }
 
+static void write_files(FILE *stream, const char *extension)
+{
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        if (strcmp(strrchr(files[i].path, '.'), extension) == 0)
+            fputs(files[i].text, stream);
+}
+
 bool sw_write_html(FILE *stream, const sw_timeline *runs, size_t count)
 {
-    const char *rest = write_up_to(stream, page, "/* style */");
-    fputs(style, stream);
+    const char *rest = write_up_to(stream, files->text, "/* style */");
+    write_files(stream, ".css");
     rest = write_up_to(stream, rest, "/* runs */");
     for (size_t i = 0; i < count; i++)
         write_run(stream, &runs[i], i);
     rest = write_up_to(stream, rest, "/* script */");
-    fputs(script, stream);
+    write_files(stream, ".js");
     fputs(rest, stream);
     return true;
 }

@@ -2,7 +2,6 @@
 #ifndef SW_PROFILE_RECORDER_H
 #define SW_PROFILE_RECORDER_H
 
-#include "lib/profile/timeline.h"
 #include "lib/profile/watch.h"
 
 #include <starweave/trace.h>

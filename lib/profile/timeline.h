@@ -3,9 +3,27 @@
 #define SW_PROFILE_TIMELINE_H
 
 #include "lib/profile/labels.h"
-#include "lib/profile/records.h"
+
+#include <starweave/profile.h>
 
 #define SW_NO_LANE UINT32_MAX
+
+/* Times are from sw_clock_nanoseconds(). */
+typedef struct sw_interval {
+    int64_t start;
+    int64_t end;
+} sw_interval;
+
+/* One run of one operation. */
+typedef struct sw_step_record {
+    uint64_t items;
+    uint64_t grain;
+    uint32_t label;
+    uint32_t grid;
+    uint32_t block;
+    uint16_t threads;
+    bool failed;
+} sw_step_record;
 
 typedef enum sw_lane_kind {
     SW_LANE_CPU,

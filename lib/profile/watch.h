@@ -3,9 +3,13 @@
 #ifndef SW_PROFILE_WATCH_H
 #define SW_PROFILE_WATCH_H
 
-#include "lib/profile/labels.h"
-#include "lib/profile/records.h"
+#include "lib/profile/timeline.h"
 #include "lib/runtime/task.h"
+
+/* "cpu:0" or "cuda:0" for a worker, and "host:0", "cuda:0" or "disk:0" for a memory. */
+typedef struct sw_place {
+    char text[SW_PROFILE_PLACE_SIZE];
+} sw_place;
 
 typedef struct sw_task_report {
     const sw_task *task;

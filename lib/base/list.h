@@ -12,6 +12,19 @@ typedef struct sw_link {
 
 #define SW_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
+/* The member that holds `link` at that offset, or NULL for the list's own link. */
+static inline void *sw_list_member(const sw_link *list, sw_link *link, size_t offset)
+{
+    return link == list ? NULL : (char *)link - offset;
+}
+
+/* A loop over the members, first to last. One that removes `item` must then leave the loop. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and names
+#define SW_FOR_EACH(type, item, list, member)                                                                \
+    for (type *item = sw_list_member(list, (list)->next, offsetof(type, member)); item;                      \
+         item = sw_list_member(list, item->member.next, offsetof(type, member)))
+// NOLINTEND(bugprone-macro-parentheses)
+
 static inline void sw_list_init(sw_link *list)
 {
     list->previous = list->next = list;

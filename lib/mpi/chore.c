@@ -14,8 +14,7 @@ void sw_chore_post(sw_chore *chore)
     if (!running) {
         running = true;
         while (!sw_list_is_empty(&chores)) {
-            sw_chore *next = SW_CONTAINER(chores.next, sw_chore, link);
-            sw_list_remove(&next->link);
+            sw_chore *next = SW_CONTAINER(sw_list_take_first(&chores), sw_chore, link);
             pthread_mutex_unlock(&lock);
             next->run(next);
             pthread_mutex_lock(&lock);

@@ -197,10 +197,10 @@ static bool is_for(const sw_packet *packet, uint32_t channel, uint64_t turn)
 
 static sw_packet *take_kept(sw_link *packets, uint32_t channel, uint64_t turn)
 {
-    for (sw_link *link = packets->next; link != packets; link = link->next) {
-        if (is_for(SW_CONTAINER(link, sw_packet, link), channel, turn)) {
-            sw_list_remove(link);
-            return SW_CONTAINER(link, sw_packet, link);
+    SW_FOR_EACH (sw_packet, packet, packets, link) {
+        if (is_for(packet, channel, turn)) {
+            sw_list_remove(&packet->link);
+            return packet;
         }
     }
     return NULL;
@@ -393,10 +393,9 @@ static void start_receive(sw_message *message)
 
 static sw_message *take_message(sw_link *messages, const sw_packet *packet)
 {
-    for (sw_link *link = messages->next; link != messages; link = link->next) {
-        sw_message *message = SW_CONTAINER(link, sw_message, link);
+    SW_FOR_EACH (sw_message, message, messages, link) {
         if (is_for(packet, message->terms.channel, message->turn)) {
-            sw_list_remove(link);
+            sw_list_remove(&message->link);
             return message;
         }
     }

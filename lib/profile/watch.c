@@ -101,19 +101,17 @@ static void job_finished(const sw_job *job)
                                    .submitted =
                                        from_starpu(task->submitted > 0 ? task->submitted : job->start)};
     pthread_mutex_lock(&lock);
-    for (sw_link *link = listeners.next; link != &listeners; link = link->next) {
-        sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
+    SW_FOR_EACH (sw_listener, listener, &listeners, link)
         listener->task_ended(listener, &report);
-    }
     pthread_mutex_unlock(&lock);
 }
 
 static void report_transfer(const sw_transfer_report *report)
 {
-    for (sw_link *link = listeners.next; link != &listeners && attached; link = link->next) {
-        sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
+    if (!attached)
+        return;
+    SW_FOR_EACH (sw_listener, listener, &listeners, link)
         listener->transfer_ended(listener, report);
-    }
 }
 
 static void message_ended(const sw_contents *contents, bool sent, size_t bytes, double started)
@@ -257,10 +255,8 @@ void sw_watch_attach(void)
         starpu_epoch = epoch < starpu_epoch ? epoch : starpu_epoch;
     }
     attached = true;
-    for (sw_link *link = listeners.next; link != &listeners; link = link->next) {
-        sw_listener *listener = SW_CONTAINER(link, sw_listener, link);
+    SW_FOR_EACH (sw_listener, listener, &listeners, link)
         listener->workers_started(listener);
-    }
     install();
     pthread_mutex_unlock(&lock);
 }

@@ -33,10 +33,8 @@ static atomic_bool stopped[STARPU_NMAXWORKERS];
 
 sw_status sw_runner_prepare_hooks(sw_runner *runner)
 {
-    for (sw_link *link = runner->destroy_hooks.next; link != &runner->destroy_hooks; link = link->next) {
-        sw_destroy_hook *hook = SW_CONTAINER(link, sw_destroy_hook, in_runner);
+    SW_FOR_EACH (sw_destroy_hook, hook, &runner->destroy_hooks, in_runner)
         SW_TRY(hook->prepare(hook));
-    }
     return SW_OK;
 }
 
@@ -76,17 +74,16 @@ static bool may_write_stack(const sw_runner *runner)
         return true;
     (void)pthread_attr_getstack(&attributes, &stack, &size);
     pthread_attr_destroy(&attributes);
-    bool found = false;
-    for (const sw_link *link = runner->arrays.next; link != &runner->arrays && !found; link = link->next) {
-        const sw_array *array = SW_CONTAINER(link, sw_array, in_runner);
+    SW_FOR_EACH (const sw_array, array, &runner->arrays, in_runner) {
         if (!array->is_wrapped || (uintptr_t)array->wrapped - (uintptr_t)stack >= size)
             continue;
         sw_pending_lock();
-        found = array->writes_ended != array->writes_submitted;
+        const bool is_written = array->writes_ended != array->writes_submitted;
         sw_pending_unlock();
-        found = found || (is_away(array) && !array->wrapping.resident);
+        if (is_written || (is_away(array) && !array->wrapping.resident))
+            return true;
     }
-    return found;
+    return false;
 }
 
 /* Hooks are prepared as in a destroy, since other ranks may be waiting to hear that this one sends no more.
@@ -107,18 +104,18 @@ static bool complete(sw_runner *runner)
     sw_runner_sleep_until_idle(runner);
     bool is_home = true;
     sw_order_lock();
-    for (sw_link *link = runner->queues.next; link != &runner->queues; link = link->next)
-        note(sw_queue_wait(SW_CONTAINER(link, sw_queue, in_runner)));
-    for (const sw_link *link = runner->arrays.next; link != &runner->arrays; link = link->next)
-        is_home &= !is_away(SW_CONTAINER(link, sw_array, in_runner));
+    SW_FOR_EACH (sw_queue, queue, &runner->queues, in_runner)
+        note(sw_queue_wait(queue));
+    SW_FOR_EACH (const sw_array, array, &runner->arrays, in_runner)
+        is_home &= !is_away(array);
     sw_order_unlock();
     return is_home;
 }
 
 static bool for_all_runners(bool (*step)(sw_runner *runner))
 {
-    for (const sw_link *link = runners.next; link != &runners; link = link->next)
-        if (!step(SW_CONTAINER(link, sw_runner, in_process)))
+    SW_FOR_EACH (sw_runner, runner, &runners, in_process)
+        if (!step(runner))
             return false;
     return true;
 }

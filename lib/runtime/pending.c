@@ -36,11 +36,9 @@ void sw_pending_lock(void)
 
 void sw_pending_unlock(void)
 {
-    for (sw_link *link = sw_pending_waiters.next; link != &sw_pending_waiters; link = link->next) {
-        sw_waiter *next = SW_CONTAINER(link, sw_waiter, link);
+    SW_FOR_EACH (sw_waiter, next, &sw_pending_waiters, link)
         if (next->is_done(next->context))
             pthread_cond_signal(&next->wake);
-    }
     while (!starpu_task_list_empty(&opened)) {
         SW_DEFAULT_FP_ENVIRONMENT();
         struct starpu_task *sync_task = starpu_task_list_pop_front(&opened);

@@ -44,8 +44,7 @@ static bool has_acquires(void)
 
 static void clear_blocked(void)
 {
-    for (sw_link *link = sw_pending_requests.next; link != &sw_pending_requests; link = link->next) {
-        sw_request *request = SW_CONTAINER(link, sw_request, in_pending);
+    SW_FOR_EACH (sw_request, request, &sw_pending_requests, in_pending) {
         request->blocked = false;
         if (request->queue) {
             request->queue->blocked_from = 0;
@@ -62,9 +61,8 @@ static void clear_blocked(void)
 /* Whether that thread can release nothing until the calling one does. */
 static bool is_stuck(uint64_t thread)
 {
-    for (const sw_link *link = sw_pending_waiters.next; link != &sw_pending_waiters; link = link->next)
-        if (SW_CONTAINER(link, const sw_waiter, link)->thread == thread &&
-            SW_CONTAINER(link, const sw_waiter, link)->blocked)
+    SW_FOR_EACH (const sw_waiter, waiter, &sw_pending_waiters, link)
+        if (waiter->thread == thread && waiter->blocked)
             return true;
     return thread == sw_thread_id();
 }
@@ -96,8 +94,7 @@ static bool is_blocked_request(const sw_request *request, bool by_any_thread)
 static size_t mark_blocked(bool by_any_thread)
 {
     size_t count = 0;
-    for (sw_link *link = sw_pending_requests.next; link != &sw_pending_requests; link = link->next) {
-        sw_request *request = SW_CONTAINER(link, sw_request, in_pending);
+    SW_FOR_EACH (sw_request, request, &sw_pending_requests, in_pending) {
         request->blocked = is_blocked_request(request, by_any_thread);
         if (!request->blocked)
             continue;
@@ -123,12 +120,10 @@ static size_t mark_blocked(bool by_any_thread)
 static bool mark_waiters(void)
 {
     bool more = false;
-    for (sw_link *link = sw_pending_waiters.next; link != &sw_pending_waiters; link = link->next) {
-        sw_waiter *waiter = SW_CONTAINER(link, sw_waiter, link);
+    SW_FOR_EACH (sw_waiter, waiter, &sw_pending_waiters, link)
         if (!waiter->blocked && waiter->has_acquires && waiter->is_blocked &&
             waiter->is_blocked(waiter->context))
             more = waiter->blocked = true;
-    }
     return more;
 }
 
@@ -153,8 +148,8 @@ sw_status sw_pending_may_wait(const char *function, sw_condition *is_blocked, co
         more = mark_waiters();
         clear_blocked();
     }
-    for (sw_link *link = sw_pending_waiters.next; link != &sw_pending_waiters; link = link->next)
-        SW_CONTAINER(link, sw_waiter, link)->blocked = false;
+    SW_FOR_EACH (sw_waiter, waiter, &sw_pending_waiters, link)
+        waiter->blocked = false;
     if (blocked && passes > 1)
         return SW_FAIL(SW_ERROR_DEADLOCK,
                        "%s: this would wait behind the acquire of another thread, which waits behind one of "
@@ -215,8 +210,8 @@ sw_status sw_pending_wait(const char *function, sw_condition *is_done, sw_condit
 
 bool sw_pending_holder_waits(void)
 {
-    for (const sw_link *link = sw_pending_waiters.next; link != &sw_pending_waiters; link = link->next)
-        if (SW_CONTAINER(link, const sw_waiter, link)->has_acquires)
+    SW_FOR_EACH (const sw_waiter, waiter, &sw_pending_waiters, link)
+        if (waiter->has_acquires)
             return true;
     return false;
 }

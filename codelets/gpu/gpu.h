@@ -31,10 +31,10 @@ typedef struct sw_gpu_runtime {
     int (*count)(const char **reason);
     /* The same, asked anew: the answer changes in a child of fork, and at exit. */
     int (*recount)(void);
-    /* Optional. Named ranges on the calling thread, for the vendor's profiler. */
-    bool (*has_profiler)(void);
-    void (*push_range)(const char *name);
-    void (*pop_range)(void);
+    /* Optional. Named ranges on the calling thread, for the vendor's profiler, which sets that variable. */
+    const char *profiler_variable;
+    int (*push_range)(const char *name);
+    int (*pop_range)(void);
 
     /* The rest is called only if there is a GPU. */
     const char *(*error_text)(sw_gpu_error error);

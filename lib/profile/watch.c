@@ -211,8 +211,8 @@ static void install(void)
 {
     static const sw_observer observer = {job_begins,      job_issued,      job_finished,
                                          transfer_begins, transfer_issued, message_ended};
-    const bool wanted =
-        attached && (!sw_list_is_empty(&listeners) || (sw_gpu.has_profiler && sw_gpu.has_profiler()));
+    const bool wanted = attached && (!sw_list_is_empty(&listeners) ||
+                                     (sw_gpu.profiler_variable && getenv(sw_gpu.profiler_variable)));
     sw_current_observer = wanted ? &observer : NULL;
 }
 

@@ -4,7 +4,6 @@
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* The body of a function that makes one call with `device` current. */
 #define RETURN_ON(device, call)                                                                              \
@@ -100,21 +99,6 @@ static sw_gpu_error describe(int device, sw_device_info *info)
              (unsigned char)found.pciBusID, (unsigned char)found.pciDeviceID);
     spell_uuid(&found.uuid, info);
     return 0;
-}
-
-static bool has_profiler(void)
-{
-    return getenv("NVTX_INJECTION64_PATH") != NULL;
-}
-
-static void push_range(const char *name)
-{
-    nvtxRangePushA(name);
-}
-
-static void pop_range(void)
-{
-    nvtxRangePop();
 }
 
 static const char *error_text(sw_gpu_error error)
@@ -278,9 +262,9 @@ const sw_gpu_runtime sw_gpu = {.name = "CUDA",
                                .policy = "cuda",
                                .count = count_once,
                                .recount = recount,
-                               .has_profiler = has_profiler,
-                               .push_range = push_range,
-                               .pop_range = pop_range,
+                               .profiler_variable = "NVTX_INJECTION64_PATH",
+                               .push_range = nvtxRangePushA,
+                               .pop_range = nvtxRangePop,
                                .error_text = error_text,
                                .out_of_memory = cudaErrorMemoryAllocation,
                                .take_error = take_error,

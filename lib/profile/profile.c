@@ -268,27 +268,6 @@ static sw_profile_label label_of(size_t number)
     return label;
 }
 
-static sw_status check_row(const char *function, size_t index, size_t count)
-{
-    if (index < count)
-        return SW_OK;
-    return SW_FAIL(SW_ERROR_ARGUMENT, "%s: index is %zu, but the table has %zu rows", function, index, count);
-}
-
-sw_status sw_profile_get_operation(size_t index, sw_profile_operation *operation)
-{
-    SW_REQUIRE(operation);
-    SW_REQUIRE_UNFORKED();
-    sw_watch_lock();
-    const sw_status status = check_row(__func__, index, summarise().operation_count);
-    if (status == SW_OK) {
-        *operation = index < profile->labels.nodes.count ? profile->operations[index] : profile->others;
-        operation->label = label_of(index);
-    }
-    sw_watch_unlock();
-    return status;
-}
-
 sw_status sw_profile_find_operation(const char *name, sw_profile_operation *operation)
 {
     SW_REQUIRE(name);
@@ -311,76 +290,83 @@ sw_status sw_profile_find_operation(const char *name, sw_profile_operation *oper
     return SW_OK;
 }
 
+/* Takes the watch lock and fills in `summary`, or refuses an index beyond its field `rows`. */
+static sw_status lock_row(const char *function, size_t index, sw_profile_summary *summary, const size_t *rows)
+{
+    if (sw_the_phase == SW_PHASE_FORKED)
+        return sw_closed_status(function, SW_CALL_USES);
+    sw_watch_lock();
+    *summary = summarise();
+    if (index < *rows)
+        return SW_OK;
+    sw_watch_unlock();
+    return SW_FAIL(SW_ERROR_ARGUMENT, "%s: index is %zu, but the table has %zu rows", function, index, *rows);
+}
+
+sw_status sw_profile_get_operation(size_t index, sw_profile_operation *operation)
+{
+    SW_REQUIRE(operation);
+    sw_profile_summary summary = {0};
+    SW_TRY(lock_row(__func__, index, &summary, &summary.operation_count));
+    *operation = index < profile->labels.nodes.count ? profile->operations[index] : profile->others;
+    operation->label = label_of(index);
+    sw_watch_unlock();
+    return SW_OK;
+}
+
 sw_status sw_profile_get_worker(size_t index, sw_profile_worker *worker)
 {
     SW_REQUIRE(worker);
-    SW_REQUIRE_UNFORKED();
-    sw_watch_lock();
-    const sw_profile_summary summary = summarise();
-    const sw_status status = check_row(__func__, index, summary.worker_count);
-    if (status == SW_OK) {
-        *worker = profile->workers[index];
-        worker->idle_seconds = idle_seconds(&summary, index);
-    }
+    sw_profile_summary summary = {0};
+    SW_TRY(lock_row(__func__, index, &summary, &summary.worker_count));
+    *worker = profile->workers[index];
+    worker->idle_seconds = idle_seconds(&summary, index);
     sw_watch_unlock();
-    return status;
+    return SW_OK;
 }
 
 sw_status sw_profile_get_route(size_t index, sw_profile_route *route)
 {
     SW_REQUIRE(route);
-    SW_REQUIRE_UNFORKED();
-    sw_watch_lock();
-    const sw_status status = check_row(__func__, index, summarise().route_count);
-    if (status == SW_OK)
-        *route = profile->routes[index];
+    sw_profile_summary summary = {0};
+    SW_TRY(lock_row(__func__, index, &summary, &summary.route_count));
+    *route = profile->routes[index];
     sw_watch_unlock();
-    return status;
+    return SW_OK;
 }
 
 sw_status sw_profile_get_array(size_t index, sw_profile_array *array)
 {
     SW_REQUIRE(array);
-    SW_REQUIRE_UNFORKED();
-    sw_watch_lock();
-    const sw_status status = check_row(__func__, index, summarise().array_count);
-    if (status == SW_OK) {
-        const sw_crossing *found = profile->crossings.repeated.items[index];
-        *array = found->row;
-        array->user.function = "";
-        if (found->label != SW_NO_LABEL)
-            array->user = label_of(found->label);
-    }
+    sw_profile_summary summary = {0};
+    SW_TRY(lock_row(__func__, index, &summary, &summary.array_count));
+    const sw_crossing *found = profile->crossings.repeated.items[index];
+    *array = found->row;
+    array->user.function = "";
+    if (found->label != SW_NO_LABEL)
+        array->user = label_of(found->label);
     sw_watch_unlock();
-    return status;
-}
-
-static sw_profile_launch describe_launch(const launch_record *kept)
-{
-    sw_profile_launch launch = {.label = label_of(kept->step.label),
-                                .items = kept->step.items,
-                                .grid_size = (int)kept->step.grid,
-                                .block_size = (int)kept->step.block,
-                                .threads = kept->step.threads,
-                                .grain = kept->step.grain,
-                                .group_size = kept->group_size,
-                                .failed = kept->step.failed,
-                                .start = seconds_of(kept->span.start - profile->span.start),
-                                .end = seconds_of(kept->span.end - profile->span.start)};
-    memcpy(launch.device, profile->workers[kept->worker].device, sizeof launch.device);
-    return launch;
+    return SW_OK;
 }
 
 sw_status sw_profile_get_launch(size_t index, sw_profile_launch *launch)
 {
     SW_REQUIRE(launch);
-    SW_REQUIRE_UNFORKED();
-    sw_watch_lock();
-    const sw_profile_summary summary = summarise();
-    const sw_status status = check_row(__func__, index, summary.launch_count);
-    if (status == SW_OK)
-        *launch = describe_launch(
-            &profile->launches[(summary.launches - summary.launch_count + index) % profile->launch_limit]);
+    sw_profile_summary summary = {0};
+    SW_TRY(lock_row(__func__, index, &summary, &summary.launch_count));
+    const launch_record *kept =
+        &profile->launches[(summary.launches - summary.launch_count + index) % profile->launch_limit];
+    *launch = (sw_profile_launch){.label = label_of(kept->step.label),
+                                  .items = kept->step.items,
+                                  .grid_size = (int)kept->step.grid,
+                                  .block_size = (int)kept->step.block,
+                                  .threads = kept->step.threads,
+                                  .grain = kept->step.grain,
+                                  .group_size = kept->group_size,
+                                  .failed = kept->step.failed,
+                                  .start = seconds_of(kept->span.start - profile->span.start),
+                                  .end = seconds_of(kept->span.end - profile->span.start)};
+    memcpy(launch->device, profile->workers[kept->worker].device, sizeof launch->device);
     sw_watch_unlock();
-    return status;
+    return SW_OK;
 }

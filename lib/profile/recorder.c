@@ -1,7 +1,6 @@
 #include "lib/profile/recorder.h"
 
 #include "lib/placement/engine.h"
-#include "lib/profile/formats.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -128,11 +127,6 @@ sw_status sw_recorder_create(const char *function, const char *path, const sw_tr
     sw_name_copy(created->timeline.title, options->title);
     *recorder = created;
     return SW_OK;
-}
-
-sw_status sw_recorder_write(const char *function, sw_recorder *recorder)
-{
-    return sw_trace_file_write(function, recorder->path, &recorder->timeline, 1);
 }
 
 void sw_recorder_destroy(sw_recorder *recorder)

@@ -2,6 +2,7 @@
 #ifndef SW_PROFILE_RECORDER_H
 #define SW_PROFILE_RECORDER_H
 
+#include "lib/profile/formats.h"
 #include "lib/profile/watch.h"
 
 #include <starweave/trace.h>
@@ -19,8 +20,7 @@ typedef struct sw_recorder {
 sw_status sw_recorder_create(const char *function, const char *path, const sw_trace_options *options,
                              sw_recorder **recorder);
 
-/* These two are for a recorder that is not listening. */
-sw_status sw_recorder_write(const char *function, sw_recorder *recorder);
+/* It must not be listening. */
 void sw_recorder_destroy(sw_recorder *recorder);
 
 #endif

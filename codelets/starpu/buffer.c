@@ -4,7 +4,6 @@
 #include "codelets/starpu/bus.h"
 #include "codelets/starpu/disk.h"
 #include "codelets/starpu/observer.h"
-#include "codelets/starpu/replica.h"
 
 #include <errno.h>
 

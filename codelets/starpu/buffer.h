@@ -4,7 +4,7 @@
 #define SW_STARPU_BUFFER_H
 
 #include "codelets/gpu/managed.h"
-#include "codelets/starpu/pinning.h"
+#include "codelets/starpu/replica.h"
 
 #include <starpu.h>
 #include <stdatomic.h>

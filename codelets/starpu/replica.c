@@ -13,7 +13,12 @@ enum {
     SMALLEST_MAPPED = 64 << 10,
     HUGE_PAGE = 2 << 20,
     STAGGER = PAGE + HOST_ALIGNMENT,
-    STAGGERS = 16
+    STAGGERS = 16,
+    /* Smaller arrays gain too little, and share their pages with other data. */
+    SMALLEST_PINNED = 256 * 1024,
+    /* Locking costs about as much as this many pageable transfers lose. Waiting that long never costs more
+     * than twice the best choice, and an array that crosses once or twice never pays for it. */
+    TRANSFERS_TO_REPAY = 3
 };
 
 /* Microseconds, and bytes per microsecond. */
@@ -217,4 +222,25 @@ void sw_replica_free(unsigned node, uintptr_t data, size_t bytes)
         free_on(node, data, bytes);
     starpu_memory_deallocate(node, bytes);
     changes[node] += data != 0;
+}
+
+void sw_pin_if_it_pays(sw_pinning *host, void *data, size_t size, size_t bytes)
+{
+    if (host->page_locked || size < SMALLEST_PINNED)
+        return;
+    if (host->pageable_bytes / TRANSFERS_TO_REPAY < size) {
+        host->pageable_bytes += bytes;
+        return;
+    }
+    host->pageable_bytes = 0;
+    if (!sw_gpu.pin(SW_CURRENT_GPU, data, size))
+        host->page_locked = host->locked_here = true;
+}
+
+void sw_unpin(sw_pinning *host, void *data)
+{
+    if (host->locked_here) {
+        (void)sw_gpu.unpin(SW_ANY_GPU, data);
+        host->page_locked = host->locked_here = false;
+    }
 }

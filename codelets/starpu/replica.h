@@ -1,4 +1,4 @@
-/* Finding the memory for a replica, within its node's limit. */
+/* Finding the memory for a replica, within its node's limit, and page-locking it once that pays. */
 #ifndef SW_STARPU_REPLICA_H
 #define SW_STARPU_REPLICA_H
 
@@ -20,5 +20,18 @@ bool sw_replica_host_has_room(size_t bytes);
 
 /* Notes a transfer, at whose end more may be evicted. */
 void sw_replica_note_transfer(unsigned from, unsigned to, size_t bytes);
+
+typedef struct sw_pinning {
+    bool page_locked;      /* a GPU can copy the memory at the bus's speed */
+    bool locked_here;      /* and it was this library that locked it */
+    size_t pageable_bytes; /* moved so far without that */
+} sw_pinning;
+
+/* Notes that `bytes` of the `size` at `data` are about to cross the bus, and locks them all once that pays.
+ */
+void sw_pin_if_it_pays(sw_pinning *host, void *data, size_t size, size_t bytes);
+
+/* Undoes that. Memory that the user locked stays locked. */
+void sw_unpin(sw_pinning *host, void *data);
 
 #endif

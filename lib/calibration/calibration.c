@@ -1,7 +1,7 @@
-#include "lib/calibration/calibration.h"
-
+/* Choosing a folder for the model, and finding or making it there. */
 #include "codelets/gpu/driver.h"
 #include "lib/base/overrides.h"
+#include "lib/calibration/model.h"
 
 #include <errno.h>
 #include <fcntl.h>

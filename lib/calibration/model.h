@@ -1,4 +1,6 @@
-/* A model of the bus: which one is wanted, where it lies, and making and checking its files. */
+/* StarPU's model of the bus. StarPU makes one whenever it finds none that matches the machine, which resets
+ * every GPU and so destroys the application's allocations and streams. It aborts on a folder that it cannot
+ * write and on damaged files. So a sound, matching model is put in place before it starts. */
 #ifndef SW_CALIBRATION_MODEL_H
 #define SW_CALIBRATION_MODEL_H
 
@@ -34,5 +36,8 @@ void sw_bus_model_remove(const sw_bus_model *model);
 
 /* Writes a model with one typical speed for every link. */
 bool sw_bus_model_write_nominal(const sw_bus_model *model, const sw_machine *machine);
+
+/* Finds or makes the model; `afresh` measures it again. False if no folder can be written. */
+bool sw_calibration_ensure(const sw_machine *machine, bool afresh, sw_bus_model *model);
 
 #endif

@@ -1,4 +1,4 @@
-/* Merging the tasks of several nodes into one job. */
+/* Merging the tasks of several nodes into one job, and launching that. */
 #ifndef SW_GRAPH_BUNDLE_H
 #define SW_GRAPH_BUNDLE_H
 
@@ -23,5 +23,14 @@ void sw_bundle_release(sw_bundle *bundle);
 
 /* Estimates `work` again from the arrays' live lengths, for a launch whose inputs are complete. */
 void sw_bundle_estimate(sw_bundle *bundle, sw_job *job);
+
+/* Makes a launch's task, with the parameters as they are now. NULL without memory. */
+sw_task *sw_bundle_task(sw_bundle *bundle, sw_graph *graph, const sw_placement *placement);
+
+/* Adds a launch to the graph's latest one, if that is still pending with nothing submitted since. */
+bool sw_graph_add_round(sw_graph *graph, const sw_queue *queue);
+
+/* Ends that possibility. */
+void sw_graph_close_rounds(sw_graph *graph);
 
 #endif

@@ -1,6 +1,6 @@
 /* Launching a graph. Every task is made and checked before the first is submitted. */
 #include "lib/base/closed.h"
-#include "lib/graph/rounds.h"
+#include "lib/graph/bundle.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/queue.h"
 #include "lib/runtime/submit.h"

@@ -1,5 +1,5 @@
 /* From recorded nodes to the units that a launch submits. It is done again after an array has grown. */
-#include "lib/graph/rounds.h"
+#include "lib/graph/bundle.h"
 #include "lib/runtime/array.h"
 
 /* Bytes of work above which an operation is a task by itself. */

@@ -1,6 +1,10 @@
-#include "lib/graph/rounds.h"
-
+/* A bundle's task, and the launches that it carries.
+ *
+ * StarPU's cost per task grows with its arrays, and can exceed a small time step's own. So when a graph is
+ * one group, and is launched again with nothing submitted in between, the launch joins the task that
+ * is still pending as another round of it. */
 #include "codelets/starpu/observer.h"
+#include "lib/graph/bundle.h"
 #include "lib/runtime/explain.h"
 
 #include <math.h>

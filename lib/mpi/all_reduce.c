@@ -1,6 +1,6 @@
 /* Results climb a binomial tree to rank 0, which pairs ranks as sw_reduce() pairs items, and the total comes
  * back down it. So does any failure, which is how it reaches every rank. */
-#include "lib/mpi/submit.h"
+#include "lib/mpi/message.h"
 
 #include <starweave/move.h>
 

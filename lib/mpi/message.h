@@ -34,4 +34,24 @@ typedef struct sw_message {
     void *staging;            /* for large items that are to be combined */
 } sw_message;
 
+/* Carries out a message whose acquire is granted, or that has none, and frees it afterwards. */
+void sw_protocol_start(sw_message *message);
+
+/* Sends each peer its `own_farewell`. `is_silent` is set once all ranks have departed and nothing moves. */
+void sw_protocol_depart(sw_mpi_comm *comm);
+
+/* The text with which a peer has aborted, or NULL. */
+const char *sw_protocol_abort_text(const sw_peer *peer);
+
+/* Frees what is left of a peer's packets, once the communicator is silent. */
+void sw_protocol_forget(sw_peer *peer);
+
+/* Submits a message for `array`. If `*status` is a failure already, or becomes one, the message still takes
+ * its turn: a send carries sw_last_error(), and a receive discards what comes. */
+void sw_message_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_message_terms *terms,
+                       sw_array *array, sw_status *status);
+
+/* Ends a call whose messages are submitted: a synchronous queue waits here. */
+sw_status sw_call_end(const sw_submission *call, sw_status status);
+
 #endif

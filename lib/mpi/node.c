@@ -46,7 +46,9 @@ static void put_near_first(stock *gpus, int processor)
     int next = 0;
     for (int near = 1; near >= 0; near--) {
         for (int gpu = 0; gpu < listed.count; gpu++) {
-            if (sw_private_gpu_is_near(listed.numbers[gpu], processor) == near) {
+            cpu_set_t processors;
+            sw_gpu_find_processors(listed.numbers[gpu], &processors);
+            if (CPU_ISSET(processor, &processors) == near) {
                 gpus->numbers[next] = listed.numbers[gpu];
                 gpus->names[next++] = listed.names[gpu];
             }

@@ -1,5 +1,6 @@
+/* Matching messages with packets; see packet.h. */
 /* All that is static here runs in chores. */
-#include "lib/mpi/protocol.h"
+#include "lib/mpi/message.h"
 
 #include "lib/mpi/carrier.h"
 

@@ -1,5 +1,5 @@
 /* Sending and receiving one array. */
-#include "lib/mpi/submit.h"
+#include "lib/mpi/message.h"
 
 #include <starweave/move.h>
 

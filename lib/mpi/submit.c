@@ -1,6 +1,5 @@
-#include "lib/mpi/submit.h"
-
-#include "lib/mpi/protocol.h"
+/* Submitting a message. protocol.c takes it from there. */
+#include "lib/mpi/message.h"
 
 /* The communicator's lock. NULL without memory. */
 static sw_channel *find_channel(sw_peer *peer, uint32_t number)

@@ -1,7 +1,6 @@
 /* The small parts of the private interface. */
 #include "lib/private/private.h"
 
-#include "lib/runner/gpus.h"
 #include "lib/runtime/pending.h"
 
 sw_status sw_private_list_cores(int *processors, int *count)
@@ -21,13 +20,6 @@ sw_status sw_private_list_cores(int *processors, int *count)
 int sw_private_list_gpus(int *gpus)
 {
     return sw_gpus_wanted() == 0 ? 0 : sw_gpus_list(gpus, &(int){0});
-}
-
-bool sw_private_gpu_is_near(int gpu, int processor)
-{
-    cpu_set_t near;
-    sw_gpu_find_processors(gpu, &near);
-    return CPU_ISSET(processor, &near);
 }
 
 void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook)

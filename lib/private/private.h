@@ -4,6 +4,7 @@
 #define SW_PRIVATE_H
 
 #include "lib/base/closed.h"
+#include "lib/runner/gpus.h"
 #include "lib/runner/runner.h"
 #include "lib/runtime/op.h"
 
@@ -21,9 +22,6 @@ SW_API sw_status sw_private_list_cores(int *processors, int *count);
 
 /* Gives the numbers of the GPUs that a runner would try. `gpus` has room for SW_MOST_GPUS. */
 SW_API int sw_private_list_gpus(int *gpus);
-
-/* Whether they are known to share a NUMA node. */
-SW_API bool sw_private_gpu_is_near(int gpu, int processor);
 
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);

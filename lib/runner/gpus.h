@@ -3,6 +3,7 @@
 #define SW_RUNNER_GPUS_H
 
 #include "codelets/gpu/driver.h"
+#include "lib/base/error.h"
 #include "lib/runner/layout.h"
 
 enum {
@@ -26,7 +27,7 @@ int sw_gpus_visible(void);
 int sw_gpus_list(int *numbers, int *unsupported);
 
 /* The processors of a GPU's NUMA node, or none if the system does not say. */
-void sw_gpu_find_processors(int number, cpu_set_t *near);
+void sw_gpu_find_processors(int number, cpu_set_t *near) SW_PRIVATE(gpu_find_processors);
 
 /* Takes those of them, or of the share if there is one, that can be opened and have room. It stops at `most`,
  * unless that is negative. */

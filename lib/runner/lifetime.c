@@ -10,10 +10,10 @@
 #include "lib/profile/lifetime.h"
 #include "lib/runner/startup.h"
 #include "lib/runtime/callback.h"
+#include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
 #include "lib/runtime/memory_limits.h"
-#include "lib/runtime/scratch.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 
 #include "lib/base/c_locale.h"
 #include "lib/base/error.h"
-#include "lib/calibration/calibration.h"
+#include "lib/calibration/model.h"
 #include "lib/placement/engine.h"
 #include "lib/runtime/memory_limits.h"
 

@@ -7,7 +7,6 @@
 #include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
-#include "lib/runtime/scratch.h"
 
 /* Another core wrote the task. Fetched as they are met, its lines would take longer than a small kernel. */
 static void fetch_ahead(const sw_task *task)

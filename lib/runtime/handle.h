@@ -39,4 +39,13 @@ void sw_handles_throttle(void);
 /* Whether the memory that an array wraps or owns has its items. */
 bool sw_handle_is_home(const sw_array *array);
 
+/* The bytes that a request for scratch memory really takes. It needs no lock. */
+size_t sw_scratch_size(size_t bytes);
+
+/* A shared handle of at least `bytes`, for STARPU_SCRATCH. */
+starpu_data_handle_t sw_scratch_handle(size_t bytes);
+
+/* Once no task is left, with no lock. */
+void sw_scratch_teardown(void);
+
 #endif

@@ -1,6 +1,5 @@
-#include "lib/runtime/scratch.h"
-
-#include "codelets/starpu/buffer.h"
+/* Scratch memory for tasks. StarPU keeps one replica per worker of each handle, and may evict it. */
+#include "lib/runtime/handle.h"
 
 /* Two sizes per power of two, from 64 KiB. */
 enum {

@@ -1,6 +1,6 @@
 #include "lib/runtime/task.h"
 
-#include "lib/runtime/scratch.h"
+#include "lib/runtime/handle.h"
 
 enum {
     SCRATCH_ALIGNMENT = 256,

@@ -14,4 +14,9 @@ static inline int64_t sw_clock_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+static inline double sw_clock_microseconds(void)
+{
+    return (double)sw_clock_nanoseconds() * 1e-3;
+}
+
 #endif

@@ -60,17 +60,12 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
-static double microseconds(void)
-{
-    return (double)sw_clock_nanoseconds() * 1e-3;
-}
-
 /* The leader's share stands for each thread's. */
 static void time_share(sw_team *team, sw_member_function *function, void *context)
 {
-    const double start = microseconds();
+    const double start = sw_clock_microseconds();
     function(context, 0, omp_get_num_threads());
-    team->time_saved += (microseconds() - start) * omp_get_num_threads();
+    team->time_saved += (sw_clock_microseconds() - start) * omp_get_num_threads();
 }
 
 SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
@@ -86,7 +81,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
         make_room_for_new_threads(team->cores);
     live_threads = threads;
     const bool is_timed = team->is_timed;
-    const double start = is_timed ? microseconds() : 0;
+    const double start = is_timed ? sw_clock_microseconds() : 0;
     SW_HAND_OVER(&team->size);
 #pragma omp parallel num_threads(threads)
     {
@@ -102,7 +97,7 @@ SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *fu
     }
     SW_TAKE_OVER(&team->threads_used);
     if (is_timed)
-        team->time_saved -= microseconds() - start;
+        team->time_saved -= sw_clock_microseconds() - start;
 }
 
 /* A lone thread may be inside the region of a wave, whose other threads will not come. */

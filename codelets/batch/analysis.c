@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-enum {
-    TABLE_ALIGNMENT = 16
-};
-
 /* First estimates, in microseconds. */
 static const double kernel_time = 1.5;
 static const double filter_time = 8;
@@ -90,7 +86,7 @@ static bool plan_late(sw_group *group, uint32_t index, const sw_step *step, cons
     member->sources = calloc(step->view_count, sizeof *member->sources);
     if (!member->sources)
         return false;
-    group->table_bytes += sw_align_up(step->view_count * sizeof *member->sources, TABLE_ALIGNMENT);
+    group->table_bytes += sw_align_up(step->view_count * sizeof *member->sources, SW_TABLE_ALIGNMENT);
     for (uint32_t v = 0; v < step->view_count; v++) {
         const history *array = &arrays[sw_views(step)[v].slot];
         const sw_member *writer = &group->members[array->writer];
@@ -135,11 +131,11 @@ bool sw_group_analyse(sw_group *group, const sw_job *job)
     history *arrays = calloc(job->slot_count, sizeof *arrays);
     bool complete = arrays && uses;
     group->table_bytes = group->outcome_bytes =
-        sw_align_up(job->step_count * sizeof(sw_outcome), TABLE_ALIGNMENT);
+        sw_align_up(job->step_count * sizeof(sw_outcome), SW_TABLE_ALIGNMENT);
     for (uint32_t i = 0; i < job->step_count && complete; i++) {
         const sw_step *step = job->steps[i].step;
         group->members[i].offset = (uint32_t)group->table_bytes;
-        group->table_bytes += sw_align_up(step->size, TABLE_ALIGNMENT);
+        group->table_bytes += sw_align_up(step->size, SW_TABLE_ALIGNMENT);
         complete = !link_step(group, i, step, arrays, next_use) || plan_late(group, i, step, arrays);
         next_use += step->view_count;
         sw_member *member = &group->members[i];

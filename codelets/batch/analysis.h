@@ -6,7 +6,8 @@
 #include "codelets/starpu/job.h"
 
 enum {
-    SW_GROUP_MOST_STEPS = 256
+    SW_GROUP_MOST_STEPS = 256,
+    SW_TABLE_ALIGNMENT = 16
 };
 
 typedef struct sw_step_set {

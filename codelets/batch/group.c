@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    SCRATCH_ALIGNMENT = 256
-};
-
 /* First estimates, in microseconds. */
 static const double launch_time = 10;
 static const double time_per_parallel_step = 1;
@@ -30,10 +26,10 @@ sw_group *sw_group_create(sw_job *job, const size_t *scratch, size_t *total)
     job->group_methods = SW_IF_GPU(&sw_instance_methods);
     // A GPU runs independent steps together. Without one they share their memory, and stay out of waves.
     const bool on_gpu = job->placement.allowed[SW_SIDE_GPU];
-    *total = on_gpu ? sw_align_up(group->table_bytes, SCRATCH_ALIGNMENT) : 0;
+    *total = on_gpu ? sw_align_up(group->table_bytes, SW_SCRATCH_ALIGNMENT) : 0;
     for (uint32_t i = 0; i < job->step_count; i++) {
         job->steps[i].scratch_offset = on_gpu ? *total : 0;
-        *total = sw_max(*total, job->steps[i].scratch_offset + sw_align_up(scratch[i], SCRATCH_ALIGNMENT));
+        *total = sw_max(*total, job->steps[i].scratch_offset + sw_align_up(scratch[i], SW_SCRATCH_ALIGNMENT));
         const bool may_join = (on_gpu || scratch[i] == 0) && job->steps[i].requested.threads <= 1 &&
                               !job->steps[i].codelet->stands_alone;
         sw_waves_describe(group->waves, i, group->members[i].depth, may_join);

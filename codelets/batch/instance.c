@@ -1,10 +1,6 @@
 /* Launching a group on a GPU: planning its table, and keeping its graph up to date. */
 #include "codelets/batch/capture.h"
 
-enum {
-    TABLE_ALIGNMENT = 16
-};
-
 void sw_instance_destroy(sw_instance *instance)
 {
     if (!instance)
@@ -44,7 +40,8 @@ static void list_dependants(sw_instance *instance, const sw_group *group, char *
 static sw_instance *create_instance(const sw_job *job)
 {
     const sw_group *group = job->group;
-    const size_t head = sw_align_up(sizeof(sw_instance) + job->slot_count * sizeof(void *), TABLE_ALIGNMENT);
+    const size_t head =
+        sw_align_up(sizeof(sw_instance) + job->slot_count * sizeof(void *), SW_TABLE_ALIGNMENT);
     const size_t bytes =
         head + group->table_bytes + group->outcome_bytes + dependant_count(group) * sizeof(uint32_t *);
     void *block = NULL;
@@ -55,7 +52,7 @@ static sw_instance *create_instance(const sw_job *job)
     for (uint32_t i = 0; i < group->step_count; i++)
         if (group->members[i].sources)
             memcpy(instance->pinned + group->members[i].offset +
-                       sw_align_up(job->steps[i].step->size, TABLE_ALIGNMENT),
+                       sw_align_up(job->steps[i].step->size, SW_TABLE_ALIGNMENT),
                    group->members[i].sources, job->steps[i].step->view_count * sizeof(sw_source));
     return instance;
 }

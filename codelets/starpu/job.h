@@ -8,6 +8,11 @@
 #include "codelets/starpu/buffer.h"
 #include "codelets/starpu/workers.h"
 
+enum {
+    SW_MOST_BUFFERS = 1 << 20,
+    SW_SCRATCH_ALIGNMENT = 256
+};
+
 /* The workers that may run a job. */
 typedef struct sw_placement {
     bool allowed[SW_SIDE_COUNT];
@@ -117,10 +122,6 @@ char *sw_job_enter(sw_job *job, int worker, void *buffers[]);
 /* What StarPU calls. */
 void sw_job_run_cpu(void *buffers[], void *argument);
 void sw_job_launch_gpu(void *buffers[], void *argument);
-
-enum {
-    SW_MOST_BUFFERS = 1 << 20
-};
 
 /* The one StarPU codelet, whose tasks have their job as their argument. Set it up before any is submitted. */
 extern struct starpu_codelet sw_job_codelet;

@@ -31,16 +31,12 @@ static atomic_uint changes[STARPU_MAXNODES];
 /* When the transfers so far are surely over. */
 static _Atomic double quiet_from;
 
-static double microseconds(void)
-{
-    return (double)sw_clock_nanoseconds() * 1e-3;
-}
-
 void sw_replica_note_transfer(unsigned from, unsigned to, size_t bytes)
 {
     const bool on_disk =
         starpu_node_get_kind(from) == STARPU_DISK_RAM || starpu_node_get_kind(to) == STARPU_DISK_RAM;
-    const double over = microseconds() + (double)bytes / (on_disk ? slowest_disk_rate : slowest_bus_rate);
+    const double over =
+        sw_clock_microseconds() + (double)bytes / (on_disk ? slowest_disk_rate : slowest_bus_rate);
     if (over > quiet_from)
         quiet_from = over;
 }
@@ -80,7 +76,7 @@ static bool is_stuck(unsigned node)
         unsigned changes;
     } seen[STARPU_MAXNODES];
     struct refusals *run = &seen[node];
-    const double now = microseconds();
+    const double now = sw_clock_microseconds();
     if (now > run->latest + patience || run->changes != changes[node] || is_any_job_running())
         *run = (struct refusals){.first = now, .changes = changes[node]};
     run->latest = now;

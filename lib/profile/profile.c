@@ -109,8 +109,9 @@ static void count_launch(const launch_record *launch, double seconds)
 }
 
 /* Never 0, so that a group of empty steps still shares out its time. */
-static double weight_of(const sw_job *job, uint32_t step, sw_side side)
+static double weight_of(const sw_job *job, uint32_t step)
 {
+    const sw_side side = sw_workers[job->worker].side;
     return job->step_count == 1 ? 1 : 1 + sw_step_work(job->steps[step].codelet, job->steps[step].step, side);
 }
 
@@ -133,10 +134,10 @@ static void task_ended(sw_listener *listener, const sw_task_report *report)
 
     double total_weight = 0;
     for (uint32_t step = 0; step < job->step_count; step++)
-        total_weight += weight_of(job, step, report->worker->side);
+        total_weight += weight_of(job, step);
     for (uint32_t step = 0; step < job->step_count; step++) {
         launch.step = sw_record_step(report->task, step, &profile->labels, MOST_LABELS);
-        count_launch(&launch, seconds * weight_of(job, step, report->worker->side) / total_weight);
+        count_launch(&launch, seconds * weight_of(job, step) / total_weight);
         sw_crossings_note_use(&profile->crossings, report->task, step, launch.step.label);
     }
 }

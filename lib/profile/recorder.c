@@ -44,7 +44,7 @@ static bool keep_task(sw_recorder *recorder, const sw_task_report *report)
     const sw_job *job = &report->task->job;
     if (job->worker == SW_CALLBACK_WORKER)
         recorder->lane_of_worker[job->worker] =
-            sw_timeline_lane(timeline, SW_LANE_CPU, sw_place_of_worker(report->worker).text);
+            sw_timeline_lane(timeline, SW_LANE_CPU, sw_place_of_worker(&sw_workers[job->worker]).text);
     const sw_task_record task = {.id = report->task->request.sequence,
                                  .submitted = report->submitted,
                                  .span = report->span,

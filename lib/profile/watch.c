@@ -96,7 +96,6 @@ static void job_finished(const sw_job *job)
 {
     const sw_task *task = sw_task_of(job);
     const sw_task_report report = {.task = task,
-                                   .worker = &sw_workers[job->worker],
                                    .span = {from_starpu(job->start), from_starpu(job->end)},
                                    .submitted =
                                        from_starpu(task->submitted > 0 ? task->submitted : job->start)};

@@ -13,7 +13,6 @@ typedef struct sw_place {
 
 typedef struct sw_task_report {
     const sw_task *task;
-    const sw_worker *worker;
     sw_interval span;
     int64_t submitted; /* or the start, if nobody watched then */
 } sw_task_report;

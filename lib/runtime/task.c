@@ -3,7 +3,6 @@
 #include "lib/runtime/handle.h"
 
 enum {
-    SCRATCH_ALIGNMENT = 256,
     /* Their handles take 1.4 GB. */
     MOST_ARRAYS = 1 << 16
 };
@@ -47,7 +46,7 @@ static void size_up(sw_task *task)
     sw_job *job = &task->job;
     sw_job_step *only = job->steps;
     if (job->placement.allowed[SW_SIDE_GPU] && sw_step_is_resident(only->step))
-        only->scratch_offset = sw_align_up(only->step->size, SCRATCH_ALIGNMENT);
+        only->scratch_offset = sw_align_up(only->step->size, SW_SCRATCH_ALIGNMENT);
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
         if (!job->placement.allowed[side])
             continue;

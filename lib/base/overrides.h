@@ -2,8 +2,7 @@
 #ifndef SW_BASE_OVERRIDES_H
 #define SW_BASE_OVERRIDES_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "lib/base/error.h"
 
 /* It starts as zeros. */
 typedef struct sw_overrides {
@@ -16,9 +15,10 @@ void sw_override(sw_overrides *overrides, const char *name, const char *value);
 void sw_override_number(sw_overrides *overrides, const char *name, size_t value);
 
 /* Leaves a variable that is set as it is. */
-void sw_override_default(sw_overrides *overrides, const char *name, const char *value);
+void sw_override_default(sw_overrides *overrides, const char *name, const char *value)
+    SW_PRIVATE(override_default);
 
-void sw_overrides_undo(sw_overrides *overrides);
+void sw_overrides_undo(sw_overrides *overrides) SW_PRIVATE(overrides_undo);
 
 /* A variable's value, or NULL if it is unset or empty. */
 const char *sw_variable(const char *name);

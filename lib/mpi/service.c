@@ -1,5 +1,6 @@
 #include "lib/mpi/service.h"
 
+#include "lib/base/overrides.h"
 #include "lib/mpi/carrier.h"
 #include "lib/placement/engine.h"
 #include "lib/private/private.h"
@@ -48,17 +49,12 @@ static void stop_taking_turns(void)
 static void start_starpu_mpi(MPI_Comm mpi)
 {
     const bool placed = getenv("STARPU_MPI_THREAD_CPUID") || getenv("STARPU_MPI_THREAD_COREID");
-    struct {
-        const char *name;
-        const char *value;
-        bool sets;
-    } settings[] = {{"STARPU_MPI_NDETACHED_SEND", "0", true},
-                    {"STARPU_MPI_NOBIND", "1", !placed},
-                    {"STARPU_MPI_THREAD_CPUID", "0", !placed}};
-    const size_t count = sizeof settings / sizeof *settings;
-    for (size_t i = 0; i < count; i++)
-        settings[i].sets = settings[i].sets && !getenv(settings[i].name) &&
-                           setenv(settings[i].name, settings[i].value, 0) == 0;
+    sw_overrides overrides = {0};
+    sw_override_default(&overrides, "STARPU_MPI_NDETACHED_SEND", "0");
+    if (!placed) {
+        sw_override_default(&overrides, "STARPU_MPI_NOBIND", "1");
+        sw_override_default(&overrides, "STARPU_MPI_THREAD_CPUID", "0");
+    }
 
     const int spare = sw_the_engine.spare_processor;
     cpu_set_t binding;
@@ -72,10 +68,7 @@ static void start_starpu_mpi(MPI_Comm mpi)
     if (moved)
         sched_setaffinity(0, sizeof binding, &binding);
     start_taking_turns(!moved && !placed);
-
-    for (size_t i = 0; i < count; i++)
-        if (settings[i].sets)
-            unsetenv(settings[i].name);
+    sw_overrides_undo(&overrides);
 }
 
 /* StarPU-MPI starts to poll a new communicator only after something has arrived on one that it polls. */

@@ -30,7 +30,7 @@ static sw_status list_cores(stock *cores)
 /* Launchers may show each rank other GPUs under the same numbers. */
 static sw_status list_gpus(stock *gpus)
 {
-    gpus->count = sw_private_list_gpus(gpus->numbers);
+    gpus->count = sw_gpus_list(gpus->numbers, &(int){0});
     for (int gpu = 0; gpu < gpus->count; gpu++) {
         sw_device_info info;
         SW_TRY(sw_device_get_info(gpus->numbers[gpu], &info));

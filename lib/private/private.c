@@ -17,11 +17,6 @@ sw_status sw_private_list_cores(int *processors, int *count)
     return SW_OK;
 }
 
-int sw_private_list_gpus(int *gpus)
-{
-    return sw_gpus_wanted() == 0 ? 0 : sw_gpus_list(gpus, &(int){0});
-}
-
 void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook)
 {
     sw_order_lock();

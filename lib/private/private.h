@@ -20,9 +20,6 @@ SW_API void sw_private_combine(void *into, const void *from, size_t count, sw_sc
  * `processors` has room for CPU_SETSIZE. */
 SW_API sw_status sw_private_list_cores(int *processors, int *count);
 
-/* Gives the numbers of the GPUs that a runner would try. `gpus` has room for SW_MOST_GPUS. */
-SW_API int sw_private_list_gpus(int *gpus);
-
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 

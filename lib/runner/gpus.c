@@ -69,7 +69,7 @@ static int list_wanted(int *numbers)
 
 int sw_gpus_list(int *numbers, int *unsupported)
 {
-    const int count = list_wanted(numbers);
+    const int count = sw_gpus_wanted() == 0 ? 0 : list_wanted(numbers);
     int kept = 0;
     *unsupported = 0;
     for (int i = 0; i < count; i++) {
@@ -126,7 +126,7 @@ void sw_gpus_choose(sw_gpus *gpus, int most, const sw_share *share)
     probe probes[SW_MOST_GPUS];
     int listed[SW_MOST_GPUS] = {0};
     int unsupported = 0;
-    const int supported = most == 0 ? 0 : sw_gpus_list(listed, &unsupported);
+    const int supported = sw_gpus_list(listed, &unsupported);
     const int candidates = share ? share->gpu_count : supported;
     for (int i = 0; i < candidates; i++)
         probes[i] = (probe){.number = share ? share->gpus[i] : listed[i]};

@@ -21,10 +21,9 @@ typedef struct sw_gpus {
 /* As StarPU will count them. */
 int sw_gpus_visible(void);
 
-/* Gives the numbers in StarPU's list variable, or else all, and how many they are: at most SW_MOST_GPUS. It
- * leaves out those that this build has no kernels for, and opens none. `*unsupported` is the compute
- * capability of such a GPU, or 0. */
-int sw_gpus_list(int *numbers, int *unsupported);
+/* Gives the GPUs that StarPU's variables allow, at most SW_MOST_GPUS, and opens none. It leaves out those
+ * that this build has no kernels for; `*unsupported` is the compute capability of one of them, or 0. */
+int sw_gpus_list(int *numbers, int *unsupported) SW_PRIVATE(gpus_list);
 
 /* The processors of a GPU's NUMA node, or none if the system does not say. */
 void sw_gpu_find_processors(int number, cpu_set_t *near) SW_PRIVATE(gpu_find_processors);

@@ -74,4 +74,17 @@ static inline size_t sw_channel_position(const sw_channel *channels, size_t coun
 /* Destroys the communicator's remaining plans. */
 void sw_halos_destroy(sw_mpi_comm *comm);
 
+/* A duplicate of a caller's communicator. */
+typedef struct sw_wire {
+    MPI_Comm mpi;
+    struct sw_wire *next;
+} sw_wire;
+
+/* Keeps StarPU-MPI running, and takes over a wire from malloc(). `running_on` is the communicator that the
+ * program has started StarPU-MPI on, or MPI_COMM_NULL. */
+void sw_service_join(sw_wire *wire, MPI_Comm running_on);
+
+/* Undoes one join, whose wire has fallen silent. */
+void sw_service_leave(void);
+
 #endif

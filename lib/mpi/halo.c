@@ -1,6 +1,4 @@
 /* A halo exchange is, per neighbour, a pack, a send, a receive and an unpack. */
-#include "lib/mpi/comm.h"
-
 #include "lib/mpi/message.h"
 
 #include <starweave/move.h>

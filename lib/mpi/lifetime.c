@@ -1,8 +1,6 @@
 /* A communicator's life: joining, leaving, and waiting for the other ranks to leave. */
 #include "codelets/base/fp_environment.h"
-#include "lib/mpi/comm.h"
 #include "lib/mpi/message.h"
-#include "lib/mpi/service.h"
 
 /* The lock. Nothing is sent until every farewell has been made. */
 static bool make_farewells(sw_mpi_comm *comm, const char *reason)

@@ -1,11 +1,9 @@
-#include "lib/mpi/service.h"
-
+/* StarPU-MPI belongs to the process. It runs while any of this library's communicators does. */
 #include "lib/base/overrides.h"
 #include "lib/mpi/carrier.h"
+#include "lib/mpi/comm.h"
 #include "lib/placement/engine.h"
-#include "lib/private/private.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 /* Open MPI's switch for yielding in a poll that finds nothing. It returns the previous setting. */

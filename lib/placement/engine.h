@@ -1,10 +1,12 @@
-/* The engine is what all runners share: StarPU, its workers and its scheduler. */
+/* The engine is what all runners share: StarPU, its workers and its scheduler. This also says which of those
+ * workers may run an operation. */
 #ifndef SW_PLACEMENT_ENGINE_H
 #define SW_PLACEMENT_ENGINE_H
 
+#include "codelets/starpu/job.h"
 #include "lib/base/error.h"
 
-#include <starpu.h>
+#include <starweave/runner.h>
 
 /* The tasks that a scheduler mishandles, which are dealt out to their workers in turn instead. */
 typedef enum sw_bypass {
@@ -34,5 +36,12 @@ extern sw_engine sw_the_engine SW_PRIVATE(the_engine);
 sw_status sw_scheduler_find(const char *name, struct starpu_sched_policy **scheduler);
 
 sw_bypass sw_scheduler_bypass(const struct starpu_sched_policy *scheduler);
+
+/* Checks a policy and a device against this machine. `number` holds the inherited choices on entry. */
+sw_status sw_placement_choose(const char *function, sw_policy policy, const char *device,
+                              int number[SW_SIDE_COUNT], sw_placement *placement);
+
+/* Tells StarPU which workers may run a job's task. Calls must not overlap. */
+void sw_placement_restrict(struct starpu_task *task, const sw_job *job);
 
 #endif

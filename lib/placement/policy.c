@@ -1,5 +1,4 @@
-#include "lib/placement/policy.h"
-
+/* From policy and device names to the workers that may run an operation. */
 #include "lib/placement/engine.h"
 
 #include <ctype.h>

@@ -1,8 +1,6 @@
 /* StarPU's built-in schedulers: finding one by name, and what each needs from us. */
 #include "lib/placement/engine.h"
 
-#include <starweave/runner.h>
-
 static const char default_scheduler[] = "dmdas";
 
 static struct starpu_sched_policy *built_in(size_t index)

@@ -5,7 +5,6 @@
 #include "lib/base/overrides.h"
 #include "lib/graph/graph.h"
 #include "lib/placement/engine.h"
-#include "lib/placement/policy.h"
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/array.h"
 #include "lib/runtime/idle.h"

@@ -3,7 +3,7 @@
 #include "codelets/base/cache_line.h"
 #include "codelets/starpu/observer.h"
 #include "lib/base/closed.h"
-#include "lib/placement/policy.h"
+#include "lib/placement/engine.h"
 #include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"

@@ -2,7 +2,6 @@
 
 #include "lib/base/closed.h"
 #include "lib/placement/engine.h"
-#include "lib/placement/policy.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"

@@ -1,5 +1,4 @@
-/* Matching messages with packets; see packet.h. */
-/* All that is static here runs in chores. */
+/* Matching messages with packets; see packet.h. All that is static here runs in chores. */
 #include "lib/mpi/message.h"
 
 #include "lib/mpi/carrier.h"

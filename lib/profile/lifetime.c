@@ -1,5 +1,4 @@
-#include "lib/profile/lifetime.h"
-
+/* The recorder that SW_TRACE asks for, which lives as long as the engine. */
 #include "lib/profile/recorder.h"
 
 #include <errno.h>

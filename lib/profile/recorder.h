@@ -23,4 +23,12 @@ sw_status sw_recorder_create(const char *function, const char *path, const sw_tr
 /* It must not be listening. */
 void sw_recorder_destroy(sw_recorder *recorder);
 
+/* The engine calls these two under its lock. This one, once the workers are ready, lets their work be
+ * watched. It fails, with nothing started, if SW_TRACE names a file that cannot be written. */
+sw_status sw_observation_start(void);
+
+/* Once all work has ended, and before the workers do. It writes that file, and unless it `reports` it leaves
+ * sw_last_error() alone. */
+sw_status sw_observation_stop(bool reports);
+
 #endif

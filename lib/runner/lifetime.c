@@ -7,7 +7,7 @@
 #include "lib/base/closed.h"
 #include "lib/base/error.h"
 #include "lib/placement/engine.h"
-#include "lib/profile/lifetime.h"
+#include "lib/profile/recorder.h"
 #include "lib/runner/startup.h"
 #include "lib/runtime/callback.h"
 #include "lib/runtime/handle.h"

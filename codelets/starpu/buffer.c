@@ -121,7 +121,7 @@ static int start_copy(const sw_buffer *src, unsigned from, sw_buffer *dst, unsig
     if ((int)to == sw_disk_node || (int)from == sw_disk_node) {
         dst->lost = (int)to == sw_disk_node
                         ? !sw_disk_write((const sw_extent *)dst->vector.ptr, sw_buffer_data(src), bytes)
-                        : !sw_disk_read((const sw_extent *)src->vector.ptr, sw_buffer_data(dst), bytes);
+                        : !sw_disk_read((const sw_extent *)src->vector.ptr, 0, sw_buffer_data(dst), bytes);
         return 0;
     }
     if (sw_node_is_gpu(from) || sw_node_is_gpu(to))

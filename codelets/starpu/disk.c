@@ -187,12 +187,13 @@ int sw_disk_refusal(void)
     return in_memory > 0 ? latest_refusal : 0;
 }
 
-static bool move(const sw_extent *extent, char *data, size_t bytes, bool writes)
+static bool move(const sw_extent *extent, size_t offset, char *data, size_t bytes, bool writes)
 {
     if (extent->memory)
-        return memcpy(writes ? extent->memory : data, writes ? data : extent->memory, bytes) != NULL;
+        return memcpy(writes ? (char *)extent->memory + offset : data,
+                      writes ? data : (char *)extent->memory + offset, bytes) != NULL;
     for (size_t done = 0; done < bytes;) {
-        const off_t at = (off_t)(extent->offset + done);
+        const off_t at = (off_t)(extent->offset + offset + done);
         const ssize_t moved = TEMP_FAILURE_RETRY(writes ? pwrite(extent->file, data + done, bytes - done, at)
                                                         : pread(extent->file, data + done, bytes - done, at));
         if (moved <= 0)
@@ -204,10 +205,10 @@ static bool move(const sw_extent *extent, char *data, size_t bytes, bool writes)
 
 bool sw_disk_write(const sw_extent *extent, const void *data, size_t bytes)
 {
-    return move(extent, (char *)data, bytes, true);
+    return move(extent, 0, (char *)data, bytes, true);
 }
 
-bool sw_disk_read(const sw_extent *extent, void *data, size_t bytes)
+bool sw_disk_read(const sw_extent *extent, size_t offset, void *data, size_t bytes)
 {
-    return move(extent, data, bytes, false);
+    return move(extent, offset, data, bytes, false);
 }

@@ -26,6 +26,6 @@ void sw_disk_free(sw_extent *extent);
 int sw_disk_refusal(void);
 
 bool sw_disk_write(const sw_extent *extent, const void *data, size_t bytes);
-bool sw_disk_read(const sw_extent *extent, void *data, size_t bytes);
+bool sw_disk_read(const sw_extent *extent, size_t offset, void *data, size_t bytes);
 
 #endif

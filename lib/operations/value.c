@@ -1,5 +1,7 @@
 #include "lib/operations/value.h"
 
+#include "lib/runtime/objects.h"
+
 #include <stdio.h>
 
 static bool is_bytes(sw_pointee_ given)
@@ -57,6 +59,26 @@ void sw_op_expect_pointee(sw_op *op, const char *noun, sw_pointee_ given, sw_sca
         sw_op_refuse(op, SW_ERROR_TYPE, "%s points to %s, but must point to %s", noun,
                      phrase_of(given.scalar, has_type(given, scalar, bytes) ? given.room : given.size).text,
                      phrase_of(scalar, bytes).text);
+}
+
+sw_status sw_check_items(const char *caller, const void *items, sw_pointee_ given, const sw_array *array,
+                         size_t count)
+{
+    const size_t item_size = array->contents.item_size;
+    if (count == 0)
+        return SW_OK;
+    if (!items)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: items is NULL", caller);
+    if (count > PTRDIFF_MAX / item_size)
+        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: count is %zu, as if it were negative", caller, count);
+    const size_t bytes = count * item_size;
+    // One struct may hold them all.
+    const bool typed = has_type(given, array->scalar, given.size == bytes ? bytes : item_size);
+    if (typed && given.room >= bytes)
+        return SW_OK;
+    return SW_FAIL(SW_ERROR_TYPE, "%s: items points to %s, but must point to %s", caller,
+                   phrase_of(given.scalar, typed ? given.room : given.size).text,
+                   phrase_of(array->scalar, bytes).text);
 }
 
 size_t sw_op_item(sw_op *op, const char *noun, const void *item, sw_pointee_ given, sw_operand operand)

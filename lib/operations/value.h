@@ -15,6 +15,10 @@ bool sw_pointee_holds(sw_pointee_ given, sw_scalar scalar, size_t bytes);
 /* Fails the operation unless it can. */
 void sw_op_expect_pointee(sw_op *op, const char *noun, sw_pointee_ given, sw_scalar scalar, size_t bytes);
 
+/* Refuses a pointer that does not lead to `count` items of the array. `caller` starts the error's text. */
+sw_status sw_check_items(const char *caller, const void *items, sw_pointee_ given, const sw_array *array,
+                         size_t count);
+
 /* sw_op_value() for a user's pointer to one item of the operand. */
 size_t sw_op_item(sw_op *op, const char *noun, const void *item, sw_pointee_ given, sw_operand operand);
 

@@ -65,7 +65,8 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
     const sw_job_array wanted = acquired->use;
     if (!array->written && wanted.access == SW_READ && array->planned_length > 0)
         return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);
-    SW_TRY(sw_array_check_fit(function, array, acquired->node));
+    if (acquired->node != SW_EVERY_NODE)
+        SW_TRY(sw_array_check_fit(function, array, acquired->node));
     SW_TRY(check_host_memory(function, array, acquired->node));
     sw_pending_lock();
     const bool conflicts = !is_free(&wanted);
@@ -151,7 +152,7 @@ static void end_acquire(sw_acquire *acquired)
     sw_pending_unlock();
     sw_array_replan(array);
     // On a GPU, the caller's stream may still be using the items.
-    const int place = sw_node_place(acquired->node);
+    const int place = acquired->node == SW_EVERY_NODE ? SW_PLACE_HOST : sw_node_place(acquired->node);
     if (place != SW_PLACE_HOST)
         sw_async_add(acquired, array->runner->housekeeping, false);
     sw_order_unlock();
@@ -178,7 +179,8 @@ static void clear_mark(sw_array *array)
 
 static sw_status check_replica(const char *function, const sw_array *array, unsigned node, sw_access access)
 {
-    sw_buffer *buffer = array->is_adopted ? NULL : sw_buffer_on_node(array->handle, node);
+    sw_buffer *buffer =
+        array->is_adopted || node == SW_EVERY_NODE ? NULL : sw_buffer_on_node(array->handle, node);
     if (!buffer || sw_buffer_is_usable(buffer, node, access & SW_READ, access & SW_WRITE))
         return SW_OK;
     if (buffer->unallocated)
@@ -216,6 +218,8 @@ sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access a
         return status;
     }
 
+    if (target.node == SW_EVERY_NODE)
+        return SW_OK;
     const size_t live = array->contents.length;
     const size_t item_size = array->contents.item_size;
     const int place = sw_node_place(target.node);

@@ -7,7 +7,8 @@
 
 sw_acquire sw_acquire_of(sw_array *array, uint8_t access, unsigned node)
 {
-    return (sw_acquire){.request = {.array_count = 1, .demand = sw_node_side(node)},
+    return (sw_acquire){.request = {.array_count = 1,
+                                    .demand = node == SW_EVERY_NODE ? SW_DEMAND_EITHER : sw_node_side(node)},
                         .use = {.contents = &array->contents, .access = access},
                         .node = node};
 }

@@ -69,7 +69,8 @@ static void count_uses(const sw_request *request, int change)
         atomic_uint *demand = &array->usage.pending[request->demand];
         atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
         if (request->kind == SW_REQUEST_ACQUIRE) {
-            sw_transfer_cost_note_acquire(&array->usage, request->demand, request->arrays[i].access);
+            if (request->demand != SW_DEMAND_EITHER)
+                sw_transfer_cost_note_acquire(&array->usage, request->demand, request->arrays[i].access);
             array->runner->acquires += change;
             array->write_acquires += writes ? change : 0;
             sw_pending_count.acquires += change;

@@ -31,6 +31,10 @@ typedef struct sw_request {
     bool blocked;
 } sw_request;
 
+/* As the node of a thread's read: nothing moves and no pointer is given, but every replica stays where it is.
+ */
+#define SW_EVERY_NODE ((unsigned)STARPU_ACQUIRE_NO_NODE_LOCK_ALL)
+
 /* An array's handle, acquired on a memory node: by a thread (acquire.c), or as a task (async_acquire.h). */
 typedef struct sw_acquire {
     sw_request request;

@@ -85,6 +85,18 @@ MOVE(fill)
         move_item(dst, first + i, &item, 0);
 }
 
+MOVE(write)
+{
+    model *dst = world_any();
+    const size_t first = random_below(dst->length + 1);
+    const size_t left = dst->length - first;
+    const size_t count = random_below((random_below(2) && left > 4 ? 4 : left) + 1);
+    char *items = random_bytes(count * dst->item_size);
+    OK(sw_array_write(on, dst->array, first, count, items));
+    memcpy(item_at(dst, first), items, count * dst->item_size);
+    memset(items, 0, count * dst->item_size);
+}
+
 MOVE(fill_indexed)
 {
     model *dst = world_any();

@@ -4,7 +4,8 @@
 
 enum {
     DEFAULT_GRAPHS = 40,
-    MOST_MOVES = 24
+    MOST_MOVES = 24,
+    READS_EVERY = 3
 };
 
 static void run_graph(uint64_t seed, bool mixed)
@@ -13,8 +14,13 @@ static void run_graph(uint64_t seed, bool mixed)
     world_reset();
     sw_queue **queues = &queue;
     const size_t queue_count = mixed ? all_queues(&queues) : 1;
-    for (size_t moves = 1 + random_below(MOST_MOVES); moves > 0; moves--)
+    for (size_t moves = 1 + random_below(MOST_MOVES); moves > 0; moves--) {
         world_make_move(queues[random_below(queue_count)]);
+        // Most graphs never wait.
+        if (seed % READS_EVERY == 0 && random_below(2))
+            world_check_a_range(seed);
+    }
+    world_check_a_range(seed);
     world_check(seed);
     for (size_t i = 0; i < queue_count; i++)
         OK(sw_queue_wait(queues[i]));

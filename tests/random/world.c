@@ -264,6 +264,18 @@ void world_check(uint64_t seed)
     }
 }
 
+void world_check_a_range(uint64_t seed)
+{
+    const model *array = &arrays[random_below(array_count)];
+    const size_t first = random_below(array->length + 1);
+    const size_t count = random_below(2) ? first < array->length : random_below(array->length - first + 1);
+    void *items = test_alloc(count * array->item_size);
+    OK(sw_array_read(array->array, first, count, items));
+    ck_assert_msg(memcmp(items, item_at(array, first), count * array->item_size) == 0,
+                  "SW_TEST_SEED=%llu, after%s: a read of array %td", (unsigned long long)seed, story,
+                  array - arrays);
+}
+
 size_t world_arrays(model **all)
 {
     *all = arrays;

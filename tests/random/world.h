@@ -68,6 +68,8 @@ model *snapshot(const model *array);
 void world_reset(void);
 void world_make_move(sw_queue *on);
 void world_check(uint64_t seed);
+/* Reads a random range of a random array, which waits for its writers alone. */
+void world_check_a_range(uint64_t seed);
 size_t world_arrays(model **all);
 
 /* How many graphs to make, and from which seed on: SW_TEST_GRAPHS and SW_TEST_SEED, or else these. Each gets

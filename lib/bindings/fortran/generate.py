@@ -175,6 +175,14 @@ def pass_item(function: Function, parameter: Variable) -> Passing:
                    [f"c_{name} = c_null_ptr", f"if (present({name})) {check}"] if optional else [check])
 
 
+def pass_items(parameter: Variable) -> Passing:
+    """`count` items of `array`, which are read or written."""
+    name, intent = parameter.name, "in" if parameter.type.startswith("const") else "inout"
+    return Passing(f"type(c_ptr), value :: {name}", f"c_{name}", f"class(*), intent({intent}), target :: {name}(..)",
+                   [f"type(c_ptr) :: c_{name}"],
+                   [f"call check_items(problem, {name}, array, int(count, c_size_t), c_{name})"])
+
+
 def pass_struct(function: Function, parameter: Variable) -> Passing:
     name, base = parameter.name, base_of(parameter.type)
     is_const = parameter.type.startswith("const")
@@ -212,6 +220,8 @@ def pass_parameter(function: Function, parameter: Variable, size_kind: str) -> P
                            c_type == "size_t" and function.result in ("sw_status", "sw_selector")))
     if c_type == "const void *" and name in ITEMS:
         return pass_item(function, parameter)
+    if base == "void" and name == "items":
+        return pass_items(parameter)
     if c_type == "const char *":
         return Passing(by_value, f"lasting_text({name})", f"character(*), intent(in) :: {name}") if name == "file" \
             else Passing(f"character(kind=c_char), intent(in) :: {name}(*)", f"trim({name})//c_null_char",

@@ -5,7 +5,7 @@ module starweave_support
     use starweave_c
     implicit none
     private
-    public :: fault, note_fault, refusal, decimal, check_least, check_sizes, check_item
+    public :: fault, note_fault, refusal, decimal, check_least, check_sizes, check_item, check_items
     public :: text_pool, keep_text, keep_texts, lasting_text, read_text
     public :: sw_selector, selector_of, refused_selector, check_selector
     public :: sw_argument, sw_arg, sw_value, sw_value_at, check_arguments
@@ -253,8 +253,15 @@ contains
         rank (2)
             found = layout_between(problem, name, value(lbound(value, 1), lbound(value, 2)), &
                                    value(ubound(value, 1), ubound(value, 2)), count)
+        rank (3)
+            found = layout_between(problem, name, value(lbound(value, 1), lbound(value, 2), lbound(value, 3)), &
+                                   value(ubound(value, 1), ubound(value, 2), ubound(value, 3)), count)
+        rank (4)
+            found = layout_between(problem, name, &
+                value(lbound(value, 1), lbound(value, 2), lbound(value, 3), lbound(value, 4)), &
+                value(ubound(value, 1), ubound(value, 2), ubound(value, 3), ubound(value, 4)), count)
         rank default
-            call note_fault(problem, SW_ERROR_ARGUMENT, name//' has more than two dimensions')
+            call note_fault(problem, SW_ERROR_ARGUMENT, name//' has more than four dimensions')
         end select
     end function
 
@@ -281,6 +288,26 @@ contains
         if (found%scalar /= 0) call check_scalar(problem, name, found%scalar, info%scalar)
         if (found%bytes /= bytes) call note_fault(problem, SW_ERROR_TYPE, &
             name//' has '//trim(decimal(found%bytes))//' bytes, but must have '//decimal(bytes))
+    end subroutine
+
+    !> Checks that `items` has room for `count` items of the array, and gives its address.
+    recursive subroutine check_items(problem, items, array, count, address)
+        type(fault), intent(inout) :: problem
+        class(*), intent(in), target :: items(..)
+        type(sw_array), intent(in) :: array
+        integer(c_size_t), intent(in) :: count
+        type(c_ptr), intent(out) :: address
+        type(layout) :: found
+        type(sw_array_info) :: info
+
+        address = c_null_ptr
+        if (count <= 0 .or. .not. c_associated(array%handle)) return
+        if (c_sw_array_get_info(array%handle, info) /= SW_OK) return
+        found = layout_of(problem, 'items', items)
+        address = found%address
+        if (found%scalar /= 0) call check_scalar(problem, 'items', found%scalar, info%scalar)
+        if (found%bytes/info%item_size < count) call note_fault(problem, SW_ERROR_TYPE, &
+            'items has room for '//trim(decimal(found%bytes/info%item_size))//', but count is '//decimal(count))
     end subroutine
 
     recursive type(sw_selector) function selector_of(value)

@@ -64,6 +64,17 @@ SW_API sw_status sw_scatter_range(sw_queue *queue, sw_array *dst, sw_array *src,
 /** Sets `count` items of `dst`, from `first` on, to `*item`. */
 SW_API sw_status sw_fill_range(sw_queue *queue, sw_array *dst, size_t first, size_t count, const void *item);
 
+/** Sets `count` items of `array`, from `first` on, to those at `items`, which are copied before the call
+ * returns. Their type is checked as value.h says. With a `count` of 0, `items` may be NULL. */
+SW_API sw_status sw_array_write(sw_queue *queue, sw_array *array, size_t first, size_t count,
+                                const void *items);
+
+/** Waits for the array's writers, and copies `count` items, from `first` on, to `items`. Only those move, and
+ * the array stays where it is. It fails as a read acquire does, and with SW_ERROR_LENGTH for a range that
+ * leaves the live length. `items` is checked as for sw_array_write(). This is no operation, so a graph does
+ * not record it. */
+SW_API sw_status sw_array_read(sw_array *array, size_t first, size_t count, void *items);
+
 /** Adds the items of `src` after those of `dst`. If they do not fit, `dst` keeps its items, and
  * sw_array_needed_capacity() says how much room they need. */
 SW_API sw_status sw_append(sw_queue *queue, sw_array *dst, sw_array *src);
@@ -83,9 +94,27 @@ extern SW_API sw_status sw_fill_multi_typed_(sw_queue *queue, sw_array *const *d
 extern SW_API sw_status sw_fill_indexed_multi_typed_(sw_queue *queue, sw_array *const *destinations,
                                                      size_t count, sw_array *pairs, const void *item,
                                                      sw_pointee_ item_type);
+extern SW_API sw_status sw_array_write_typed_(sw_queue *queue, sw_array *array, size_t first, size_t count,
+                                              const void *items, sw_pointee_ items_type);
+extern SW_API sw_status sw_array_read_typed_(sw_array *array, size_t first, size_t count, void *items,
+                                             sw_pointee_ items_type);
 
 #ifdef __cplusplus
 extern "C++" {
+SW_WRAPPER_ sw_status sw_array_write_(sw_queue *queue, sw_array *array, size_t first, size_t count,
+                                      sw_pointer_ items)
+{
+    return sw_array_write_typed_(queue, array, first, count, items.address, items.pointee);
+}
+SW_WRAPPER_ sw_status sw_array_read_(sw_array *array, size_t first, size_t count, void *items)
+{
+    return sw_array_read_typed_(array, first, count, items, sw_pointer_(items).pointee);
+}
+template <class Type>
+SW_WRAPPER_ sw_status sw_array_read_(sw_array *array, size_t first, size_t count, Type *items)
+{
+    return sw_array_read_typed_(array, first, count, items, sw_pointer_(items).pointee);
+}
 SW_WRAPPER_ sw_status sw_fill_(sw_queue *queue, sw_array *dst, sw_pointer_ item)
 {
     return sw_fill_typed_(queue, dst, item.address, item.pointee);
@@ -110,12 +139,18 @@ SW_WRAPPER_ sw_status sw_fill_indexed_multi_(sw_queue *queue, sw_array *const *d
     return sw_fill_indexed_multi_typed_(queue, destinations, count, pairs, item.address, item.pointee);
 }
 }
+#define sw_array_write(...) sw_array_write_(__VA_ARGS__)
+#define sw_array_read(...) sw_array_read_(__VA_ARGS__)
 #define sw_fill(...) sw_fill_(__VA_ARGS__)
 #define sw_fill_indexed(...) sw_fill_indexed_(__VA_ARGS__)
 #define sw_fill_range(...) sw_fill_range_(__VA_ARGS__)
 #define sw_fill_multi(...) sw_fill_multi_(__VA_ARGS__)
 #define sw_fill_indexed_multi(...) sw_fill_indexed_multi_(__VA_ARGS__)
 #else
+#define sw_array_write(queue, array, first, count, ...)                                                      \
+    sw_array_write_typed_(queue, array, first, count, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
+#define sw_array_read(array, first, count, ...)                                                              \
+    sw_array_read_typed_(array, first, count, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
 #define sw_fill(queue, dst, ...)                                                                             \
     sw_fill_typed_(queue, dst, __VA_ARGS__, SW_POINTEE_(#__VA_ARGS__, __VA_ARGS__))
 #define sw_fill_indexed(queue, dst, indexes, ...)                                                            \

@@ -12,6 +12,7 @@ program operations
     call sw_check(sw_queue_create(runner, queue, sw_queue_options(name='main')))
     call describes_the_machine()
     call moves_items()
+    call reads_and_writes()
     call moves_among_arrays()
     call filters()
     call combines_and_sorts()
@@ -78,6 +79,28 @@ contains
         call ok(sw_array_set_index_base(list, 0))
         call ok(sw_gather(queue, result, source, list))
         call holds(result, [40, 10], 'a list that counts from 0')
+    end subroutine
+
+    subroutine reads_and_writes()
+        type(sw_array) :: a
+        integer :: one, several(4), block(2, 1, 2)
+        real :: wrong
+        a = array_of(runner, [1, 2, 3, 4])
+        call ok(sw_array_write(queue, a, 2, 2, [20, 30]))
+        call ok(sw_array_write(queue, a, 4, 1, 40))
+        call ok(sw_array_read(a, 3, 1, one))
+        call expect(one == 30, 'one item')
+        several = 0
+        call ok(sw_array_read(a, 1, 2, several))
+        call expect(all(several == [1, 20, 0, 0]), 'fewer items than there is room for')
+        call ok(sw_array_read(a, 1, 4, block))
+        call expect(block(2, 1, 2) == 40, 'items of rank 3')
+        call ok(sw_array_read(a, 5, 0, several(1:0)))
+        call fails(sw_array_read(a, 0, 1, one), SW_ERROR_ARGUMENT, 'first is 0')
+        call fails(sw_array_read(a, 1, 2, one), SW_ERROR_TYPE, 'items has room for 1, but count is 2')
+        call fails(sw_array_read(a, 1, 1, wrong), SW_ERROR_TYPE, 'items is f32')
+        call fails(sw_array_read(a, 1, 2, several(::2)), SW_ERROR_ARGUMENT, 'not contiguous')
+        call fails(sw_array_write(queue, a, 4, 2, several), SW_ERROR_LENGTH, 'has length 4')
     end subroutine
 
     subroutine moves_among_arrays()

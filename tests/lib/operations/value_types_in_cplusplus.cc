@@ -77,6 +77,16 @@ int main()
     ACCEPTED(sw_fill(queue, points, reinterpret_cast<const std::byte *>(scalars)));
     ACCEPTED(sw_fill(queue, points, reinterpret_cast<const opaque *>(scalars)));
     ACCEPTED(sw_fill(queue, points, &whole));
+    std::array<double, 3> read{};
+    float narrow = 0;
+    REFUSED("items points to i32", sw_array_write(queue, x, 0, 1, &one));
+    REFUSED("items points to f32", sw_array_read(x, 0, 1, &narrow));
+    ACCEPTED(sw_array_write(queue, x, 0, 1, scalars + 1));
+    ACCEPTED(sw_array_read(x, 0, 0, nullptr));
+    ACCEPTED(sw_array_read(points, 0, 1, &read));
+    ACCEPTED(sw_array_read(x, 0, 1, read.data()));
+    ACCEPTED(sw_array_read(x, 0, 1, static_cast<void *>(&read[1])));
+    failures += read != std::array<double, 3>{2, 2, 3};
     void *data = nullptr;
     ACCEPTED(sw_array_acquire(points, SW_READ, &data, nullptr));
     failures += !data || std::memcmp(data, scalars, sizeof scalars) != 0;

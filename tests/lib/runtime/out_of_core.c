@@ -47,6 +47,11 @@ static void run_four_times_the_limit(sw_queue *on)
                3 * sizeof(int32_t));
     }
     OK(sw_queue_wait(on));
+    for (size_t i = 0; i < ARRAYS; i++) {
+        int32_t item = -1;
+        OK(sw_array_read(arrays[i], ITEMS - 1 - i, 1, &item));
+        ck_assert_int_eq(item, expected[i][ITEMS - 1 - i]);
+    }
     for (size_t i = 0; i < ARRAYS; i++)
         HOLDS(arrays[i], expected[i], ITEMS);
 }

@@ -1,7 +1,8 @@
 /* One thread taking the positions in order is always right. A team shares out the positions if none repeats,
- * gives each thread a copy of a small field if any order will do, and otherwise shares out the field. */
+ * gives each thread a copy of a small field if any order will do, and otherwise shares out the field. For
+ * sums onto too few items for that, see speculation.h. */
 #include "codelets/base/cache_line.h"
-#include "codelets/scatter_combine/loops.h"
+#include "codelets/scatter_combine/speculation.h"
 #include "codelets/shared/radix/digits.h"
 
 #include <stdatomic.h>
@@ -16,7 +17,9 @@ enum {
     LONGEST_TURN_BITS = 3,
     /* That sorting costs a few times the plain loop, unless the loop waits for memory. */
     FEWEST_OWNERS = 4,
-    UNCACHED_BYTES = 8 << 20
+    FEWEST_OWNED_ITEMS = 16,
+    UNCACHED_BYTES = 8 << 20,
+    MOST_COPIED_BYTES = 16 * 1024
 };
 
 typedef struct team_deposit {
@@ -49,11 +52,6 @@ static void deposit_chunk(void *context, size_t begin, size_t end)
     deposit_or_note(job, &job->all, begin, end);
 }
 
-static size_t start_of_share(size_t count, int rank, int size)
-{
-    return count * (size_t)rank / (size_t)size;
-}
-
 static void deposit_in_copies(void *context, int rank, int size)
 {
     team_deposit *job = context;
@@ -62,14 +60,14 @@ static void deposit_in_copies(void *context, int rank, int size)
     sw_deposit own = job->all;
     own.field.items = job->scratch + (size_t)rank * job->room;
     sw_set_scalars(own.field.items, scalars, combiner->size, combiner->neutral);
-    deposit_or_note(job, &own, start_of_share(job->count, rank, size),
-                    start_of_share(job->count, rank + 1, size));
+    deposit_or_note(job, &own, sw_start_of_share(job->count, rank, size),
+                    sw_start_of_share(job->count, rank + 1, size));
     sw_team_barrier(size);
-    const size_t first = start_of_share(scalars, rank, size);
+    const size_t first = sw_start_of_share(scalars, rank, size);
     const size_t offset = first * combiner->size;
     for (size_t copy = 0; copy < (size_t)size; copy++)
         sw_merge_scalars(combiner, job->all.field.items + offset, job->scratch + copy * job->room + offset,
-                         start_of_share(scalars, rank + 1, size) - first);
+                         sw_start_of_share(scalars, rank + 1, size) - first);
 }
 
 static sw_record_format format_of(const sw_deposit *deposit)
@@ -79,11 +77,18 @@ static sw_record_format format_of(const sw_deposit *deposit)
                               .payload_size = deposit->field.item_size};
 }
 
-/* A thread's room holds where each digit ends, and then this many records. */
+/* The owners of a small field would share its cache lines, so each works on a copy of this many bytes. */
+static size_t copied_bytes(const team_deposit *job)
+{
+    const size_t bytes = job->all.field.limit * job->all.field.item_size;
+    return bytes <= MOST_COPIED_BYTES ? sw_align_up(bytes, SW_LINE) : 0;
+}
+
+/* A thread's room holds where each digit ends, then this many records, and at its end that copy. */
 static size_t batch_length(const team_deposit *job)
 {
     const sw_record_format format = format_of(&job->all);
-    const size_t overhead = sizeof(sw_digit_table) + 2 * SW_RADIX_ALIGNMENT;
+    const size_t overhead = sizeof(sw_digit_table) + 2 * SW_RADIX_ALIGNMENT + copied_bytes(job);
     const size_t bytes = job->room > overhead ? sw_min(job->room - overhead, BATCH_BYTES) : 0;
     return bytes / (format.key_size + format.payload_size);
 }
@@ -99,8 +104,15 @@ static void deposit_by_owners(void *context, int rank, int size)
     unsigned shift = 0;
     while (shift < LONGEST_TURN_BITS && (size_t)SW_DIGIT_VALUES << (shift + 1) <= job->all.field.limit)
         shift++;
-    const size_t low = start_of_share(SW_DIGIT_VALUES, rank, size);
-    const size_t high = start_of_share(SW_DIGIT_VALUES, rank + 1, size);
+    const sw_field *field = &job->all.field;
+    const size_t digits = sw_min(field->limit, SW_DIGIT_VALUES);
+    const size_t low = sw_start_of_share(digits, rank, size);
+    // A faulty index may have any digit.
+    const size_t high = rank + 1 < size ? sw_start_of_share(digits, rank + 1, size) : SW_DIGIT_VALUES;
+    sw_deposit owned = job->all;
+    if (copied_bytes(job) > 0)
+        owned.field.items = memcpy(job->scratch + (size_t)(rank + 1) * job->room - copied_bytes(job),
+                                   field->items, field->limit * field->item_size);
 
     for (size_t round = 0; round < job->count; round += batch * (size_t)size) {
         const size_t first = sw_min(job->count, round + batch * (size_t)rank);
@@ -118,12 +130,17 @@ static void deposit_by_owners(void *context, int rank, int size)
         for (size_t other = 0; other < (size_t)size && low < high; other++) {
             ends = (size_t *)(job->scratch + other * job->room);
             const sw_records sorted = sw_records_in(ends + SW_DIGIT_VALUES, &format, batch);
-            sw_deposit owned = job->all;
             owned.list.entries = sorted.keys;
             owned.field.packed = sorted.payloads;
             deposit_or_note(job, &owned, low > 0 ? ends[low - 1] : 0, ends[high - 1]);
         }
         sw_team_barrier(size);
+    }
+    for (size_t index = 0; owned.field.items != field->items && index < field->limit; index++) {
+        const size_t digit = (index >> shift) % SW_DIGIT_VALUES;
+        if (low <= digit && digit < high)
+            memcpy(field->items + index * field->item_size, owned.field.items + index * field->item_size,
+                   field->item_size);
     }
 }
 
@@ -136,8 +153,8 @@ static sw_member_function *way_to_share(const team_deposit *job, int threads)
         return NULL;
     if (job->all.combiner->any_order && bytes <= job->room && field->limit * (size_t)threads <= job->count)
         return deposit_in_copies;
-    const bool pays = (threads >= FEWEST_OWNERS || bytes >= UNCACHED_BYTES) &&
-                      bytes >= (size_t)threads * 2 * SW_LINE && field->limit >= SW_DIGIT_VALUES;
+    const bool pays =
+        (threads >= FEWEST_OWNERS || bytes >= UNCACHED_BYTES) && field->limit >= FEWEST_OWNED_ITEMS;
     return pays && batch_length(job) > 0 ? deposit_by_owners : NULL;
 }
 
@@ -163,6 +180,9 @@ void sw_scatter_combine_cpu(const sw_step *step, sw_team *team)
         if (sw_list_is_unique(step))
             sw_team_for(team, count, sw_team_grain(team, count, 3 * job.all.field.item_size), deposit_chunk,
                         &job);
+        else if (sw_speculation_suits(&job.all, count, room * (size_t)team->size, team->size))
+            job.faulty =
+                !sw_deposit_speculatively(&job.all, count, job.scratch, room * (size_t)team->size, team);
         else if (shared)
             sw_team_run(team, team->size, shared, &job);
         else

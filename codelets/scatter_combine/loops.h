@@ -11,6 +11,11 @@ typedef struct sw_deposit {
     const sw_combiner *combiner;
 } sw_deposit;
 
+static inline size_t sw_start_of_share(size_t count, int rank, int size)
+{
+    return count * (size_t)rank / (size_t)size;
+}
+
 /* Takes positions [begin, end) in order. Returns false if it has skipped a faulty one. */
 bool sw_deposit_range(const sw_deposit *deposit, size_t begin, size_t end);
 

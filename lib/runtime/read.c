@@ -35,11 +35,20 @@ static bool has_writers(const sw_array *array)
     return found;
 }
 
+/* Polling on the core of one of a team's threads would hold up the whole team. */
+static bool may_poll(const sw_array *array)
+{
+    bool has_core = array->usage.pending[SW_SIDE_GPU] > 0;
+    for (unsigned id = 0; id < sw_worker_count && !has_core; id++)
+        has_core = sw_workers[id].cores.lends_last;
+    return has_core;
+}
+
 /* It looks only when a task has come or gone, which keeps it off the workers' lock. */
 static void spin_for_writers(const sw_array *array)
 {
     size_t tasks = sw_pending_count.tasks;
-    if (!has_writers(array))
+    if (!may_poll(array) || !has_writers(array))
         return;
     const int64_t end = sw_clock_nanoseconds() + SPIN_NANOSECONDS;
     while (sw_clock_nanoseconds() < end) {

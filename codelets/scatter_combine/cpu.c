@@ -17,7 +17,7 @@ enum {
     LONGEST_TURN_BITS = 3,
     /* That sorting costs a few times the plain loop, unless the loop waits for memory. */
     FEWEST_OWNERS = 4,
-    FEWEST_OWNED_ITEMS = 16,
+    FEWEST_OWNERS_OF_FEW = 8,
     UNCACHED_BYTES = 8 << 20,
     MOST_COPIED_BYTES = 16 * 1024
 };
@@ -153,9 +153,23 @@ static sw_member_function *way_to_share(const team_deposit *job, int threads)
         return NULL;
     if (job->all.combiner->any_order && bytes <= job->room && field->limit * (size_t)threads <= job->count)
         return deposit_in_copies;
-    const bool pays =
-        (threads >= FEWEST_OWNERS || bytes >= UNCACHED_BYTES) && field->limit >= FEWEST_OWNED_ITEMS;
+    const bool pays = field->limit >= SW_DIGIT_VALUES
+                          ? threads >= FEWEST_OWNERS || bytes >= UNCACHED_BYTES
+                          : sw_min(field->limit, (size_t)threads) >= FEWEST_OWNERS_OF_FEW;
     return pays && batch_length(job) > 0 ? deposit_by_owners : NULL;
+}
+
+static void deposit_repeats(team_deposit *job, sw_team *team)
+{
+    sw_member_function *shared = way_to_share(job, team->size);
+    const sw_speculated tried = sw_deposit_speculatively(
+        &job->all, job->count, job->scratch, job->room * (size_t)team->size, shared != NULL, team);
+    if (tried != SW_SPECULATION_DECLINED)
+        job->faulty = tried == SW_SPECULATION_FAULTY;
+    else if (shared)
+        sw_team_run(team, team->size, shared, job);
+    else
+        deposit_chunk(job, 0, job->count);
 }
 
 static void report_lowest(const sw_step *step, const sw_deposit *deposit)
@@ -176,17 +190,11 @@ void sw_scatter_combine_cpu(const sw_step *step, sw_team *team)
             .count = count,
             .scratch = step->scratch,
             .room = room};
-        sw_member_function *shared = way_to_share(&job, team->size);
         if (sw_list_is_unique(step))
             sw_team_for(team, count, sw_team_grain(team, count, 3 * job.all.field.item_size), deposit_chunk,
                         &job);
-        else if (sw_speculation_suits(&job.all, count, room * (size_t)team->size, team->size))
-            job.faulty =
-                !sw_deposit_speculatively(&job.all, count, job.scratch, room * (size_t)team->size, team);
-        else if (shared)
-            sw_team_run(team, team->size, shared, &job);
         else
-            deposit_chunk(&job, 0, count);
+            deposit_repeats(&job, team);
         if (job.faulty)
             report_lowest(step, &job.all);
     }

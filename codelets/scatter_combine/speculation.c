@@ -9,8 +9,10 @@
 #include <string.h>
 
 enum {
-    /* The two passes cost about three times the plain loop. */
-    FEWEST_THREADS = 4,
+    /* The two passes cost about four times the plain loop. */
+    FEWEST_THREADS = 6,
+    /* A thread's sums change their binade in at most one of this many segments, or another way is faster. */
+    SEGMENTS_PER_CROSSING = 16,
     FEWEST_SEGMENTS = 64,
     MOST_SEGMENTS = 4096,
     SHORTEST_SEGMENT = 1024,
@@ -27,6 +29,8 @@ typedef struct speculation {
     size_t segments;
     sw_summary *summaries; /* a row of `scalars` for each segment */
     double *totals;        /* and one for each thread */
+    size_t most_crossings;
+    atomic_size_t crossings;
     atomic_bool faulty;
 } speculation;
 
@@ -49,7 +53,7 @@ static size_t segments_for(const sw_deposit *deposit, size_t count, size_t room,
     return sw_min(sw_min(count / SHORTEST_SEGMENT, MOST_SEGMENTS), rows - sw_min(rows, (size_t)threads));
 }
 
-bool sw_speculation_suits(const sw_deposit *deposit, size_t count, size_t room, int threads)
+static bool suits(const sw_deposit *deposit, size_t count, size_t room, int threads)
 {
     return deposit->combiner->kind == SW_ADD_REALS && !deposit->combiner->any_order &&
            threads >= FEWEST_THREADS && deposit->field.limit > 0 && deposit->field.limit <= MOST_ITEMS &&
@@ -143,8 +147,10 @@ static void sum_roughly(speculation *job, size_t first, size_t end, double *tota
     memcpy(totals, own_totals, job->scalars * sizeof *totals);
 }
 
-static void summarise(const speculation *job, size_t first, size_t end, double *guesses)
+/* Starts the segments' summaries, and returns how often a sum is expected to end one in another binade. */
+static size_t guess(const speculation *job, size_t first, size_t end, double *guesses)
 {
+    size_t crossings = 0;
     for (size_t segment = first; segment < end; segment++) {
         sw_summary *row = job->summaries + segment * job->scalars;
         for (size_t at = 0; at < job->scalars; at++) {
@@ -152,10 +158,11 @@ static void summarise(const speculation *job, size_t first, size_t end, double *
             memcpy(&sum, &row[at].start, sizeof sum);
             row[at] = sw_summary_from(bits_of(guesses[at], job->size), job->size);
             guesses[at] += sum;
+            crossings +=
+                (bits_of(guesses[at], job->size) ^ row[at].start) >> sw_fraction_bits(job->size) != 0;
         }
-        (job->size == sizeof(float) ? summarise_float : summarise_double)(*job->all, start_of(job, segment),
-                                                                          start_of(job, segment + 1), row);
     }
+    return crossings;
 }
 
 /* Only the scalars in [first, end) of `field` come out right. */
@@ -199,7 +206,14 @@ static void speculate(void *context, int rank, int size)
         for (size_t other = 0; other < (size_t)rank; other++)
             guesses[at] += job->totals[other * job->scalars + at];
     }
-    summarise(job, first_segment, end_segment, guesses);
+    job->crossings += guess(job, first_segment, end_segment, guesses);
+    sw_team_barrier(size);
+    if (job->crossings > job->most_crossings)
+        return;
+    for (size_t segment = first_segment; segment < end_segment; segment++)
+        (job->size == sizeof(float) ? summarise_float : summarise_double)(
+            *job->all, start_of(job, segment), start_of(job, segment + 1),
+            job->summaries + segment * job->scalars);
     sw_team_barrier(size);
 
     const size_t first = sw_start_of_share(job->scalars, rank, size);
@@ -211,9 +225,11 @@ static void speculate(void *context, int rank, int size)
            (end - first) * job->size);
 }
 
-bool sw_deposit_speculatively(const sw_deposit *deposit, size_t count, void *scratch, size_t room,
-                              sw_team *team)
+sw_speculated sw_deposit_speculatively(const sw_deposit *deposit, size_t count, void *scratch, size_t room,
+                                       bool has_rival, sw_team *team)
 {
+    if (!suits(deposit, count, room, team->size))
+        return SW_SPECULATION_DECLINED;
     speculation job = {.all = deposit,
                        .count = count,
                        .scalars = scalars_of(deposit),
@@ -221,6 +237,10 @@ bool sw_deposit_speculatively(const sw_deposit *deposit, size_t count, void *scr
                        .segments = segments_for(deposit, count, room, team->size),
                        .summaries = scratch};
     job.totals = (double *)(job.summaries + job.segments * job.scalars);
+    job.most_crossings =
+        has_rival ? job.segments * sw_min(job.scalars, (size_t)team->size) / SEGMENTS_PER_CROSSING : SIZE_MAX;
     sw_team_run(team, team->size, speculate, &job);
-    return !job.faulty;
+    return job.crossings > job.most_crossings ? SW_SPECULATION_DECLINED
+           : job.faulty                       ? SW_SPECULATION_FAULTY
+                                              : SW_SPECULATION_DONE;
 }

@@ -4,11 +4,15 @@
 
 #include "codelets/scatter_combine/loops.h"
 
-/* Whether it pays, and `room` bytes of scratch memory are enough. */
-bool sw_speculation_suits(const sw_deposit *deposit, size_t count, size_t room, int threads);
+typedef enum sw_speculated {
+    SW_SPECULATION_DECLINED, /* it would not pay, and has written nothing */
+    SW_SPECULATION_DONE,
+    SW_SPECULATION_FAULTY /* done, but for a faulty position */
+} sw_speculated;
 
-/* Returns false if it has skipped a faulty position. */
-bool sw_deposit_speculatively(const sw_deposit *deposit, size_t count, void *scratch, size_t room,
-                              sw_team *team);
+/* `room` is the bytes of scratch memory. With `has_rival`, the team could also share the work in another way.
+ */
+sw_speculated sw_deposit_speculatively(const sw_deposit *deposit, size_t count, void *scratch, size_t room,
+                                       bool has_rival, sw_team *team);
 
 #endif

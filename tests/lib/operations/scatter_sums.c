@@ -119,16 +119,16 @@ static void check_sums(problem shape, addends kind, size_t count, bool recorded)
     HOLDS(dst, sums, shape.length);
 }
 
-/* The team has eight threads, whatever this machine has. */
+/* The team has eight threads or more, whatever this machine has. */
 static void open_wide_team(void)
 {
-    setenv("HWLOC_SYNTHETIC", "core:8 pu:1", 1);
+    setenv("HWLOC_SYNTHETIC", "core:9 pu:1", 1);
     setenv("STARPU_NCUDA", "0", 1);
-    setenv("STARPU_PERF_MODEL_DIR", scratch_file("eight-cores", NULL), 1);
+    setenv("STARPU_PERF_MODEL_DIR", scratch_file("nine-cores", NULL), 1);
     open_runner(&(sw_runner_options){.policy = SW_POLICY_THREADS});
     sw_runner_info info;
     OK(sw_runner_get_info(runner, &info));
-    ck_assert_int_ge(info.core_count / info.team_count, 8);
+    ck_assert_int_ge(info.core_count / info.team_count, 9);
 }
 
 static void check_all_sums(void)

@@ -8,7 +8,7 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 # The ABI's version, current:revision:age, which moves apart from the release number.
-AC_SUBST([SW_LIBTOOL_VERSION], [1:0:1])
+AC_SUBST([SW_LIBTOOL_VERSION], [2:0:0])
 
 AC_PROG_CC
 AC_PROG_CXX

@@ -44,6 +44,13 @@ SW_INLINE uint64_t sw_rule_length(const sw_view *view, uint64_t count, uint64_t 
     }
 }
 
+/* The subscript of a view with a reach that is furthest out. */
+SW_INLINE int64_t sw_view_furthest(const sw_view *view, uint64_t count)
+{
+    const uint64_t moving = view->reach_past_count ? count - 1 + (uint64_t)view->reach_past_count : 0;
+    return view->reach < 0 ? view->reach : (int64_t)sw_max((uint64_t)view->reach, moving) - 1;
+}
+
 /* What can be checked before the step runs. */
 SW_INLINE sw_halt sw_rule_check(const sw_view *view, uint64_t count)
 {
@@ -53,6 +60,8 @@ SW_INLINE sw_halt sw_rule_check(const sw_view *view, uint64_t count)
         return SW_HALT_LENGTH;
     if (!sw_rule_is_dynamic(view->rule) && sw_rule_length(view, count, 0) > view->capacity)
         return SW_HALT_CAPACITY;
+    if (view->reach && count > 0 && (uint64_t)sw_view_furthest(view, count) >= sw_rule_length(view, count, 0))
+        return SW_HALT_SUBSCRIPT;
     return SW_HALT_NONE;
 }
 

@@ -58,6 +58,12 @@ typedef enum sw_view_flag {
     SW_VIEW_POSITIONS = 128, /* an output of the loop's positions; SW_VIEW_ASCENDS implies it */
 } sw_view_flag;
 
+/* The bounds of an array's subscripts, the last of which varies fastest. Axes past its rank are zeros. */
+typedef struct __attribute__((aligned(16))) sw_shape {
+    int64_t first[3];
+    int64_t extent[3];
+} sw_shape;
+
 typedef struct sw_view {
     void *data;
     uint64_t length; /* before the step */
@@ -67,15 +73,23 @@ typedef struct sw_view {
     uint32_t slot;  /* which of the job's arrays this is */
     uint8_t scalar; /* an sw_scalar */
     uint8_t scalar_size;
-    uint8_t rule;  /* an sw_rule */
-    uint8_t flags; /* sw_view_flag bits */
-    uint8_t facts; /* sw_fact bits */
+    uint8_t rule;      /* an sw_rule */
+    uint8_t flags;     /* sw_view_flag bits */
+    uint8_t facts;     /* sw_fact bits */
+    uint8_t rank;      /* of its shape, or 0 */
+    uint16_t shape_at; /* in a user's kernel: see sw_view_shape() */
+    /* What a user's kernel subscripts in every iteration: if there is any, the length must be at least
+     * `reach`, and `count - 1 + reach_past_count` if that is not 0. A negative `reach` is itself such a
+     * subscript. */
+    int64_t reach : 42;
+    int64_t reach_past_count : 22;
 } sw_view;
 
 enum {
     SW_POSITION_BITS = 40, /* so an array has fewer than 2^40 items */
     SW_FAULT_BITS = 64 - SW_POSITION_BITS,
     SW_FAULT_WORDS = 4,
+    SW_LONGEST_REACH = (1 << 21) - 1,             /* that `reach_past_count` holds */
     SW_FAULT_NO_ARRAY = (1 << SW_FAULT_BITS) - 1, /* the target of a pair whose array number is wrong */
 };
 
@@ -94,9 +108,10 @@ typedef struct sw_outcome {
 /* Why a step does not run. */
 typedef enum sw_halt {
     SW_HALT_NONE,
-    SW_HALT_MARKED,   /* it reads a failed result */
-    SW_HALT_LENGTH,   /* a view breaks SW_RULE_EQUAL or SW_RULE_RANGE */
-    SW_HALT_CAPACITY, /* a view's new length does not fit */
+    SW_HALT_MARKED,    /* it reads a failed result */
+    SW_HALT_LENGTH,    /* a view breaks SW_RULE_EQUAL or SW_RULE_RANGE */
+    SW_HALT_CAPACITY,  /* a view's new length does not fit */
+    SW_HALT_SUBSCRIPT, /* a view is shorter than its reach */
 } sw_halt;
 
 /* Its views follow it in memory, and then its values, aligned to 16 bytes. */
@@ -114,7 +129,7 @@ typedef struct sw_step {
 
 /* How a step reaches a CUDA kernel: in the kernel's parameters if it is small and final, else by address. */
 enum {
-    SW_STEP_REF_WORDS = 55
+    SW_STEP_REF_WORDS = 63
 };
 typedef struct __attribute__((aligned(16))) sw_step_ref {
     uint64_t words[SW_STEP_REF_WORDS];
@@ -156,6 +171,12 @@ SW_INLINE uint64_t sw_values_offset(uint32_t view_count)
 SW_INLINE const void *sw_values(const sw_step *step)
 {
     return (const char *)step + sw_values_offset(step->view_count);
+}
+
+/* Only steps of users' kernels hold shapes, among their values, and only for views that have a rank. */
+SW_INLINE const sw_shape *sw_view_shape(const sw_step *step, const sw_view *view)
+{
+    return (const sw_shape *)((const char *)sw_values(step) + view->shape_at * __alignof__(sw_shape));
 }
 
 /* The address of the item that position 0 of the step's loop belongs to. */

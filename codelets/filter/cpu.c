@@ -39,7 +39,7 @@ typedef struct filter_run {
     tile_state *states; /* NULL for a lone thread */
     char *buffers;
     sw_mask_source marker;
-    sw_binding setter_bindings[SW_MAX_PARAMETERS];
+    sw_host_call setter;
 } filter_run;
 
 typedef struct tile {
@@ -176,10 +176,9 @@ static void call_setter(const filter_run *run, tile *own)
 {
     const sw_packer packer = sw_packer_of_positions(0, sizeof(int64_t));
     fill_buffer(run, own, &packer, false);
-    sw_setter_function *set = (sw_setter_function *)sw_filter_layout_of(run->step)->setter.kernel->host;
-    set(run->setter_bindings, (const int64_t *)own->outlet->filling,
-        (int64_t)sw_filter_room(sw_filter_setter_capacity(run->step), own->kept_before, own->kept),
-        (int64_t)own->kept_before);
+    sw_call_setter(&run->setter, (const int64_t *)own->outlet->filling,
+                   (int64_t)sw_filter_room(sw_filter_setter_capacity(run->step), own->kept_before, own->kept),
+                   (int64_t)own->kept_before);
 }
 
 static void filter_tile(const filter_run *run, tile *own)
@@ -294,7 +293,7 @@ void sw_filter_cpu(const sw_step *step, sw_team *team)
     run.streams = sw_stream_pays(team, output_bytes(step));
     prepare_selector(&run, team);
     if (sw_filter_layout_of(step)->form == SW_FILTER_SETTER)
-        sw_call_bind(&sw_filter_layout_of(step)->setter, step, run.setter_bindings);
+        sw_call_bind(&sw_filter_layout_of(step)->setter, step, &run.setter);
 
     const size_t widest = sw_filter_widest(step);
     if (!team_pays(step, team->size)) {

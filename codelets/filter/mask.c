@@ -187,7 +187,7 @@ static size_t mark_by_predicate(const sw_mask_source *marker, uint64_t *mask, si
     size_t kept = 0;
     for (size_t at = 0; at < count; at += PREDICATE_BATCH) {
         const size_t batch = sw_min(PREDICATE_BATCH, count - at);
-        marker->predicate(marker->bindings, (int64_t)(first + at), (int64_t)(first + at + batch), flags);
+        sw_call_predicate(&marker->predicate, (int64_t)(first + at), (int64_t)(first + at + batch), flags);
         kept += by_flags.mark(&by_flags, mask + at / SW_MASK_BITS, 0, batch);
     }
     return kept;
@@ -198,8 +198,7 @@ void sw_mask_source_by_predicate(sw_mask_source *marker, const sw_step *step)
     const sw_call *call = &sw_filter_layout_of(step)->selection;
     marker->mark = mark_by_predicate;
     marker->keys = (sw_keys){0};
-    marker->predicate = (sw_predicate_function *)call->kernel->host;
-    sw_call_bind(call, step, marker->bindings);
+    sw_call_bind(call, step, &marker->predicate);
 }
 
 void sw_mask_invert(uint64_t *mask, size_t count)

@@ -3,6 +3,7 @@
 #define SW_CODELETS_FILTER_MASK_H
 
 #include "codelets/filter/keys.h"
+#include "codelets/shared/kernel/host.h"
 
 enum {
     SW_MASK_BITS = 64
@@ -16,8 +17,7 @@ typedef size_t sw_mark_function(const sw_mask_source *marker, uint64_t *mask, si
 struct sw_mask_source {
     sw_mark_function *mark;
     sw_keys keys;
-    sw_predicate_function *predicate;
-    sw_binding bindings[SW_MAX_PARAMETERS];
+    sw_host_call predicate;
 };
 
 void sw_mask_source_by_keys(sw_mask_source *marker, sw_keys keys);

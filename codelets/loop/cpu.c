@@ -1,7 +1,5 @@
-/* Sharing a user's loop among a team. The innermost loops are the user's compiler's. */
-#include "codelets/loop/loop.h"
-
-#include "codelets/shared/kernel/state.h"
+/* Sharing a user's loop among a team. */
+#include "codelets/loop/iterations.h"
 
 #include <math.h>
 #include <omp.h>
@@ -13,6 +11,8 @@ enum {
     CACHED_BYTES = 2 << 20,
     SHARE_MULTIPLE = 16,
     MOST_CHUNKS_PER_THREAD = 64,
+    PIECES_PER_THREAD = 32,
+    LEAST_PIECE_BYTES = 16 << 10,
     RUNS_PER_PROBE = 256,
     /* In nanoseconds. */
     PROBE_TIME = 4000,
@@ -22,43 +22,22 @@ enum {
     COLD_RATE = 2
 };
 
+/* It is shared out in units: positions, or pieces if it has reductions. */
 typedef struct run {
-    sw_loop_function *function;
-    const sw_loop_shape *shape;
-    size_t skipped; /* the positions that a probe has done */
+    sw_pieces *pieces;
+    size_t unit;    /* positions in one */
+    size_t skipped; /* the units that a probe has done */
     size_t count;   /* the others */
-    sw_binding bindings[SW_MAX_PARAMETERS];
+    sw_host_call call;
 } run;
-
-/* Runs the largest rectangle that starts at `position` and has at most `most` iterations, and returns their
- * number. */
-static size_t run_rectangle(const run *loop, size_t position, size_t most)
-{
-    const sw_loop_shape *shape = loop->shape;
-    const size_t column = position % shape->columns;
-    const size_t row = position / shape->columns % shape->rows;
-    const size_t plane = position / shape->columns / shape->rows;
-    const size_t columns = sw_min(most, shape->columns - column);
-    const size_t rows = columns < shape->columns ? 1 : sw_min(most / columns, shape->rows - row);
-    const int64_t first_row = shape->first_row + (int64_t)row;
-    const int64_t first_column = shape->first_column + (int64_t)column;
-    loop->function(loop->bindings, shape->first_plane + (int64_t)plane, first_row, first_row + (int64_t)rows,
-                   first_column, first_column + (int64_t)columns, (int64_t)position);
-    return rows * columns;
-}
 
 static void run_chunk(void *context, size_t begin, size_t end)
 {
     const run *loop = context;
-    begin += loop->skipped;
-    end += loop->skipped;
-    if (loop->shape->columns == 0) {
-        const int64_t first = loop->shape->first_column;
-        loop->function(loop->bindings, 0, 0, 1, first + (int64_t)begin, first + (int64_t)end, (int64_t)begin);
-        return;
-    }
-    while (begin < end)
-        begin += run_rectangle(loop, begin, end - begin);
+    if (loop->pieces)
+        sw_pieces_run(loop->pieces, &loop->call, loop->skipped + begin, loop->skipped + end);
+    else
+        sw_loop_run(&loop->call, loop->skipped + begin, loop->skipped + end);
 }
 
 static size_t share_of(size_t count, int threads)
@@ -96,7 +75,7 @@ static void probe(run *loop, sw_kernel_state *state)
         loop->skipped += piece;
         loop->count -= piece;
     }
-    const float pace = (float)(fmax(nanoseconds - CLOCK_TIME, 1) / (double)piece);
+    const float pace = (float)(fmax(nanoseconds - CLOCK_TIME, 1) / (double)(piece * loop->unit));
     state->pace = sw_timing_confirm(&state->latest_pace, pace);
 }
 
@@ -104,7 +83,7 @@ static size_t item_bytes(const sw_step *step)
 {
     size_t bytes = 0;
     for (uint32_t v = 0; v < step->view_count; v++)
-        bytes += sw_views(step)[v].item_size;
+        bytes += sw_views(step)[v].rule == SW_RULE_FIXED ? 0 : sw_views(step)[v].item_size;
     return sw_min(sw_max(bytes, 1), CACHED_BYTES);
 }
 
@@ -116,37 +95,63 @@ static size_t weight_of(const sw_kernel_state *state, size_t bytes)
     return bytes + (size_t)fminf(computing * STREAM_RATE, CACHED_BYTES);
 }
 
-void sw_loop_cpu(const sw_step *step, sw_team *team)
+static void count_in_pieces(run *loop, const sw_kernel_state *state, size_t wanted)
 {
-    if (step->count == 0)
+    if (!loop->pieces)
         return;
-    const sw_loop *described = sw_values(step);
-    run loop;
-    loop.function = (sw_loop_function *)described->call.kernel->host;
-    loop.shape = &described->shape;
-    loop.skipped = 0;
-    loop.count = step->count;
-    sw_call_bind(&described->call, step, loop.bindings);
+    sw_pieces_cut(loop->pieces, state, loop->count, wanted);
+    loop->unit = loop->pieces->size;
+    loop->count = loop->pieces->count;
+}
+
+static void share_out(run *loop, sw_kernel_state *state, sw_team *team)
+{
+    const size_t positions = loop->count;
     if (team->size == 1 || team->user_grain) {
-        sw_team_for(team, loop.count, team->user_grain ? team->user_grain : loop.count, run_chunk, &loop);
+        const size_t grain = team->user_grain ? team->user_grain : positions;
+        count_in_pieces(loop, state, team->user_grain ? grain : SIZE_MAX);
+        sw_team_for(team, loop->count, sw_divide_up(grain, loop->unit), run_chunk, loop);
         return;
     }
 
-    sw_kernel_state *state = sw_state_of(described->call.kernel);
     const size_t cached = (size_t)team->size * CACHED_BYTES;
-    const size_t bytes = item_bytes(step);
-    if (loop.count * bytes <= cached && is_due_a_probe(state, share_of(loop.count, team->size)))
-        probe(&loop, state);
-    const size_t weight = weight_of(state, bytes);
-    const size_t total = loop.count * weight;
-    if (total >= SW_TEAM_MIN_BYTES && total <= cached && loop.count > 1) {
-        team->grain_used = share_of(loop.count, team->size);
-        sw_team_run(team, team->size, run_share, &loop);
+    const size_t bytes = item_bytes(loop->call.step);
+    const bool probes = positions * bytes <= cached && is_due_a_probe(state, share_of(positions, team->size));
+    const size_t even = positions / ((size_t)team->size * PIECES_PER_THREAD);
+    count_in_pieces(loop, state, probes ? even : sw_max(even, LEAST_PIECE_BYTES / weight_of(state, bytes)));
+    if (probes)
+        probe(loop, state);
+    const size_t weight = weight_of(state, bytes) * loop->unit;
+    const size_t total = loop->count * weight;
+    if (total >= SW_TEAM_MIN_BYTES && total <= cached && loop->count > 1) {
+        team->grain_used = share_of(loop->count, team->size);
+        sw_team_run(team, team->size, run_share, loop);
         return;
     }
     // The pace may be far too slow, so it is trusted only up to a number of chunks.
-    const size_t finest = sw_min(sw_team_grain(team, loop.count, bytes),
-                                 loop.count / ((size_t)team->size * MOST_CHUNKS_PER_THREAD));
-    sw_team_spread(team, loop.count, sw_max(finest, sw_team_grain(team, loop.count, weight)), run_chunk,
-                   &loop);
+    const size_t finest = sw_min(sw_team_grain(team, loop->count, bytes * loop->unit),
+                                 loop->count / ((size_t)team->size * MOST_CHUNKS_PER_THREAD));
+    sw_team_spread(team, loop->count, sw_max(finest, sw_team_grain(team, loop->count, weight)), run_chunk,
+                   loop);
+}
+
+void sw_loop_cpu(const sw_step *step, sw_team *team)
+{
+    const sw_loop *described = sw_values(step);
+    sw_kernel_state *state = sw_state_of(described->call.kernel);
+    // No initializers, since clearing these would take longer than a small loop.
+    sw_pieces pieces;
+    run loop;
+    pieces.count = 0;
+    loop.pieces = state->reduction_count ? &pieces : NULL;
+    loop.unit = 1;
+    loop.skipped = 0;
+    loop.count = step->count;
+    sw_call_bind(&described->call, step, &loop.call);
+    if (step->count > 0)
+        share_out(&loop, state, team);
+    if (loop.pieces) {
+        team->grain_used *= loop.unit;
+        sw_pieces_join(&pieces, step);
+    }
 }

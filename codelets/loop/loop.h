@@ -8,17 +8,24 @@
 #include "codelets/shared/kernel/call.h"
 #include "codelets/shared/kernel/program.h"
 
-#define SW_LOOP_FRAME "#include \"codelets/loop/frame.cuh\"\n"
+/* The first is for a range or a shape of 2^32 points or more. */
+#define SW_LARGE_LOOP_FRAME(threads_per_iteration)                                                           \
+    "#define SW_THREADS_MAY_STOP\n#define SW_THREADS_PER_ITERATION " #threads_per_iteration "\n"             \
+    "#include \"codelets/loop/frame.cuh\"\n"
+#define SW_LOOP_FRAME(threads_per_iteration)                                                                 \
+    "#define SW_SMALL_SHAPES\n" SW_LARGE_LOOP_FRAME(threads_per_iteration)
 
 typedef struct sw_loop {
     sw_call call;
     sw_program *program;
     sw_loop_shape shape;
+    unsigned threads_per_iteration; /* in that program */
 } sw_loop;
 
 extern sw_codelet sw_loop_codelet;
 
 void sw_loop_cpu(const sw_step *step, sw_team *team);
+size_t sw_loop_gpu_scratch(const sw_step *step);
 void sw_loop_gpu(const sw_step *step, sw_launch *launch);
 
 #endif

@@ -14,23 +14,19 @@ typedef struct sw_loop_shape {
     uint64_t columns; /* in a row */
 } sw_loop_shape;
 
-/* A place in a shape, counted from its first. */
-typedef struct sw_loop_point {
-    uint64_t plane;
-    uint64_t row;
-    uint64_t column;
-} sw_loop_point;
+/* How a launch shares a loop out. */
+typedef struct sw_loop_launch {
+    /* A GPU has no instruction that divides, so these are (2^64 - 1) / rows and / columns. */
+    uint64_t rows_inverse;
+    uint64_t columns_inverse;
+    uint32_t values_at;   /* the kernel's, from the step's start */
+    uint32_t is_unrolled; /* a loop with no reduction gives a thread several iterations at once */
+} sw_loop_launch;
 
-/* For a position below 2^32 - 1, since a GPU divides those several times as fast. */
-SW_INLINE sw_loop_point sw_loop_point_at(const sw_loop_shape *shape, int rank, uint32_t position)
-{
-    const uint32_t most = ~0U;
-    const uint32_t columns = (uint32_t)sw_min(shape->columns, most);
-    const uint32_t rows = (uint32_t)sw_min(shape->rows, most);
-    const uint32_t row = rank > 1 ? position / columns : 0;
-    const uint32_t plane = rank > 2 ? row / rows : 0;
-    const sw_loop_point point = {plane, row - plane * rows, position - row * columns};
-    return point;
-}
+enum {
+    SW_LOOP_MOST_WARPS = 8, /* in a block of a loop with reductions */
+    /* Its scratch memory has a count of the blocks that are done, and from this byte on their results. */
+    SW_LOOP_RESULTS_AT = 16
+};
 
 #endif

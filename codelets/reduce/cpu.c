@@ -30,12 +30,9 @@ static void reduce_pieces(void *context, size_t begin, size_t end)
         const sw_strip strip = sw_strip_of(&job->combiner, pass->width, begin / job->size.outputs);
         for (size_t row = begin % job->size.outputs; row < job->size.outputs && begin < end; row++, begin++) {
             const sw_piece piece = sw_piece_of(pass, job->size, row);
-            char *result =
-                (char *)pass->output + (row * pass->width + strip.first_column) * strip.merger.size;
-            if (piece.rows == 0)
-                sw_set_scalars(result, strip.columns, strip.merger.size, job->combiner.nothing);
-            else
-                sw_strip_reduce(&strip, result, pass->input, piece.first, piece.rows);
+            char *result = (char *)pass->output +
+                           (row * pass->width + strip.first_column) * sw_result_size(&job->combiner);
+            sw_strip_reduce(&strip, result, pass->input, piece.first, piece.rows);
         }
     }
 }

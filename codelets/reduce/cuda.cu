@@ -118,6 +118,48 @@ __global__ void __launch_bounds__(threads)
     }
 }
 
+/* `workers` neighbouring threads take a piece's component. */
+template <class Bits, unsigned workers>
+__global__ void __launch_bounds__(threads)
+    locate(SW_STEP_PARAMETER ref, const sw_pass pass, const sw_combiner how)
+{
+    sw_follow_previous_kernel();
+    const sw_step *step = sw_device_step(ref);
+    if (!step)
+        return;
+    const sw_pass_size size = sw_pass_size_of(&pass, step->count);
+    for (uint64_t at = (uint64_t{blockIdx.x} * threads + threadIdx.x) / workers;
+         at < size.outputs * pass.width; at += uint64_t{gridDim.x} * (threads / workers)) {
+        const sw_piece piece = sw_piece_of(&pass, size, at / pass.width);
+        const auto rows = static_cast<unsigned>(piece.rows);
+        const uint64_t first = piece.first * pass.width + at % pass.width;
+        const auto *places = static_cast<const sw_place *>(pass.input) + first;
+        const auto *scalars = static_cast<const Bits *>(pass.input) + first;
+        const bool of_places = how.locates == SW_PLACES_OF_PLACES;
+        in_register<Bits> least = static_cast<Bits>(UINT64_MAX);
+        unsigned where = UINT32_MAX;
+        const auto keep = [&](in_register<Bits> rank, unsigned row) {
+            const bool is_less = rank < least || (rank == least && row < where);
+            least = is_less ? rank : least;
+            where = is_less ? row : where;
+        };
+#pragma unroll 8
+        for (unsigned row = threadIdx.x % workers; row < rows; row += workers) {
+            const uint64_t offset = uint64_t{row} * pass.width;
+            const auto bits = of_places ? static_cast<Bits>(places[offset].bits) : scalars[offset];
+            keep(SW_RANK(Bits, how.ranking, bits), row);
+        }
+        for (unsigned distance = 1; distance < workers; distance *= 2)
+            keep(sw_shuffle_xor(least, distance), sw_shuffle_xor(where, distance));
+        if (threadIdx.x % workers == 0)
+            static_cast<sw_place *>(pass.output)[at] =
+                rows == 0   ? sw_place{how.nothing, how.first_position - 1}
+                : of_places ? places[uint64_t{where} * pass.width]
+                            : sw_place{SW_UNRANK(Bits, how.ranking, least),
+                                       how.first_position + static_cast<int64_t>(piece.first + where)};
+    }
+}
+
 /* A single block always gets warps, so that a smaller count never needs more scratch memory. */
 sw_pass cut(const sw_pass &pass, const sw_combiner &combiner, uint64_t count)
 {
@@ -135,7 +177,13 @@ void launch_pass(sw_launch *launch, const sw_pass &pass, const sw_combiner &comb
         sw_launch_kernel(launch, by_threads ? reduce_by_threads<Op> : reduce_by_warps<Op>,
                          sw_divide_up(workers, threads), threads, 0, pass, op, combiner.nothing);
     };
-    if (combiner.kind == SW_TALLY)
+    if (combiner.locates)
+        with_unsigned(combiner.size, [&](auto bits) {
+            using Bits = decltype(bits);
+            sw_launch_kernel(launch, by_threads ? locate<Bits, 1> : locate<Bits, sw_warp_size>,
+                             sw_divide_up(workers, threads), threads, 0, pass, combiner);
+        });
+    else if (combiner.kind == SW_TALLY)
         with_unsigned(combiner.size, [&](auto scalar) {
             launch_with(tally<decltype(scalar)>{{}, combiner.significant});
         });

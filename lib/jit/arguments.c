@@ -1,9 +1,11 @@
 /* Matching a call's arguments with its kernel's parameters. */
 #include "lib/jit/kernel.h"
 
+#include "codelets/shared/combine/choice.h"
 #include "codelets/shared/kernel/state.h"
 #include "lib/base/plugins.h"
 #include "lib/jit/refusals.h"
+#include "lib/jit/traits.h"
 
 enum {
     VALUES_ALIGNMENT = 16,
@@ -16,8 +18,27 @@ static const char *const kind_names[] = {[SW_KERNEL_LOOP_1D] = "a 1-D loop",
                                          [SW_KERNEL_PREDICATE] = "a predicate",
                                          [SW_KERNEL_SETTER] = "a setter"};
 
+static sw_failure *check_reduction(const sw_kernel *kernel, const sw_parameter *parameter)
+{
+    if (kernel->kind > SW_KERNEL_LOOP_3D)
+        return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "%s is an SW_REDUCE, which only a loop may have",
+                                 parameter->name);
+    if (parameter->reduction < SW_SUM || parameter->reduction > SW_MAXLOC ||
+        parameter->reduction == SW_COUNT_NONZERO)
+        return sw_failure_create(SW_ERROR_ARGUMENT, NULL,
+                                 "%s must be reduced by SW_SUM, SW_MIN, SW_MAX, SW_MINLOC or SW_MAXLOC",
+                                 parameter->name);
+    if (!parameter->scalar)
+        return sw_failure_create(SW_ERROR_TYPE, NULL,
+                                 "%s has type %s, but SW_REDUCE takes a scalar, or such as double[3]",
+                                 parameter->name, parameter->text);
+    return NULL;
+}
+
 static sw_failure *check_parameter(const sw_kernel *kernel, const sw_parameter *parameter)
 {
+    if (parameter->kind == SW_PARAMETER_REDUCE)
+        return check_reduction(kernel, parameter);
     if (kernel->kind == SW_KERNEL_PREDICATE && sw_parameter_is_array(parameter) &&
         parameter->kind != SW_PARAMETER_IN)
         return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "a predicate writes no array, so %s must be SW_IN",
@@ -31,6 +52,35 @@ static sw_failure *check_parameter(const sw_kernel *kernel, const sw_parameter *
     return NULL;
 }
 
+static size_t width_of(const sw_parameter *parameter)
+{
+    return parameter->size / sw_scalar_size(parameter->scalar);
+}
+
+static sw_failure *list_reductions(const sw_kernel *kernel, sw_kernel_state *state)
+{
+    size_t scalars = 0;
+    uint32_t argument = 0;
+    uint32_t view = 0;
+    for (const sw_parameter *parameter = kernel->parameters; parameter->kind; parameter++) {
+        if (parameter->kind == SW_PARAMETER_REDUCE) {
+            const sw_view type = {.scalar = parameter->scalar,
+                                  .scalar_size = sw_scalar_size(parameter->scalar)};
+            state->reductions[state->reduction_count++] =
+                (sw_kernel_reduction){sw_combiner_of(&type, (sw_reduction)parameter->reduction),
+                                      width_of(parameter), argument, view};
+            scalars += width_of(parameter) * (sw_parameter_locates(parameter) ? 2 : 1);
+        }
+        argument += sw_parameter_takes_argument(parameter);
+        view += sw_parameter_has_view(parameter);
+    }
+    if (scalars > SW_MOST_REDUCED_SCALARS)
+        return sw_failure_create(SW_ERROR_ARGUMENT, NULL,
+                                 "kernel %s reduces into %zu scalars and positions, but the most is %d",
+                                 kernel->name, scalars, SW_MOST_REDUCED_SCALARS);
+    return NULL;
+}
+
 sw_failure *sw_kernel_adopt(const sw_kernel *kernel)
 {
     if (kernel->kind < SW_KERNEL_LOOP_1D || kernel->kind > SW_KERNEL_SETTER || !kernel->state)
@@ -38,7 +88,9 @@ sw_failure *sw_kernel_adopt(const sw_kernel *kernel)
                                  "the kernel was made neither by a macro nor by sw_kernel_create");
     if (sw_state_of(kernel))
         return NULL;
+    size_t reductions = 0;
     for (const sw_parameter *parameter = kernel->parameters; parameter->kind; parameter++) {
+        reductions += parameter->kind == SW_PARAMETER_REDUCE;
         sw_failure *failure = check_parameter(kernel, parameter);
         if (failure)
             return failure;
@@ -47,13 +99,18 @@ sw_failure *sw_kernel_adopt(const sw_kernel *kernel)
     if (refusal)
         return refusal;
     sw_keep_loaded(kernel);
-    sw_kernel_state *state = calloc(1, sizeof *state);
+    sw_kernel_state *state = calloc(1, sizeof *state + reductions * sizeof *state->reductions);
     if (!state)
         return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
+    state->host = kernel->host;
+    refusal = list_reductions(kernel, state);
+    if (!refusal)
+        refusal = sw_kernel_find_traits(kernel, state);
     sw_kernel_state *none = NULL;
-    if (!__atomic_compare_exchange_n(kernel->state, &none, state, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    if (refusal ||
+        !__atomic_compare_exchange_n(kernel->state, &none, state, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         free(state);
-    return NULL;
+    return refusal;
 }
 
 sw_model *sw_kernel_model(const sw_kernel *kernel)
@@ -66,7 +123,7 @@ static size_t count_arguments(const sw_kernel *kernel, bool arrays_only)
 {
     size_t count = 0;
     for (const sw_parameter *parameter = kernel->parameters; parameter->kind; parameter++)
-        count += arrays_only ? sw_parameter_is_array(parameter) : sw_parameter_takes_argument(parameter);
+        count += arrays_only ? sw_parameter_has_view(parameter) : sw_parameter_takes_argument(parameter);
     return count;
 }
 
@@ -99,6 +156,28 @@ static void add_array(sw_op *op, const sw_parameter *parameter, const sw_argumen
     else if (sw_op_alignment(op, operand) < parameter->alignment)
         sw_op_refuse(op, SW_ERROR_TYPE, "%s has items of type %s, but its array is not aligned to %zu bytes",
                      parameter->name, parameter->text, parameter->alignment);
+}
+
+static void add_reduction(sw_op *op, const sw_parameter *parameter, const sw_argument *argument)
+{
+    const bool locates = sw_parameter_locates(parameter);
+    const sw_parameter result = {.kind = SW_PARAMETER_OUT,
+                                 .scalar = locates ? 0 : parameter->scalar,
+                                 .name = parameter->name,
+                                 .text = locates ? "sw_location" : parameter->text,
+                                 .size =
+                                     locates ? width_of(parameter) * sizeof(sw_location) : parameter->size,
+                                 .alignment = locates ? _Alignof(sw_location) : parameter->alignment};
+    add_array(op, &result, argument, SW_RULE_FIXED);
+}
+
+void sw_op_shape(sw_op *op, sw_operand operand, int rank, const sw_shape *shape)
+{
+    const size_t offset = sw_op_copied_value(op, shape, NULL, sizeof *shape, _Alignof(sw_shape));
+    if (op->status != SW_OK)
+        return;
+    op->operands[operand].view.rank = (uint8_t)rank;
+    op->operands[operand].view.shape_at = (uint16_t)(offset / _Alignof(sw_shape));
 }
 
 static bool scalars_agree(sw_scalar given, sw_scalar wanted)
@@ -146,6 +225,10 @@ sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, cons
             add_array(op, parameter, &arguments[at], kind == SW_KERNEL_SETTER ? SW_RULE_KEPT : SW_RULE_SET);
             continue;
         }
+        if (parameter->kind == SW_PARAMETER_REDUCE) {
+            add_reduction(op, parameter, &arguments[at]);
+            continue;
+        }
         check_value(op, parameter, &arguments[at]);
         sw_op_copied_value(op, arguments[at].value, origins ? origins[at] : arguments[at].value,
                            parameter->size, has_value ? parameter->alignment : VALUES_ALIGNMENT);
@@ -163,7 +246,7 @@ void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array)
     for (size_t v = call.first_view; v < call.first_view + count_arguments(call.kernel, true); v++)
         if (op->operands[v].array == array && (!chosen || !(chosen->flags & SW_VIEW_READ)))
             chosen = &op->operands[v].view;
-    if (chosen && chosen->rule != SW_RULE_KEPT)
+    if (chosen && chosen->rule != SW_RULE_KEPT && chosen->rule != SW_RULE_FIXED)
         chosen->rule = SW_RULE_COUNT;
     else
         sw_op_array(op, noun, array, SW_READ, SW_RULE_COUNT, 0);

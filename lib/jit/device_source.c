@@ -1,118 +1,154 @@
 #include "lib/jit/device_source.h"
 
 #include "codelets/shared/kernel/state.h"
-#include "lib/jit/translate.h"
+#include "lib/jit/device_body.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-typedef struct form {
-    const char *role;
-    const char *result;
-    const char *indexes[5]; /* and then NULL */
-    int rank;
-} form;
-
-static const form forms[] = {[SW_KERNEL_LOOP_1D] = {"loop", "void", {"i", "sw_position"}, 1},
-                             [SW_KERNEL_LOOP_2D] = {"loop", "void", {"i", "j", "sw_position"}, 2},
-                             [SW_KERNEL_LOOP_3D] = {"loop", "void", {"i", "j", "k", "sw_position"}, 3},
-                             [SW_KERNEL_PREDICATE] = {"predicate", "bool", {"i"}, 1},
-                             [SW_KERNEL_SETTER] = {"setter", "void", {"i", "j"}, 1}};
-
-static void write_types(const sw_translator *to, const sw_kernel *kernel)
+static bool is_loop(const sw_kernel *kernel)
 {
-    for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
-        if (p->kind == SW_PARAMETER_PREAMBLE) {
-            fprintf(to->out, "\n#line 1 \"preamble %s\"\n", p->name);
-            sw_translate_statements(to, to->tokens.parameters[p - kernel->parameters]);
-        }
-    }
-    fprintf(to->out, "\n#line 1 \"parameters of %s\"\n", kernel->name);
-    for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
-        if (!sw_parameter_takes_argument(p))
-            continue;
-        fputs("typedef sw_same<", to->out);
-        sw_translate_type(to, to->tokens.parameters[p - kernel->parameters]);
-        fprintf(to->out,
-                "> sw_type_of_%s;\n"
-                "static_assert(sizeof(sw_type_of_%s) == %zu && alignof(sw_type_of_%s) == %zu, "
-                "\"the type has another layout on the host\");\n",
-                p->name, p->name, p->size, p->name, p->alignment);
-    }
-}
-
-static void write_body(const sw_translator *to, const sw_kernel *kernel)
-{
-    const char *prefix = kernel->is_cplusplus ? "" : SW_C_PREFIX;
-    const form *shape = &forms[kernel->kind];
-    fprintf(to->out, "static __forceinline__ %s sw_body(", shape->result);
-    for (size_t n = 0; shape->indexes[n]; n++)
-        fprintf(to->out, "%sint64_t %s%s", n ? ", " : "", prefix, shape->indexes[n]);
-    for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
-        if (sw_parameter_is_array(p))
-            fprintf(to->out, ",\n%s sw_type_of_%s *__restrict__ %s%s, int64_t %ssw_length_of_%s",
-                    p->kind == SW_PARAMETER_IN ? "const" : "", p->name, prefix, p->name, prefix, p->name);
-        else if (p->kind == SW_PARAMETER_VALUE)
-            fprintf(to->out, ",\nsw_passed<sw_type_of_%s>::type %s%s", p->name, prefix, p->name);
-    }
-    fprintf(to->out, ") {\n#line 1 \"kernel %s\"\n", kernel->name);
-    sw_translate_statements(to, to->tokens.body);
-    fputs("}\n", to->out);
+    return kernel->kind <= SW_KERNEL_LOOP_3D;
 }
 
 /* The values lie as sw_op_call() puts them. */
-static void write_binding(FILE *out, const sw_kernel *kernel)
+static void write_members(FILE *out, const sw_kernel *kernel)
 {
-    fprintf(out,
-            "#line 1 \"arguments of %s\"\n"
-            "struct sw_bound : sw_site {\nusing sw_site::sw_site;\nstatic constexpr int rank = %d;\n",
-            kernel->name, forms[kernel->kind].rank);
     int view = 0;
     size_t offset = 0;
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
         if (sw_parameter_is_array(p)) {
-            fprintf(out, "sw_bound_array<sw_type_of_%s> my_%s{views[%d], count};\n", p->name, p->name,
-                    view++);
+            fprintf(out, "sw_bound_array<sw_type_of_%s> my_%s{step, views[%d], count};\n", p->name, p->name,
+                    view);
         } else if (p->kind == SW_PARAMETER_VALUE) {
             offset = sw_align_up(offset, p->alignment);
             fprintf(out, "sw_bound_value<sw_type_of_%s> my_%s{values + %zu};\n", p->name, p->name, offset);
             offset += p->size;
         }
+        view += sw_parameter_has_view(p);
     }
-    fputs("template <class... At> __forceinline__ auto operator()(At... at) const {\nreturn sw_body(at...",
-          out);
+}
+
+static void write_part(FILE *out, const sw_combiner *combiner)
+{
+    const sw_ranking *ranking = &combiner->ranking;
+    if (combiner->kind == SW_ADD_REALS)
+        fprintf(out, "sw_sum<%s>", combiner->size == sizeof(float) ? "float" : "double");
+    else if (combiner->kind == SW_ADD_INTEGERS)
+        fprintf(out, "sw_sum<::uint%d_t>", 8 * combiner->size);
+    else
+        fprintf(out, "%s<::uint%d_t, %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 ">",
+                combiner->locates ? "sw_located" : "sw_least", 8 * combiner->size, ranking->flip,
+                ranking->negative_flip, ranking->shift, combiner->nothing);
+}
+
+static void write_reductions(FILE *out, const sw_kernel *kernel)
+{
+    const sw_kernel_state *state = sw_state_of(kernel);
+    const sw_kernel_reduction *reduction = state->reductions;
+    fputs("using reductions = ", out);
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
-        if (sw_parameter_takes_argument(p))
-            fprintf(out, ", my_%s.get()", p->name);
-        if (sw_parameter_is_array(p))
-            fprintf(out, ", my_%s.length", p->name);
+        if (p->kind != SW_PARAMETER_REDUCE)
+            continue;
+        fprintf(out, "sw_reduction<sw_type_of_%s, ", p->name);
+        write_part(out, &reduction->combiner);
+        fprintf(out, ", %u, ", reduction++->view);
     }
-    fputs(");\n}\n};\n", out);
+    fputs("sw_no_reduction", out);
+    for (size_t r = 0; r < state->reduction_count; r++)
+        fputc('>', out);
+    fputs(";\n", out);
+}
+
+/* Ends a call of `sw_body`. */
+static void write_arguments(FILE *out, const sw_kernel *kernel)
+{
+    int reductions = 0;
+    for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
+        if (sw_parameter_is_array(p)) {
+            fprintf(out, ", my_%s.get(), my_%s.length, my_%s.shape", p->name, p->name, p->name);
+        } else if (p->kind == SW_PARAMETER_VALUE) {
+            fprintf(out, ", my_%s.get()", p->name);
+        } else if (p->kind == SW_PARAMETER_REDUCE) {
+            fputs(", contributions", out);
+            for (int before = reductions++; before > 0; before--)
+                fputs(".rest", out);
+            fputs(".item", out);
+        }
+    }
+    fputs(");\n", out);
+}
+
+static void write_loop_call(FILE *out, const sw_kernel *kernel)
+{
+    fprintf(out,
+            "static constexpr int rank = %d;\nstatic constexpr unsigned unroll = sw_group > 1 ? 1 : %u;\n",
+            (int)(kernel->kind - SW_KERNEL_LOOP_1D) + 1, sw_state_of(kernel)->unroll);
+    write_reductions(out, kernel);
+    fputs("template <class... At>\n"
+          "__forceinline__ void operator()(reductions &contributions, ::int64_t position, At... at) const {\n"
+          "sw_note_position(step, position);\nsw_body(step, at..., position",
+          out);
+    write_arguments(out, kernel);
+    fputs("}\n#define SW_EACH_ARRAY(each)", out);
+    for (const sw_parameter *p = kernel->parameters; p->kind; p++)
+        if (sw_parameter_is_array(p))
+            fprintf(out, " each(my_%s)", p->name);
+    fputc('\n', out);
+}
+
+static void write_binding(FILE *out, const sw_kernel *kernel)
+{
+    fprintf(out, "#line 1 \"arguments of %s\"\nstruct sw_bound : sw_site {\nusing sw_site::sw_site;\n",
+            kernel->name);
+    write_members(out, kernel);
+    if (is_loop(kernel)) {
+        write_loop_call(out, kernel);
+    } else {
+        fputs("template <class... At> __forceinline__ auto operator()(::int64_t position, At... at) const {\n"
+              "sw_note_position(step, position);\nreturn sw_body(step, position, at...",
+              out);
+        write_arguments(out, kernel);
+        fputs("}\n", out);
+    }
+    fputs("};\n", out);
 }
 
 /* Returns false without memory. */
 static bool write_kernel(FILE *out, const sw_kernel *kernel)
 {
     const char *language = kernel->is_cplusplus ? "sw_cplusplus" : "sw_c";
-    const char *role = forms[kernel->kind].role;
+    const char *role = is_loop(kernel)                       ? "loop"
+                       : kernel->kind == SW_KERNEL_PREDICATE ? "predicate"
+                                                             : "setter";
     sw_translator translator = {.out = out, .is_cplusplus = kernel->is_cplusplus};
     if (!sw_tokenize(kernel, &translator.tokens))
         return false;
     fprintf(out, "namespace %s::sw_%s_code {", language, role);
-    write_types(&translator, kernel);
-    write_body(&translator, kernel);
+    sw_device_types_write(&translator, kernel);
+    // A filter's threads cannot stop, so its bodies return.
+    const char *fail = kernel->is_cplusplus ? "sw_fail_" : SW_C_PREFIX "sw_fail_";
+    if (!is_loop(kernel))
+        fprintf(out, "#define %s(code) return sw_fail_(code), %s()\n", fail,
+                kernel->kind == SW_KERNEL_PREDICATE ? "bool" : "void");
+    sw_device_body_write(&translator, kernel);
+    fprintf(out, "\n#undef %s\n", fail);
     write_binding(out, kernel);
     fprintf(out, "}\nusing sw_user_%s = %s::sw_%s_code::sw_bound;\n", role, language, role);
     free(translator.tokens.all);
     return true;
 }
 
-static bool allows_contraction(const sw_kernel *kernel)
+/* Writes the definitions that a frame starts with, which the kernels see too, and returns the rest. */
+static const char *write_definitions(FILE *out, const char *frame)
 {
-    const sw_parameter *p = kernel->parameters;
-    while (p->kind && p->kind != SW_PARAMETER_CONTRACT)
-        p++;
-    return p->kind == SW_PARAMETER_CONTRACT;
+    const char *rest = frame;
+    while (strncmp(rest, "#define", strlen("#define")) == 0)
+        rest = strchr(rest, '\n') + 1;
+    fwrite(frame, 1, (size_t)(rest - frame), out);
+    return rest;
 }
 
 bool sw_device_unit_write(sw_device_unit *unit, const sw_kernel *kernel, const sw_kernel *second,
@@ -127,9 +163,13 @@ bool sw_device_unit_write(sw_device_unit *unit, const sw_kernel *kernel, const s
     FILE *out = open_memstream(&unit->source, &size);
     if (!out)
         return false;
+    frame = write_definitions(out, frame);
+    if (sw_state_of(kernel)->may_fail || (second && sw_state_of(second)->may_fail))
+        fputs("#define SW_MAY_FAIL\n", out);
     fputs("#include \"codelets/shared/kernel/bound.cuh\"\n#include \"codelets/shared/kernel/dialect.cuh\"\n",
           out);
-    unit->contracts = allows_contraction(kernel) && (!second || allows_contraction(second));
+    unit->contracts = sw_kernel_lists(kernel, SW_PARAMETER_CONTRACT) &&
+                      (!second || sw_kernel_lists(second, SW_PARAMETER_CONTRACT));
     const bool written = write_kernel(out, kernel) && (!second || write_kernel(out, second));
     fprintf(out, "#define SW_ENTRY %s\n#line 1 \"frame\"\n%s", unit->entry, frame);
     const bool complete = written && !ferror(out);

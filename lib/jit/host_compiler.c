@@ -4,6 +4,8 @@
 #include "lib/jit/cache.h"
 #include "lib/jit/embedded.h"
 
+#include <starweave/kernel_failure.h>
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -32,6 +34,22 @@ enum {
     ABANDONED_SECONDS = 24 * 60 * 60
 };
 
+/* The loader may hide this library's names from a kernel, so the kernel is given their addresses. */
+typedef struct ways_out {
+    __typeof__(sw_fail_) *fail;
+    __typeof__(sw_fault_) *fault;
+    __typeof__(sw_assert_fail_) *assert_fail;
+} ways_out;
+static const char forwarders[] =
+    "\nstruct sw_ways { __typeof__(sw_fail_) *fail; __typeof__(sw_fault_) *fault;\n"
+    "                 __typeof__(sw_assert_fail_) *assert_fail; } sw_ways_out;\n"
+    "#define SW_FORWARD(call) { sw_ways_out.call; __builtin_trap(); }\n"
+    "#ifndef __cplusplus\n#define noexcept\n#endif\n"
+    "void sw_fail_(int code) noexcept SW_FORWARD(fail(code))\n"
+    "void sw_fault_(uint64_t value, uint32_t target) noexcept SW_FORWARD(fault(value, target))\n"
+    "void sw_assert_fail_(const char *text, const char *file, unsigned line, const char *function) noexcept\n"
+    "    SW_FORWARD(assert_fail(text, file, line, function))\n";
+
 /* A temporary folder, and the files in it. */
 typedef struct workshop {
     char folder[FOLDER_SIZE];
@@ -46,12 +64,12 @@ static sw_failure *io_failure(const char *action, const char *path)
                              action, path, strerror(errno));
 }
 
-static sw_failure *write_file(const char *path, const char *text)
+static sw_failure *write_file(const char *path, const char *text, const char *ending)
 {
     FILE *file = fopen(path, "we");
     if (!file)
         return io_failure("write", path);
-    const bool written = fputs(text, file) >= 0;
+    const bool written = fputs(text, file) >= 0 && fputs(ending, file) >= 0;
     return fclose(file) == 0 && written ? NULL : io_failure("write", path);
 }
 
@@ -60,14 +78,14 @@ static sw_failure *write_sources(const workshop *shop, const char *source)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/starweave", shop->folder);
     sw_failure *failure =
-        mkdir(path, S_IRWXU) == 0 ? write_file(shop->source, source) : io_failure("make", path);
+        mkdir(path, S_IRWXU) == 0 ? write_file(shop->source, source, forwarders) : io_failure("make", path);
     for (size_t i = 0; i < sw_embedded_count && !failure; i++) {
         const sw_embedded_file *file = &sw_embedded_files[i];
         const char *public_name = strstr(file->path, "/starweave/");
         if (!public_name)
             continue;
         snprintf(path, sizeof path, "%s%s", shop->folder, public_name);
-        failure = write_file(path, file->text);
+        failure = write_file(path, file->text, "");
     }
     return failure;
 }
@@ -202,6 +220,9 @@ static sw_failure *load(const sw_bytes *code, const char *name, const char *symb
         failure = io_failure("load kernel", name);
     else if (!(library = dlopen(path, RTLD_NOW)) || !(*address = dlsym(library, symbol)))
         failure = sw_failure_create(SW_ERROR_COMPILE, NULL, "kernel %s does not load: %s", name, dlerror());
+    ways_out *ways = failure ? NULL : dlsym(library, "sw_ways_out");
+    if (ways)
+        *ways = (ways_out){sw_fail_, sw_fault_, sw_assert_fail_};
     if (failure && library)
         dlclose(library);
     close(file);

@@ -6,7 +6,7 @@
  *     mine.program = sw_op_program(&op, predicate, NULL, "#include \"codelets/mine/frame.cuh\"\n");
  *     op.model = sw_kernel_model(predicate);
  *
- * The codelet then uses codelets/shared/kernel/call.h on a CPU, and codelets/shared/kernel/program.h on a
+ * The codelet then uses codelets/shared/kernel/host.h on a CPU, and codelets/shared/kernel/program.h on a
  * GPU. */
 #ifndef SW_JIT_KERNEL_H
 #define SW_JIT_KERNEL_H
@@ -23,6 +23,10 @@
  * sw_op_copied_value(). */
 sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, const sw_argument *arguments,
                    size_t count, const void *const *origins);
+
+/* Gives an operand its shape, which must live until the submission. It goes among the values, so call this
+ * after the kernel's own have been added. */
+void sw_op_shape(sw_op *op, sw_operand operand, int rank, const sw_shape *shape);
 
 /* Makes `array` give the operation's count: through a view of `call` if one has it, or else a new one. */
 void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array);

@@ -1,70 +1,12 @@
 #include "lib/operations/combiner.h"
 
-#include <float.h>
-#include <limits.h>
-
-static uint64_t sign_bit(const sw_view *view)
-{
-    return 1ULL << (CHAR_BIT * view->scalar_size - 1);
-}
-
-static bool is_real(const sw_view *view)
-{
-    return view->scalar >= SW_F32;
-}
-
-/* Also the number of NaNs of each sign. */
-static uint64_t fraction_mask(const sw_view *view)
-{
-    return (1ULL << ((view->scalar == SW_F32 ? FLT_MANT_DIG : DBL_MANT_DIG) - 1)) - 1;
-}
-
-sw_ranking sw_ranking_of(const sw_view *view, bool descending)
-{
-    sw_ranking ranking = {.flip = view->flags & SW_VIEW_SIGNED ? sign_bit(view) : 0};
-    if (is_real(view))
-        ranking = (sw_ranking){sign_bit(view), sign_bit(view) - 1, fraction_mask(view)};
-    // This complements every rank.
-    return descending ? (sw_ranking){~ranking.flip, ranking.negative_flip, -ranking.shift} : ranking;
-}
-
 void sw_op_expect_reduction(sw_op *op, sw_reduction reduction, bool may_count)
 {
-    if (reduction < SW_SUM || reduction > SW_SUM_FAST)
+    if (reduction < SW_SUM || reduction > SW_MAXLOC)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "%d is not a reduction", (int)reduction);
     else if (reduction == SW_COUNT_NONZERO && !may_count)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "SW_COUNT_NONZERO is for sw_reduce and sw_reduce_blocks only");
-}
-
-static sw_combiner extreme_of(const sw_view *view, bool greatest)
-{
-    const uint64_t sign = sign_bit(view);
-    const uint64_t magnitude = sign - 1;
-    sw_combiner combiner = {.ranking = sw_ranking_of(view, greatest),
-                            .kind = SW_KEEP_LEAST,
-                            .size = view->scalar_size,
-                            .any_order = true};
-    if (is_real(view)) {
-        const uint64_t infinity = magnitude & ~fraction_mask(view);
-        const uint64_t last_nan = sign | infinity | 1;
-        combiner.nothing = greatest ? sign | infinity : infinity;
-        combiner.neutral = greatest ? combiner.nothing : last_nan;
-    } else {
-        combiner.neutral = combiner.nothing = (sign | magnitude) & ~combiner.ranking.flip;
-    }
-    return combiner;
-}
-
-sw_combiner sw_combiner_of(const sw_view *view, sw_reduction reduction)
-{
-    if (reduction == SW_MIN || reduction == SW_MAX)
-        return extreme_of(view, reduction == SW_MAX);
-    const uint64_t negative_zero = is_real(view) ? sign_bit(view) : 0;
-    if (reduction == SW_COUNT_NONZERO)
-        return (sw_combiner){
-            .significant = ~negative_zero, .kind = SW_TALLY, .size = view->scalar_size, .any_order = true};
-    return (sw_combiner){.neutral = negative_zero,
-                         .kind = is_real(view) ? SW_ADD_REALS : SW_ADD_INTEGERS,
-                         .size = view->scalar_size,
-                         .any_order = !is_real(view) || reduction == SW_SUM_FAST};
+    else if (reduction >= SW_MINLOC && !may_count)
+        sw_op_refuse(op, SW_ERROR_ARGUMENT,
+                     "SW_MINLOC and SW_MAXLOC are for sw_reduce, sw_reduce_blocks and SW_REDUCE only");
 }

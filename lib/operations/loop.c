@@ -1,4 +1,5 @@
 #include "codelets/loop/loop.h"
+#include "codelets/shared/kernel/state.h"
 #include "lib/jit/kernel.h"
 #include "lib/runtime/objects.h"
 #include "lib/runtime/submit.h"
@@ -33,9 +34,56 @@ static void add_kernel(sw_op *op, sw_loop *loop, const sw_kernel *kernel, sw_ker
     loop->call = sw_op_call(op, kernel, kind, arguments, count, NULL);
 }
 
+/* The ways to share an iteration among a GPU's threads, and the longest inner loops that suit each. */
+static const struct {
+    unsigned threads;
+    uint64_t longest;
+    const char *frame;
+} groups[] = {{1, 4, SW_LOOP_FRAME(1)},
+              {4, 20, SW_LOOP_FRAME(4)},
+              {8, 300, SW_LOOP_FRAME(8)},
+              {32, UINT64_MAX, SW_LOOP_FRAME(32)}};
+
+static size_t group_count(const sw_kernel *kernel)
+{
+    return sw_state_of(kernel)->shares_lanes ? sizeof groups / sizeof *groups : 1;
+}
+
+/* The largest array tells how long the inner loops are. A loop too short to fill a GPU takes more threads
+ * still. The choice never changes a result. */
+static size_t choose_group(const sw_op *op, const sw_kernel *kernel)
+{
+    const uint64_t threads_to_fill = 32 << 10;
+    if (op->status != SW_OK)
+        return 0;
+    uint64_t iterations = op->count;
+    uint64_t items = 0;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        iterations = operand->view.rule == SW_RULE_COUNT ? operand->view.capacity : iterations;
+        items = sw_max(items, operand->view.capacity);
+    }
+    size_t group = 0;
+    while (group + 1 < group_count(kernel) && (items / sw_max(iterations, 1) > groups[group].longest ||
+                                               iterations * groups[group + 1].threads <= threads_to_fill))
+        group++;
+    return group;
+}
+
+static bool has_small_shapes(const sw_op *op, const sw_loop *loop)
+{
+    bool is_small = loop->shape.columns == 0 || op->count <= UINT32_MAX;
+    for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++)
+        is_small &= operand->view.rank < 2 || operand->view.capacity <= UINT32_MAX;
+    return is_small;
+}
+
 static sw_status submit(sw_op *op, sw_loop *loop)
 {
-    loop->program = sw_op_program(op, loop->call.kernel, NULL, SW_LOOP_FRAME);
+    const bool is_small = has_small_shapes(op, loop);
+    const size_t group = is_small ? choose_group(op, loop->call.kernel) : 0;
+    loop->threads_per_iteration = groups[group].threads;
+    loop->program =
+        sw_op_program(op, loop->call.kernel, NULL, is_small ? groups[group].frame : SW_LARGE_LOOP_FRAME(1));
     op->model = sw_kernel_model(loop->call.kernel);
     return sw_op_submit(op);
 }
@@ -112,6 +160,9 @@ sw_status sw_kernel_compile(const sw_kernel *kernel, int capability)
 {
     SW_REQUIRE(kernel);
     // The frames of predicates and setters depend on the filter, so those are only checked.
-    const char *frame = kernel->kind <= SW_KERNEL_LOOP_3D ? SW_LOOP_FRAME : "";
-    return sw_kernel_compile_in(__func__, kernel, NULL, frame, capability);
+    SW_TRY(sw_kernel_compile_in(__func__, kernel, NULL,
+                                kernel->kind <= SW_KERNEL_LOOP_3D ? groups->frame : "", capability));
+    for (size_t group = 1; group < group_count(kernel); group++)
+        SW_TRY(sw_kernel_compile_in(__func__, kernel, NULL, groups[group].frame, capability));
+    return SW_OK;
 }

@@ -184,18 +184,36 @@ static uint64_t reduce_column(item_type type, sw_reduction reduction, const void
                    reduce_column(type, reduction, items, at + half * type.width, length - half));
 }
 
+/* The same with its position. */
+static sw_location locate_in_column(item_type type, sw_reduction extreme, const void *items, size_t at,
+                                    size_t length)
+{
+    sw_location found = {.value.u64 = reduce_column(type, extreme, items, at, length), .position = -1};
+    while (length-- > 0)
+        if (scalar_at(type.scalar, items, at + length * type.width) == found.value.u64)
+            found.position = (int64_t)(at / type.width + length);
+    return found;
+}
+
 void *expected_reduction(item_type type, sw_reduction reduction, const void *items, size_t length,
                          size_t block)
 {
     const sw_scalar result = reduction == SW_COUNT_NONZERO ? SW_U64 : type.scalar;
     const size_t blocks = block ? length / block + (length % block != 0) : 1;
-    void *results = test_alloc(blocks * type.width * size_of(result));
+    const bool locates = reduction == SW_MINLOC || reduction == SW_MAXLOC;
+    void *results = test_alloc(blocks * type.width * (locates ? sizeof(sw_location) : size_of(result)));
     for (size_t b = 0; b < blocks; b++) {
         const size_t left = length - b * block;
-        for (size_t c = 0; c < type.width; c++)
-            set_scalar(result, results, b * type.width + c,
-                       reduce_column(type, reduction, items, b * block * type.width + c,
-                                     block && block < left ? block : left));
+        const size_t count = block && block < left ? block : left;
+        for (size_t c = 0; c < type.width; c++) {
+            const size_t at = b * block * type.width + c;
+            if (locates)
+                ((sw_location *)results)[b * type.width + c] =
+                    locate_in_column(type, reduction == SW_MINLOC ? SW_MIN : SW_MAX, items, at, count);
+            else
+                set_scalar(result, results, b * type.width + c,
+                           reduce_column(type, reduction, items, at, count));
+        }
     }
     return results;
 }

@@ -12,27 +12,47 @@ typedef enum sw_combiner_kind {
     SW_COMBINER_KINDS
 } sw_combiner_kind;
 
+/* Whether a combiner that keeps the least also tells where it is, in an sw_place. */
+typedef enum sw_locating {
+    SW_NO_PLACES,
+    SW_PLACES_OF_SCALARS,
+    SW_PLACES_OF_PLACES /* it reads such results */
+} sw_locating;
+
+/* An sw_location. */
+typedef struct sw_place {
+    uint64_t bits;
+    int64_t position;
+} sw_place;
+
 /* Scalars are held here as their bits. */
 typedef struct sw_combiner {
     sw_ranking ranking;
-    uint64_t significant; /* a tally counts the scalars that have any of these bits */
-    uint64_t neutral;     /* the result that changes no other */
-    uint64_t nothing;     /* the result of no items */
-    uint8_t kind;         /* an sw_combiner_kind */
-    uint8_t size;         /* bytes in a scalar that is read */
+    uint64_t significant;   /* a tally counts the scalars that have any of these bits */
+    uint64_t neutral;       /* the result that changes no other */
+    uint64_t nothing;       /* the result of no items */
+    int64_t first_position; /* what a place gives for item 0 */
+    uint8_t kind;           /* an sw_combiner_kind */
+    uint8_t size;           /* bytes in a scalar that is read */
+    uint8_t locates;        /* an sw_locating */
     bool any_order;
 } sw_combiner;
 
 SW_INLINE uint32_t sw_result_size(const sw_combiner *combiner)
 {
-    return combiner->kind == SW_TALLY ? sizeof(uint64_t) : combiner->size;
+    return combiner->locates            ? sizeof(sw_place)
+           : combiner->kind == SW_TALLY ? sizeof(uint64_t)
+                                        : combiner->size;
 }
 
 /* What combines this one's results. */
 SW_INLINE sw_combiner sw_combiner_of_results(const sw_combiner *combiner)
 {
     sw_combiner next = *combiner;
-    next.size = (uint8_t)sw_result_size(combiner);
+    if (combiner->locates)
+        next.locates = SW_PLACES_OF_PLACES;
+    else
+        next.size = (uint8_t)sw_result_size(combiner);
     next.kind = combiner->kind == SW_TALLY ? (uint8_t)SW_ADD_INTEGERS : combiner->kind;
     return next;
 }

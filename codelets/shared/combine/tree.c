@@ -1,5 +1,7 @@
 #include "codelets/shared/combine/tree.h"
 
+#include "codelets/shared/combine/locate.h"
+
 #include <string.h>
 
 static size_t most_columns(const sw_combiner *combiner)
@@ -23,8 +25,8 @@ sw_strip sw_strip_of(const sw_combiner *combiner, size_t width, size_t number)
                       .columns = sw_min(most, width - number * most),
                       .leaf = SW_LEAF_BYTES};
     strip.merging = sw_row_kernels_for(&strip.merger);
-    strip.bytes = strip.columns * strip.merger.size;
-    while (strip.leaf * sw_min(most, width) * strip.merger.size > SW_LEAF_BYTES)
+    strip.bytes = strip.columns * sw_result_size(combiner);
+    while (strip.leaf * sw_min(most, width) * sw_result_size(combiner) > SW_LEAF_BYTES)
         strip.leaf /= 2;
     return strip;
 }
@@ -80,8 +82,27 @@ void sw_forest_advance(const sw_forest *forest, const sw_strip *strip, sw_strip_
         join(strip, carry, &forest->roots[i]);
 }
 
+static void set_nothing(const sw_strip *strip, void *result)
+{
+    const sw_combiner *combiner = &strip->combiner;
+    if (!combiner->locates)
+        sw_set_scalars(result, strip->columns, strip->merger.size, combiner->nothing);
+    for (size_t column = 0; combiner->locates && column < strip->columns; column++)
+        ((sw_place *)result)[column] = (sw_place){combiner->nothing, combiner->first_position - 1};
+}
+
 void sw_strip_reduce(const sw_strip *strip, void *result, const void *items, size_t first, size_t count)
 {
+    if (count == 0) {
+        set_nothing(strip, result);
+        return;
+    }
+    if (strip->combiner.locates) {
+        for (size_t column = 0; column < strip->columns; column++)
+            ((sw_place *)result)[column] =
+                sw_locate(&strip->combiner, items, strip->width, strip->first_column + column, first, count);
+        return;
+    }
     if (strip->width == 1 && strip->kernels->line) {
         strip->kernels->line(&strip->combiner, result, sw_strip_rows(strip, items, first, count).scalars,
                              count);

@@ -58,7 +58,7 @@ void sw_forest_add(sw_forest *forest, const sw_strip *strip, const void *root);
 /* Combines the roots into `carry` from left to right, as a scan does. */
 void sw_forest_advance(const sw_forest *forest, const sw_strip *strip, sw_strip_row *carry);
 
-/* Reduces `count` of these items, which must not be 0, from `first` on. */
+/* Reduces `count` of these items, from `first` on. */
 void sw_strip_reduce(const sw_strip *strip, void *result, const void *items, size_t first, size_t count);
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "codelets/gpu/cuda/device.cuh"
 #include "codelets/shared/kernel/call.h"
+#include "codelets/shared/kernel/failure.cuh"
+#include "codelets/shared/kernel/lanes.cuh"
+#include "codelets/shared/kernel/reduction.cuh"
 
 /* Lets a type such as `double[3]` stand before a name. */
 template <class Type> using sw_same = Type;
@@ -19,17 +22,18 @@ template <class Item, size_t width> struct sw_passed<Item[width]> {
 };
 
 struct sw_site {
+    const sw_step *step;
     const sw_view *views;
     const char *values;
     uint64_t count;
 
-    __forceinline__ sw_site(const sw_view *views, const void *values, uint64_t count)
-        : views(views), values(static_cast<const char *>(values)), count(count)
+    __forceinline__ sw_site(const sw_step *step, const sw_view *views, const void *values, uint64_t count)
+        : step(step), views(views), values(static_cast<const char *>(values)), count(count)
     {
     }
 
     __forceinline__ sw_site(const sw_step *step, sw_call call)
-        : sw_site(sw_views(step) + call.first_view,
+        : sw_site(step, sw_views(step) + call.first_view,
                   static_cast<const char *>(sw_values(step)) + call.values_offset, step->count)
     {
     }
@@ -38,10 +42,22 @@ struct sw_site {
 template <class Item> struct sw_bound_array {
     void *address;
     int64_t length;
+    sw_shape shape;
 
-    __forceinline__ sw_bound_array(const sw_view &view, uint64_t count)
-        : address(view.data), length(sw_bound_length(&view, count))
+    // The load needs no branch: without a rank it reads other values, of which a kernel's step has enough.
+    __forceinline__ sw_bound_array(const sw_step *step, const sw_view &view, uint64_t count)
+        : address(view.data), length(sw_bound_length(&view, count)), shape(*sw_view_shape(step, &view))
     {
+        shape.first[0] = view.rank ? shape.first[0] : 0;
+        shape.extent[0] = view.rank ? shape.extent[0] : length;
+    }
+
+    /* Replaces what the step says with the same from a launch's parameters. */
+    __forceinline__ void pin(void *same_address, const sw_shape &same_shape)
+    {
+        address = same_address;
+        shape = same_shape;
+        shape.extent[0] = shape.extent[0] < 0 ? length : shape.extent[0];
     }
 
     __forceinline__ Item *get() const
@@ -51,6 +67,34 @@ template <class Item> struct sw_bound_array {
         return static_cast<Item *>(address);
     }
 };
+
+/* Counts the items of a shape, and the positions of a range of rank 2 or 3. Wrapping around on the way does
+ * no harm, so a frame can define SW_SMALL_SHAPES if these are fewer than 2^32, whatever their bounds. */
+#ifdef SW_SMALL_SHAPES
+typedef uint32_t sw_offset;
+#else
+typedef uint64_t sw_offset;
+#endif
+
+/* Where SW_AT() finds an item. */
+__forceinline__ int64_t sw_at1_(const sw_shape &shape, int64_t i)
+{
+    return i - shape.first[0];
+}
+
+__forceinline__ int64_t sw_at2_(const sw_shape &shape, sw_offset i, sw_offset j)
+{
+    return (i - sw_offset(shape.first[0])) * sw_offset(shape.extent[1]) - sw_offset(shape.first[1]) + j;
+}
+
+__forceinline__ int64_t sw_at3_(const sw_shape &shape, sw_offset i, sw_offset j, sw_offset k)
+{
+    return sw_offset(sw_at2_(shape, i, j)) * sw_offset(shape.extent[2]) - sw_offset(shape.first[2]) + k;
+}
+
+#define sw_c_sw_at1_ sw_at1_
+#define sw_c_sw_at2_ sw_at2_
+#define sw_c_sw_at3_ sw_at3_
 
 /* A large value stays in the step: a variable subscript would send a copy of it to local memory. */
 template <class Value, bool small = sizeof(Value) <= 16> struct sw_bound_value {

@@ -17,12 +17,21 @@ SW_INLINE int64_t sw_bound_length(const sw_view *view, uint64_t count)
     return (int64_t)(view->rule == SW_RULE_SET ? count : view->length);
 }
 
-#ifndef SW_DEVICE_COMPILER
-#include <starweave/kernel_macros.h>
+/* The targets of the faults that a body itself reports. */
+enum {
+    SW_FAULT_CODE = 1 << (SW_FAULT_BITS - 1), /* its value is the code */
+    SW_FAULT_ASSERTION
+};
 
-/* Fills in what the kernel's host function takes. kernel_macros.h has the type of that function for each
- * kind of kernel: `((sw_predicate_function *)call->kernel->host)(bindings, begin, end, keep)`. */
-void sw_call_bind(const sw_call *call, const sw_step *step, sw_binding bindings[SW_MAX_PARAMETERS]);
-#endif
+/* The value of an assertion's fault. Backslashes are passed over, so its string's spelling gives the same. */
+SW_INLINE uint64_t sw_assertion_value(const char *expression, uint32_t line)
+{
+    const uint32_t prime = 16777619;
+    uint32_t hash = 0;
+    for (; *expression; expression++)
+        if (*expression != '\\')
+            hash = (hash ^ (uint8_t)*expression) * prime;
+    return (uint64_t)hash << 32 | line;
+}
 
 #endif

@@ -15,6 +15,8 @@ typedef long ptrdiff_t;
 #define _Bool bool
 #define _Static_assert static_assert
 #define __null nullptr
+template <class Type> Type sw_referent(Type &);
+#define __typeof__(lvalue) decltype(sw_referent(lvalue))
 #define restrict __restrict__
 
 #define __builtin_inff() __builtin_bit_cast(float, 0x7F800000)

@@ -3,16 +3,37 @@
 #define SW_CODELETS_KERNEL_STATE_H
 
 #include "codelets/base/cost.h"
+#include "codelets/shared/combine/combiner.h"
 
 #include <starweave/kernel_macros.h>
+
+enum {
+    /* In all of a kernel's reductions, since threads keep them in registers. A location counts as two. */
+    SW_MOST_REDUCED_SCALARS = 64,
+    SW_MOST_REDUCTION_BYTES = SW_MOST_REDUCED_SCALARS * sizeof(uint64_t)
+};
+
+typedef struct sw_kernel_reduction {
+    sw_combiner combiner;
+    uint32_t width;
+    uint32_t argument; /* its number among the arguments, and so the bindings */
+    uint32_t view;     /* likewise among the views */
+} sw_kernel_reduction;
 
 typedef struct sw_kernel_state {
     sw_model model;
     struct sw_build *_Atomic builds; /* its programs */
+    void (*host)(void);              /* what a CPU runs */
+    /* What its text says about running it on a GPU. */
+    bool may_fail;
+    bool shares_lanes; /* several threads can run an iteration together */
+    unsigned unroll;   /* how many iterations a thread should have in flight; a power of two */
     /* Nanoseconds per iteration on one core, as trusted and as last measured. */
     _Atomic float pace;
     _Atomic float latest_pace;
     _Atomic unsigned runs;
+    size_t reduction_count;
+    sw_kernel_reduction reductions[];
 } sw_kernel_state;
 
 /* NULL before the first submission. */
@@ -26,9 +47,27 @@ static inline bool sw_parameter_is_array(const sw_parameter *parameter)
     return parameter->kind >= SW_PARAMETER_IN && parameter->kind <= SW_PARAMETER_INOUT;
 }
 
+static inline bool sw_parameter_has_view(const sw_parameter *parameter)
+{
+    return sw_parameter_is_array(parameter) || parameter->kind == SW_PARAMETER_REDUCE;
+}
+
 static inline bool sw_parameter_takes_argument(const sw_parameter *parameter)
 {
-    return sw_parameter_is_array(parameter) || parameter->kind == SW_PARAMETER_VALUE;
+    return sw_parameter_has_view(parameter) || parameter->kind == SW_PARAMETER_VALUE;
+}
+
+static inline bool sw_parameter_locates(const sw_parameter *parameter)
+{
+    return parameter->reduction == SW_MINLOC || parameter->reduction == SW_MAXLOC;
+}
+
+static inline bool sw_kernel_lists(const sw_kernel *kernel, sw_parameter_kind kind)
+{
+    const sw_parameter *parameter = kernel->parameters;
+    while (parameter->kind && parameter->kind != kind)
+        parameter++;
+    return parameter->kind == kind;
 }
 
 #endif

@@ -22,7 +22,7 @@ MPI_HEADERS = [path for path in public_api.headers() if path.name == "mpi.h"]
 EVERYTHING = public_api.read(MAIN_HEADERS + MPI_HEADERS)
 HANDLES = [*EVERYTHING.handles, "sw_kernel"]
 # What the C macros fill in, and a Fortran program never sees.
-HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "sw_pointee_", "SW_PARAMETER_")
+HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "sw_pointee_", "sw_handover_", "sw_location", "SW_PARAMETER_")
 # Types that support.F90 defines around their C form.
 WRAPPED_TYPES = ("sw_selector", "sw_argument")
 # Positions, which count from 1 in Fortran.

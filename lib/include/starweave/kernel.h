@@ -14,6 +14,7 @@
 
 #include <starweave/array.h>
 #include <starweave/kernel_atomic.h>
+#include <starweave/kernel_lanes.h>
 #include <starweave/kernel_macros.h>
 #include <starweave/queue.h>
 
@@ -21,25 +22,28 @@
  * parentheses of at most SW_MAX_PARAMETERS entries. The body, in braces, sees `int64_t i`, and `return` ends
  * its iteration. */
 #define SW_KERNEL(name, parameters, ...)                                                                     \
-    SW_LOOP_(name, SW_KERNEL_LOOP_1D, (SW_INDEX_(i)), (sw_inner), parameters, __VA_ARGS__)
+    SW_DEFINE_(SW_LOOP_, parameters)                                                                         \
+    (name, SW_KERNEL_LOOP_1D, (SW_INDEX_(i)), (sw_inner), parameters, __VA_ARGS__)
 
 /** The same with `i` and `j`. As in a C array, the last index varies fastest. */
 #define SW_KERNEL_2D(name, parameters, ...)                                                                  \
-    SW_LOOP_(name, SW_KERNEL_LOOP_2D, (SW_INDEX_(i), SW_INDEX_(j)), (sw_row, sw_inner), parameters,          \
-             __VA_ARGS__)
+    SW_DEFINE_(SW_LOOP_, parameters)                                                                         \
+    (name, SW_KERNEL_LOOP_2D, (SW_INDEX_(i), SW_INDEX_(j)), (sw_row, sw_inner), parameters, __VA_ARGS__)
 
 /** The same with `i`, `j` and `k`. */
 #define SW_KERNEL_3D(name, parameters, ...)                                                                  \
-    SW_LOOP_(name, SW_KERNEL_LOOP_3D, (SW_INDEX_(i), SW_INDEX_(j), SW_INDEX_(k)),                            \
-             (sw_plane, sw_row, sw_inner), parameters, __VA_ARGS__)
+    SW_DEFINE_(SW_LOOP_, parameters)                                                                         \
+    (name, SW_KERNEL_LOOP_3D, (SW_INDEX_(i), SW_INDEX_(j), SW_INDEX_(k)), (sw_plane, sw_row, sw_inner),      \
+     parameters, __VA_ARGS__)
 
 /** Defines a predicate, for a selector. The body sees `i`, and returns whether to keep that position. It
  * writes no array, and may be called more than once for a position. */
-#define SW_PREDICATE(name, parameters, ...) SW_PREDICATE_(name, parameters, __VA_ARGS__)
+#define SW_PREDICATE(name, parameters, ...)                                                                  \
+    SW_DEFINE_(SW_PREDICATE_, parameters)(name, parameters, __VA_ARGS__)
 
 /** Defines a setter, for a filter. The body runs once for each kept position `i`, and `j` counts the kept
  * positions before it. An SW_OUT array takes their number as its length, and its item `j` must be written. */
-#define SW_SETTER(name, parameters, ...) SW_SETTER_(name, parameters, __VA_ARGS__)
+#define SW_SETTER(name, parameters, ...) SW_DEFINE_(SW_SETTER_, parameters)(name, parameters, __VA_ARGS__)
 
 /** An array that is only read. `type` is one whole item: a scalar, a struct, or such as `double[3]`. */
 #define SW_IN(type, name) (SW_IF_ARRAY_, const, SW_PARAMETER_IN, type, name)
@@ -54,17 +58,31 @@
 /** A value of at most 16 KiB, copied at submission. */
 #define SW_VALUE(type, name) (SW_IF_VALUE_, const, SW_PARAMETER_VALUE, type, name)
 
+/** A loop's reduction: SW_SUM, SW_MIN, SW_MAX, SW_MINLOC or SW_MAXLOC. `type` is a scalar, or such as
+ * `double[3]`. In the body, `name` is a variable for the iteration's contribution, and starts as what no
+ * items give. The argument is an array, which takes length 1 and the bits that sw_reduce() gives for the
+ * contributions in the order of SW_POSITION. */
+#define SW_REDUCE(type, name, reduction) (SW_IF_REDUCTION_, reduction, SW_PARAMETER_REDUCE, type, name)
+
 /** In a parameter list: the kernel uses this SW_PREAMBLE(). It takes no argument. */
 #define SW_USES(preamble) (SW_IF_PREAMBLE_, , SW_PARAMETER_PREAMBLE, char, preamble)
 
 /** In a parameter list: `a * b + c` may be fused, so results may depend on the device. It takes no argument.
  */
-#define SW_CONTRACT (SW_IF_CONTRACT_, , SW_PARAMETER_CONTRACT, char, contract)
+#define SW_CONTRACT (SW_IF_OPTION_, "", SW_PARAMETER_CONTRACT, char, contract)
+
+/** In a parameter list: a GPU does not check each subscript. It takes no argument. */
+#define SW_UNCHECKED (SW_IF_OPTION_, "", SW_PARAMETER_UNCHECKED, char, unchecked)
+
+/** In a parameter list: the kernel uses this header, which its file has included. It takes no argument. */
+#define SW_INCLUDE(path) (SW_IF_OPTION_, path, SW_PARAMETER_HEADER, char, header)
 
 /** Defines types, constants and `static inline` functions, for this file and for kernels that list it. */
-#define SW_PREAMBLE(name, ...)                                                                               \
-    SW_EXACT_BEGIN_ __VA_ARGS__ SW_EXACT_END_ SW_UNUSED_ static const char sw_preamble_##name[] =            \
-        SW_TEXT_(__VA_ARGS__)
+#define SW_PREAMBLE(name, ...) SW_PREAMBLE_(name, __VA_ARGS__)
+
+/** In a body: the item of an array parameter at one, two or three subscripts, within the bounds of the
+ * array's shape. The last varies fastest. An array with no shape has one subscript, from 0. */
+#define SW_AT(name, ...) name[SW_JOIN_(SW_AT_, SW_COUNT_(__VA_ARGS__))(sw_shape_of_##name, __VA_ARGS__)]
 
 /** In a body: the live length of an array parameter, as an `int64_t`. For a loop's SW_OUT it is the new
  * length; a setter must not ask it of an SW_OUT. */
@@ -75,7 +93,7 @@
 
 /** The `arguments` and `argument_count` of a call, from arrays and pointers to values, in the order of the
  * parameters. For a kernel that takes none, pass `NULL, 0` instead. */
-#define SW_ARGS(...) SW_ARGUMENT_LIST_(__VA_ARGS__), SW_COUNT_(__VA_ARGS__)
+#define SW_ARGS(...) SW_ARGUMENTS_(__VA_ARGS__)
 
 SW_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 /** @file
  * Reductions, scans, combining scatter and iota. Each call submits one operation and returns without waiting.
  * Wide items are combined component by component. Sources and destinations must match in scalar and width,
- * except where a count is asked for, and may be the same array.
+ * except where a count or a location is asked for, and may be the same array.
  *
  * Integer sums wrap. Floating-point sums are rounded in an order that depends on positions only, so they give
  * the same bits on every device, thread count and vector level. A sum that is not a number is the positive
@@ -13,20 +13,10 @@
 
 #include <starweave/array.h>
 #include <starweave/queue.h>
+#include <starweave/reduce_types.h>
 #include <starweave/value.h>
 
 SW_BEGIN_DECLS
-
-/** How items are combined, and what no items give. */
-typedef enum sw_reduction {
-    SW_SUM = 1,       /**< No items give 0. */
-    SW_MIN,           /**< No items give the type's greatest integer, or +infinity. */
-    SW_MAX,           /**< No items give the type's least integer, or -infinity. */
-    SW_COUNT_NONZERO, /**< Into SW_I64 or SW_U64, by sw_reduce() and sw_reduce_blocks() only. A NaN counts,
-                           and -0.0 does not. */
-    SW_SUM_FAST       /**< A sum in whatever order is fastest: floating-point results may differ between runs,
-                           and a GPU may take subnormal SW_F32 values for 0. Only combining scatters gain. */
-} sw_reduction;
 
 /** Combines all of `src` into `dst[0]`. `dst` takes length 1, even if `src` is empty. A sum adds neighbours
  * in pairs, then neighbouring results in pairs, and so on; one left over at the end moves up unchanged. */

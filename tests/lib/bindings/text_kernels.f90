@@ -34,6 +34,7 @@ program text_kernels
         parameters='SW_INOUT(int32_t, y), SW_IN(int32_t, x), SW_VALUE(int32_t, a)'), axpy))
     call runs_loops()
     call runs_a_range()
+    call reduces()
     call filters_by_a_predicate()
     call refuses_wrong_kernels()
     call runs_procedures()
@@ -41,6 +42,17 @@ program text_kernels
     call finish()
 
 contains
+
+    subroutine reduces()
+        type(sw_kernel) :: kernel
+        type(sw_array) :: x, total
+        x = array_of(runner, [1, 2, 3])
+        total = array_of(runner, [7, 7])
+        call ok(sw_kernel_create(sw_kernel_source(parameters='SW_IN(int32_t, x), SW_REDUCE(int32_t, s, SW_SUM)', &
+            body='SW_FOR(k, 0, x[i], SW_SUM_OF(s)) s += x[i];'), kernel))
+        call ok(sw_for_each(queue, kernel, x, [sw_arg(x), sw_arg(total)]))
+        call holds(total, [14], 'a reduction')
+    end subroutine
 
     subroutine runs_loops()
         integer, target :: factor

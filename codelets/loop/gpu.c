@@ -1,0 +1,102 @@
+#include "codelets/loop/loop.h"
+
+#include "codelets/gpu/gpu.h"
+#include "codelets/shared/kernel/state.h"
+
+enum {
+    WARP = 32,
+    /* A grid this many times what the GPU holds evens out the blocks' times, and still gives each thread of a
+     * long loop several iterations for one reading of its arguments. */
+    WAVES = 64,
+    /* One block joins the results of this many, while the rest of the GPU waits. */
+    MOST_REDUCING_BLOCKS = 4096
+};
+
+size_t sw_loop_gpu_scratch(const sw_step *step)
+{
+    const sw_loop *loop = sw_values(step);
+    const sw_kernel_state *state = sw_state_of(loop->call.kernel);
+    size_t bytes = 0;
+    // A block's result for a scalar takes at most a word, or a location.
+    for (size_t r = 0; r < state->reduction_count; r++) {
+        const sw_kernel_reduction *reduction = &state->reductions[r];
+        bytes += reduction->width * sw_max(sizeof(uint64_t), sw_result_size(&reduction->combiner));
+    }
+    return bytes ? SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, MOST_REDUCING_BLOCKS) : 0;
+}
+
+typedef struct grid {
+    uint64_t blocks;
+    unsigned threads;
+    bool is_unrolled;
+} grid;
+
+static grid plain_grid(const sw_step *step, const sw_tuning *requested, sw_occupancy best, unsigned unroll)
+{
+    const unsigned group = ((const sw_loop *)sw_values(step))->threads_per_iteration;
+    const unsigned wanted = requested->block ? requested->block : best.block;
+    const unsigned threads = group > 1 ? (unsigned)sw_align_up(wanted, WARP) : wanted;
+    const uint64_t resident = (uint64_t)best.block * best.blocks_per_machine;
+    const bool is_unrolled = threads % WARP == 0 && step->count >= resident * unroll;
+    const uint64_t busy =
+        sw_min(sw_divide_up(step->count * group, is_unrolled ? unroll : 1), resident * WAVES);
+    const uint64_t blocks = requested->grid ? requested->grid : sw_divide_up(busy, threads);
+    return (grid){sw_min(blocks, INT32_MAX / threads), threads, is_unrolled};
+}
+
+/* Each block takes a subtree, so its threads and its iterations are powers of two. */
+static grid reducing_grid(const sw_step *step, const sw_tuning *requested, unsigned unroll)
+{
+    unsigned threads = SW_LOOP_MOST_WARPS * WARP;
+    while (threads > WARP && requested->block && threads > requested->block)
+        threads /= 2;
+    const uint64_t most = sw_min(requested->grid ? requested->grid : UINT32_MAX, MOST_REDUCING_BLOCKS);
+    uint64_t share = (uint64_t)threads * unroll / ((const sw_loop *)sw_values(step))->threads_per_iteration;
+    while (share * most < step->count)
+        share *= 2;
+    return (grid){sw_max(1, sw_divide_up(step->count, share)), threads, true};
+}
+
+static void clear_count(const sw_step *step, sw_launch *launch)
+{
+    if (launch->clearing)
+        *launch->clearing = (sw_clearing){step->scratch, 1};
+    else if (!launch->error)
+        launch->error = sw_gpu.zero(launch->device, step->scratch, sizeof(uint32_t), launch->stream);
+}
+
+/* Adds the address and shape of each array. Without a shape, its extent is a length that may yet change. */
+static void add_arrays(const sw_step *step, const sw_call *call, const void **parameters)
+{
+    static const sw_shape unshaped = {.extent = {-1}};
+    const sw_view *view = sw_views(step) + call->first_view;
+    for (const sw_parameter *parameter = call->kernel->parameters; parameter->kind; parameter++) {
+        if (sw_parameter_is_array(parameter)) {
+            *parameters++ = &view->data;
+            *parameters++ = view->rank ? sw_view_shape(step, view) : &unshaped;
+        }
+        view += sw_parameter_has_view(parameter);
+    }
+}
+
+void sw_loop_gpu(const sw_step *step, sw_launch *launch)
+{
+    sw_loop loop = *(const sw_loop *)sw_values(step);
+    const sw_kernel_state *state = sw_state_of(loop.call.kernel);
+    if (step->count == 0 && !state->reduction_count)
+        return;
+    const grid shape =
+        state->reduction_count
+            ? reducing_grid(step, launch->requested, state->unroll)
+            : plain_grid(step, launch->requested, sw_program_occupancy(loop.program, launch), state->unroll);
+    if (state->reduction_count && shape.blocks > 1)
+        clear_count(step, launch);
+    sw_loop_launch sharing = {.rows_inverse = UINT64_MAX / sw_max(loop.shape.rows, 1),
+                              .columns_inverse = UINT64_MAX / sw_max(loop.shape.columns, 1),
+                              .values_at =
+                                  (uint32_t)sw_values_offset(step->view_count) + loop.call.values_offset,
+                              .is_unrolled = shape.is_unrolled};
+    const void *parameters[3 + 2 * SW_MAX_PARAMETERS] = {&launch->step, &loop.shape, &sharing};
+    add_arrays(step, &loop.call, parameters + 3);
+    sw_program_launch(loop.program, launch, shape.blocks, shape.threads, 0, (void **)parameters);
+}

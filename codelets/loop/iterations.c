@@ -1,0 +1,175 @@
+#include "codelets/loop/iterations.h"
+
+#include "codelets/shared/combine/tree.h"
+
+#include <string.h>
+
+enum {
+    /* The contributions of so many iterations wait in the first cache to be reduced together. */
+    TILE_BYTES = 8192,
+    LINE = 64
+};
+
+/* The largest rectangle that starts at `position` and has at most `most` iterations. */
+static sw_rectangle rectangle_at(const sw_loop_shape *shape, size_t position, size_t most)
+{
+    if (shape->columns == 0) {
+        const int64_t first = shape->first_column + (int64_t)position;
+        return (sw_rectangle){0, 0, 1, first, first + (int64_t)most, (int64_t)position};
+    }
+    const size_t column = position % shape->columns;
+    const size_t row = position / shape->columns % shape->rows;
+    const size_t plane = position / shape->columns / shape->rows;
+    const size_t columns = sw_min(most, shape->columns - column);
+    const size_t rows = columns < shape->columns ? 1 : sw_min(most / columns, shape->rows - row);
+    const int64_t first_row = shape->first_row + (int64_t)row;
+    const int64_t first_column = shape->first_column + (int64_t)column;
+    return (sw_rectangle){shape->first_plane + (int64_t)plane, first_row,
+                          first_row + (int64_t)rows,           first_column,
+                          first_column + (int64_t)columns,     (int64_t)position};
+}
+
+bool sw_loop_run(const sw_host_call *call, size_t begin, size_t end)
+{
+    const sw_loop *loop = sw_values(call->step);
+    while (begin < end) {
+        const sw_rectangle next = rectangle_at(&loop->shape, begin, end - begin);
+        if (!sw_call_loop(call, &next))
+            return false;
+        begin += (size_t)(next.row_end - next.row_begin) * (size_t)(next.end - next.begin);
+    }
+    return true;
+}
+
+static const sw_kernel_state *state_of(const sw_step *step)
+{
+    return sw_state_of(((const sw_loop *)sw_values(step))->call.kernel);
+}
+
+/* Rounded up, so that the results of the next reduction are aligned. */
+static size_t result_room(const sw_kernel_reduction *reduction)
+{
+    return sw_align_up((size_t)reduction->width * sw_result_size(&reduction->combiner), sizeof(uint64_t));
+}
+
+void sw_pieces_cut(sw_pieces *pieces, const sw_kernel_state *state, size_t positions, size_t wanted)
+{
+    size_t bytes = 0;
+    for (size_t r = 0; r < state->reduction_count; r++)
+        bytes += result_room(&state->reductions[r]);
+    pieces->size = 1;
+    while (pieces->size < positions &&
+           (2 * pieces->size <= wanted ||
+            sw_divide_up(positions, pieces->size) * bytes > sizeof pieces->results))
+        pieces->size *= 2;
+    pieces->count = sw_divide_up(positions, pieces->size);
+}
+
+/* One thread's part in a reduction. */
+typedef struct reducer {
+    sw_strip of_contributions;
+    sw_strip of_results;
+    sw_binding *binding;
+    char *roots; /* a piece's subtrees so far: one for each bit in its number of tiles */
+    char *results;
+} reducer;
+
+typedef struct worker {
+    sw_host_call call;
+    size_t tile;
+    size_t count;
+    reducer reducers[SW_MAX_PARAMETERS];
+    _Alignas(LINE) char contributions[TILE_BYTES + SW_MOST_REDUCTION_BYTES + 2 * LINE * SW_MAX_PARAMETERS];
+    _Alignas(LINE) char roots[SW_POSITION_BITS * SW_MOST_REDUCTION_BYTES];
+} worker;
+
+static sw_strip strip_of_results(const sw_kernel_reduction *reduction)
+{
+    const sw_combiner merger = sw_combiner_of_results(&reduction->combiner);
+    return sw_strip_of(&merger, reduction->width, 0);
+}
+
+static void start(worker *own, sw_pieces *pieces, const sw_host_call *call)
+{
+    const sw_kernel_state *state = state_of(call->step);
+    own->call = *call;
+    own->count = state->reduction_count;
+    size_t bytes = 0;
+    for (size_t r = 0; r < own->count; r++)
+        bytes += (size_t)state->reductions[r].width * state->reductions[r].combiner.size;
+    own->tile = pieces->size;
+    while (own->tile * bytes > TILE_BYTES)
+        own->tile /= 2;
+
+    size_t taken = 0;
+    size_t room = 0;
+    for (size_t r = 0; r < own->count; r++) {
+        const sw_kernel_reduction *reduction = &state->reductions[r];
+        const sw_combiner *combiner = &reduction->combiner;
+        const size_t item = (size_t)reduction->width * combiner->size;
+        own->reducers[r] =
+            (reducer){sw_strip_of(combiner, reduction->width, 0), strip_of_results(reduction),
+                      &own->call.bindings[reduction->argument], own->roots + room * SW_POSITION_BITS,
+                      pieces->results + room * pieces->count};
+        taken = sw_align_up(taken + item, LINE);
+        own->reducers[r].binding->data = own->contributions + taken;
+        sw_set_scalars(own->contributions + taken - item, reduction->width, combiner->size,
+                       combiner->nothing);
+        taken += own->tile * item;
+        room += result_room(reduction);
+    }
+}
+
+/* Leaves the two latest of `depth` roots as one. */
+static void join_latest(const reducer *its, size_t depth)
+{
+    sw_strip_reduce(&its->of_results, its->roots + (depth - 2) * its->of_results.bytes, its->roots, depth - 2,
+                    2);
+}
+
+static void run_piece(worker *own, size_t number, size_t begin, size_t end)
+{
+    size_t depth = 0;
+    for (size_t tiles = 0; begin < end; tiles++, begin += own->tile) {
+        const size_t count = sw_min(own->tile, end - begin);
+        for (size_t r = 0; r < own->count; r++)
+            own->reducers[r].binding->first[0] = (int64_t)begin;
+        if (!sw_loop_run(&own->call, begin, begin + count))
+            return;
+        depth++;
+        const size_t joins = begin + count == end ? depth - 1 : (size_t)__builtin_ctzll(~tiles);
+        for (reducer *its = own->reducers; its < own->reducers + own->count; its++) {
+            its->of_contributions.combiner.first_position = (int64_t)begin;
+            sw_strip_reduce(&its->of_contributions, its->roots + (depth - 1) * its->of_results.bytes,
+                            its->binding->data, 0, count);
+            for (size_t join = 0; join < joins; join++)
+                join_latest(its, depth - join);
+        }
+        depth -= joins;
+    }
+    for (const reducer *its = own->reducers; its < own->reducers + own->count; its++)
+        memcpy(its->results + number * its->of_results.bytes, its->roots, its->of_results.bytes);
+}
+
+void sw_pieces_run(sw_pieces *pieces, const sw_host_call *call, size_t begin, size_t end)
+{
+    worker own;
+    start(&own, pieces, call);
+    for (size_t piece = begin; piece < end; piece++)
+        run_piece(&own, piece, piece * pieces->size, sw_min((piece + 1) * pieces->size, call->step->count));
+}
+
+void sw_pieces_join(const sw_pieces *pieces, const sw_step *step)
+{
+    const sw_kernel_state *state = state_of(step);
+    const char *results = pieces->results;
+    for (size_t r = 0; r < state->reduction_count && !step->outcome->fault[0]; r++) {
+        const sw_kernel_reduction *reduction = &state->reductions[r];
+        const sw_view *view = &sw_views(step)[reduction->view];
+        const sw_strip strip = strip_of_results(reduction);
+        sw_strip_reduce(&strip, view->data, results, 0, pieces->count);
+        for (size_t c = 0; reduction->combiner.locates && c < reduction->width; c++)
+            ((sw_location *)view->data)[c].position += sw_index_base(view);
+        results += result_room(reduction) * pieces->count;
+    }
+}

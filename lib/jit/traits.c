@@ -1,0 +1,49 @@
+#include "lib/jit/traits.h"
+
+#include "lib/jit/lanes.h"
+
+#include <stdlib.h>
+
+/* Iterations in flight hide the latency of memory, which a long body does by itself. */
+static unsigned unroll_of(const sw_kernel_tokens *tokens, const sw_kernel_state *state)
+{
+    const size_t most_tokens = 400;
+    const size_t loads_in_flight = 16;
+    size_t subscripts = 0;
+    for (size_t t = 0; t < tokens->count; t++) {
+        if (sw_token_is(&tokens->all[t], "for while goto"))
+            return 1;
+        subscripts += sw_token_is(&tokens->all[t], "[");
+    }
+    size_t scalars = 0;
+    for (size_t r = 0; r < state->reduction_count; r++)
+        scalars += (size_t)state->reductions[r].width * (state->reductions[r].combiner.locates ? 2 : 1);
+    // Reductions gain most, since more iterations to a thread mean fewer shuffles.
+    unsigned unroll = scalars ? 8 : 4;
+    while (unroll > 1 &&
+           (unroll * sw_max(subscripts, scalars) > loads_in_flight || unroll * tokens->count > most_tokens))
+        unroll /= 2;
+    return unroll;
+}
+
+sw_failure *sw_kernel_find_traits(const sw_kernel *kernel, sw_kernel_state *state)
+{
+    sw_kernel_tokens tokens;
+    if (!sw_tokenize(kernel, &tokens))
+        return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
+    // A header's text is not among the tokens.
+    const bool is_opaque = sw_kernel_lists(kernel, SW_PARAMETER_HEADER);
+    state->may_fail = is_opaque;
+    for (size_t t = 0; t < tokens.count; t++)
+        state->may_fail |= sw_token_fails(&tokens.all[t]);
+    state->unroll = state->may_fail ? 1 : unroll_of(&tokens, state);
+    state->shares_lanes =
+        kernel->kind <= SW_KERNEL_LOOP_3D && !is_opaque && sw_lanes_can_be_shared(kernel, &tokens);
+    const bool breaks = sw_lanes_break(&tokens);
+    free(tokens.all);
+    return breaks ? sw_failure_create(SW_ERROR_COMPILE, NULL,
+                                      "kernel %s has a break that leaves an SW_FOR, whose iterations run at "
+                                      "once; use continue, or a plain for",
+                                      kernel->name)
+                  : NULL;
+}

@@ -58,6 +58,8 @@ SW_INLINE sw_halt sw_rule_check(const sw_view *view, uint64_t count)
         return SW_HALT_LENGTH;
     if (view->rule == SW_RULE_RANGE && (count > view->length || view->parameter > view->length - count))
         return SW_HALT_LENGTH;
+    if (view->rank && sw_rule_length(view, count, 0) != view->length)
+        return SW_HALT_LENGTH;
     if (!sw_rule_is_dynamic(view->rule) && sw_rule_length(view, count, 0) > view->capacity)
         return SW_HALT_CAPACITY;
     if (view->reach && count > 0 && (uint64_t)sw_view_furthest(view, count) >= sw_rule_length(view, count, 0))
@@ -123,7 +125,7 @@ SW_INLINE uint32_t sw_step_overflow(const sw_step *step, const sw_outcome *outco
  * that lengths never depend on where or why work failed. */
 SW_INLINE uint64_t sw_view_result(const sw_view *view, uint64_t count, uint64_t kept, bool failed)
 {
-    const uint64_t length = sw_rule_length(view, count, kept);
+    const uint64_t length = view->rank ? view->length : sw_rule_length(view, count, kept);
     return length <= view->capacity && !(failed && sw_rule_is_dynamic(view->rule)) ? length : view->length;
 }
 

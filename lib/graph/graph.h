@@ -57,7 +57,8 @@ struct sw_graph {
     size_t array_count;
     sw_unit *units; /* NULL while there is no plan */
     size_t unit_count;
-    struct sw_rounds *open; /* see rounds.c; pending lock */
+    uint64_t shapes_checked_at; /* see sw_shape_changes */
+    struct sw_rounds *open;     /* see rounds.c; pending lock */
 };
 
 /* Makes the units for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in

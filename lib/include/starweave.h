@@ -18,6 +18,7 @@
 #include <starweave/queue.h>
 #include <starweave/reduce.h>
 #include <starweave/runner.h>
+#include <starweave/shape.h>
 #include <starweave/sort.h>
 #include <starweave/status.h>
 #include <starweave/task.h>

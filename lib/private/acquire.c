@@ -11,6 +11,7 @@ typedef struct sw_host_record {
     sw_host_acquire *owner;
     sw_label label;
     sw_failure *cause; /* of the mark that it met */
+    bool shaped;
 } record;
 
 void sw_private_set_call_error(const sw_submission *call, const char *format, ...)
@@ -76,8 +77,10 @@ static sw_status submit(const sw_submission *call, sw_host_acquire *host, sw_arr
         return SW_REFUSE(call, SW_ERROR_MEMORY, "%s is larger than the host's memory", host->noun);
     if (!array->written && (host->access & SW_READ))
         SW_TRY(sw_submit_zeros(call->queue, array));
-    *host->record = (record){
-        .acquire = sw_acquire_of(array, host->access, STARPU_MAIN_RAM), .owner = host, .label = call->label};
+    *host->record = (record){.acquire = sw_acquire_of(array, host->access, STARPU_MAIN_RAM),
+                             .owner = host,
+                             .label = call->label,
+                             .shaped = array->rank != 0};
     host->capacity = array->capacity;
     if (host->access & SW_WRITE) {
         array->written = true;
@@ -113,9 +116,14 @@ sw_status sw_private_acquire(const sw_submission *call, sw_host_acquire *host, s
 static sw_failure *explain(const sw_host_acquire *host, const sw_host_outcome *outcome)
 {
     sw_failure *cause = host->record->cause;
-    if (!cause && outcome->status == SW_OK)
+    const bool reshapes = host->record->shaped && host->access == SW_WRITE && outcome->length != host->length;
+    if (!cause && outcome->status == SW_OK && !reshapes)
         return NULL;
     const sw_phrase label = sw_label_phrase(&host->record->label);
+    if (!cause && outcome->status == SW_OK)
+        return sw_failure_create(SW_ERROR_LENGTH, NULL,
+                                 "%s: %s would take length %zu, but has a shape of %zu items", label.text,
+                                 host->noun, (size_t)outcome->length, (size_t)host->length);
     if (cause)
         return sw_failure_create(cause->status, cause, "%s: skipped, because %s holds a failed result: %s",
                                  label.text, host->noun, cause->text);

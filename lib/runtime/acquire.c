@@ -272,6 +272,9 @@ static sw_status release(const char *function, sw_array *array, const size_t *le
         status = SW_FAIL(SW_ERROR_STATE, "%s: the array is not acquired", function);
     else if (length && !(acquired->use.access & SW_WRITE))
         status = SW_FAIL(SW_ERROR_STATE, "%s: the array is acquired for reading only", function);
+    else if (length && array->rank && *length != array->contents.length)
+        status = SW_FAIL(SW_ERROR_LENGTH, "%s: the length is %zu, but the array has a shape of %zu items",
+                         function, *length, (size_t)array->contents.length);
     else if (length && *length > array->capacity)
         status = SW_FAIL(SW_ERROR_CAPACITY, "%s: the length is %zu, but the capacity is %zu", function,
                          *length, (size_t)array->capacity);

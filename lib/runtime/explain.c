@@ -20,6 +20,11 @@ sw_failure *sw_explain_halt(const sw_step *step, const sw_step_names *names, uin
             SW_ERROR_CAPACITY, NULL,
             "%s: %s is too small: the result has %" PRIu64 " items, but its capacity is %" PRIu64, label.text,
             name.text, sw_rule_length(view, step->count, kept), view->capacity);
+    if (!sw_rule_keeps_length(view->rule))
+        return sw_failure_create(SW_ERROR_LENGTH, NULL,
+                                 "%s: %s would take length %" PRIu64 ", but has a shape of %" PRIu64 " items",
+                                 label.text, name.text, sw_rule_length(view, step->count, kept),
+                                 view->length);
     if (view->rule == SW_RULE_RANGE)
         return sw_failure_create(SW_ERROR_LENGTH, NULL,
                                  "%s: the range has %" PRIu64 " items from item %" PRIu64
@@ -131,7 +136,8 @@ static void mark_outputs(const sw_job *job, const sw_job_step *done, sw_failure 
             continue;
         sw_array *array = array_of_view(job, view);
         const bool overwrites = !(view->flags & SW_VIEW_READ);
-        const uint64_t wanted = sw_rule_length(view, step->count, done->outcome.kept);
+        const uint64_t wanted =
+            view->rank ? view->length : sw_rule_length(view, step->count, done->outcome.kept);
         // Skipped appends add up, so that one larger capacity serves the whole repeated batch.
         const bool adds_up = view->rule == SW_RULE_APPEND && array->needed_capacity > 0;
         array->needed_capacity = !failure                  ? 0

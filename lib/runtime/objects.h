@@ -87,6 +87,8 @@ struct sw_array {
     int home;      /* the memory node of wrapped memory, or else where the host acquires it */
     _Atomic int index_base;
     _Atomic uint64_t capacity;
+    uint8_t rank; /* of its shape, or 0; both change under both locks */
+    sw_shape shape;
 
     /* Order lock: the array as it will be once everything submitted so far has run. */
     sw_link in_runner;

@@ -93,6 +93,9 @@ static sw_operand add(sw_op *op, sw_operand_name name, sw_array *array, sw_acces
     else if ((rule == SW_RULE_SET || rule == SW_RULE_EQUAL) && parameter > LARGEST_SCALE)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s would hold more than %d items per position",
                      sw_operand_phrase(name).text, LARGEST_SCALE);
+    else if (array->rank && (rule == SW_RULE_KEPT || rule == SW_RULE_REJECTED))
+        sw_op_refuse(op, SW_ERROR_LENGTH, "%s has a shape, so a filter cannot set its length",
+                     sw_operand_phrase(name).text);
     if (!array || op->status != SW_OK || !make_room(op))
         return 0;
 
@@ -101,12 +104,14 @@ static sw_operand add(sw_op *op, sw_operand_name name, sw_array *array, sw_acces
     op->operands[op->operand_count] =
         (sw_op_operand){.array = array,
                         .name = name,
+                        .shape = array->shape,
                         .view = {.capacity = array->capacity,
                                  .parameter = parameter,
                                  .item_size = (uint32_t)array->contents.item_size,
                                  .scalar = array->scalar,
                                  .scalar_size = sw_scalar_size(array->scalar),
                                  .rule = rule,
+                                 .rank = array->rank,
                                  .flags = flags}};
     return op->operand_count++;
 }

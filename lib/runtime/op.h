@@ -31,6 +31,7 @@ typedef struct sw_op_operand {
     sw_array *array;
     sw_operand_name name;
     sw_view view;
+    sw_shape shape; /* if the view has a rank */
     bool in_place;
 } sw_op_operand;
 

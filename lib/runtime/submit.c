@@ -7,6 +7,7 @@
 #include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/queue.h"
+#include "lib/runtime/shape.h"
 
 static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
 {
@@ -44,7 +45,7 @@ static sw_status check_planned(const sw_task *task)
             return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: %s has never been written",
                            sw_label_phrase(&task->names->label).text,
                            sw_operand_phrase(task->names->operands[v]).text);
-        if (view->rule == SW_RULE_APPEND || !is_decided(job, view, planned_count))
+        if ((view->rule == SW_RULE_APPEND && !view->rank) || !is_decided(job, view, planned_count))
             continue;
         step->halt = sw_rule_check(view, step->count);
         step->halt_view = v;
@@ -68,7 +69,7 @@ static void plan_outputs(const sw_job *job)
         sw_array *array = array_of_slot(job, view->slot);
         array->written = true;
         array->planned_facts = sw_view_facts(view);
-        if (sw_rule_keeps_length(view->rule))
+        if (sw_rule_keeps_length(view->rule) || view->rank)
             continue;
         array->length_is_planned = is_decided(job, view, planned_count);
         const uint64_t length = sw_rule_length(view, step->count, 0);
@@ -221,6 +222,7 @@ static void submit_through_snapshots(sw_op *op)
 static void submit_described(sw_op *op)
 {
     sw_order_lock();
+    op->status = sw_check_shapes("", op);
     note_writers(op);
     bool aliased = false;
     for (uint32_t v = 0; v < op->operand_count && !aliased; v++)

@@ -99,7 +99,7 @@ static const model *changed(const model *first)
         memcpy(item_at(other, at), item_at(first, (at + turn) % first->length), first->item_size);
     if (first->length > 1 && random_below(8) == 0)
         memcpy(item_at(other, 0), item_at(other, first->length - 1), first->item_size);
-    if (random_below(32) == 0)
+    if (random_below(32) == 0 && first->shape.rank == 0)
         other->length = random_below(first->length);
     return other;
 }

@@ -118,7 +118,8 @@ static model *pick(model_test *passes, const model *wanted)
     model *picked = NULL;
     size_t passed = 0;
     for (model *candidate = arrays; candidate < arrays + array_count; candidate++)
-        if (passes(candidate, wanted) && random_below(++passed) == 0)
+        if (candidate->shape.rank == (wanted ? wanted->shape.rank : 0) && passes(candidate, wanted) &&
+            random_below(++passed) == 0)
             picked = candidate;
     return random_below(4) ? picked : NULL;
 }
@@ -161,6 +162,34 @@ model *world_with_length(sw_scalar scalar, size_t width, size_t length)
 {
     model *picked = pick(has_length, &(model){.scalar = scalar, .width = width, .length = length});
     return picked ? picked : world_add(scalar, width, length, 0, NULL);
+}
+
+model *world_add_shaped(sw_range shape)
+{
+    size_t length = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        length *= (size_t)(shape.end[axis] - shape.begin[axis]);
+    model *made = world_add(SW_U32, 1, length, 0, NULL);
+    OK(sw_array_set_shape(made->array, shape));
+    made->shape = shape;
+    made->first = snapshot(made);
+    return made;
+}
+
+model *world_with_shape(int rank)
+{
+    sw_range shape = {.rank = rank};
+    model *picked = pick(is_anything, &(model){.shape = shape});
+    if (picked)
+        return picked;
+    size_t left = random_length(sizeof(uint32_t));
+    for (int axis = rank; axis-- > 0;) {
+        const size_t extent = 3 + (axis == 0 ? left : random_below(left < 300 ? left : 300));
+        left /= extent;
+        shape.begin[axis] = (int64_t)random_below(8) - 4;
+        shape.end[axis] = shape.begin[axis] + (int64_t)extent;
+    }
+    return world_add_shaped(shape);
 }
 
 size_t index_at(const model *list, size_t at)

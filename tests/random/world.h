@@ -14,7 +14,8 @@ typedef struct model {
     size_t capacity;
     size_t length;
     char *items;
-    int base;                  /* of its indexes */
+    int base; /* of its indexes */
+    sw_range shape;
     const struct model *first; /* as it was made */
 } model;
 
@@ -47,6 +48,13 @@ model *world_with_room(sw_scalar scalar, size_t width, size_t capacity);
 
 /* Likewise, with exactly this length. */
 model *world_with_length(sw_scalar scalar, size_t width, size_t length);
+
+/* Likewise, of SW_U32 with a shape of this rank, whose extents are at least 3. The others give no such array,
+ * since their moves may change a length. */
+model *world_with_shape(int rank);
+
+/* A new one with that shape, and random items. */
+model *world_add_shaped(sw_range shape);
 
 /* A list of `length` indexes below `limit`, of any index type and base: a run, ascending, shuffled or with
  * repeats. It may be an earlier move's result. It is empty if `limit` is 0; SIZE_MAX picks the length. */

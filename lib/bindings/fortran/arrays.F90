@@ -5,6 +5,7 @@ module starweave_arrays
     use starweave_c
     use starweave_calls
     use starweave_support
+    use starweave_shapes, only: get_bounds
     implicit none
     private
     public :: wrap_elements, acquire_elements, sw_array_acquire
@@ -50,46 +51,69 @@ contains
         end if
     end function
 
-    !> Acquires, and gives the address and the extents (elements per item, items) for a pointer whose elements
-    !> are `parts` scalars each.
-    recursive integer(c_int) function acquire_elements(array, access, waits, scalar, parts, address, extents, &
-                                                       length, whole) result(status)
+    !> Gives the bounds of a pointer that has a dimension for each of the array's shape, after one for the
+    !> `elements` of an item unless there is only one. Returns false if the pointer has another rank.
+    recursive logical function fits_shape(array, elements, lower, extents) result(fits)
+        type(sw_array), intent(in) :: array
+        integer(c_size_t), intent(in) :: elements
+        integer(c_size_t), intent(inout) :: lower(:), extents(:)
+        integer(c_int64_t), allocatable :: low(:), high(:)
+        integer :: leading
+        fits = get_bounds(array, low, high) == SW_OK
+        leading = size(lower) - size(low)
+        fits = fits .and. size(low) > 0 .and. (leading == 1 .or. (leading == 0 .and. elements == 1))
+        if (.not. fits) return
+        extents(1) = elements
+        lower(leading + 1:) = low
+        extents(leading + 1:) = high - low + 1
+    end function
+
+    !> Acquires, and gives the address, the lower bounds and the extents for a pointer whose elements are `parts`
+    !> scalars each.
+    recursive integer(c_int) function acquire_elements(array, access, waits, scalar, parts, address, lower, &
+                                                       extents, length, whole) result(status)
         type(sw_array), intent(in) :: array
         integer(c_int), intent(in) :: access, scalar
         logical, intent(in) :: waits
         integer(c_size_t), intent(in) :: parts
         type(c_ptr), intent(out) :: address
-        integer(c_size_t), intent(out) :: extents(2)
+        integer(c_size_t), intent(out) :: lower(:), extents(:)
         integer(c_size_t), intent(out), optional :: length
         logical, intent(in), optional :: whole
         integer(c_int64_t), target, save :: nothing(2)
         type(sw_array_info) :: info
         type(fault) :: problem
+        integer(c_size_t) :: items
+        logical :: is_whole, is_shaped
 
+        is_whole = .false.
+        if (present(whole)) is_whole = whole
+        is_shaped = .false.
+        lower = 1
         if (.not. c_associated(array%handle)) then
             call note_fault(problem, SW_ERROR_ARGUMENT, 'array is NULL')
         else if (sw_array_get_info(array, info) == SW_OK) then
             call check_scalar(problem, 'data', scalar, info%scalar)
             if (mod(info%width, parts) /= 0) &
                 call note_fault(problem, SW_ERROR_TYPE, 'data is complex, but the width is '//decimal(info%width))
+            if (.not. is_whole) is_shaped = fits_shape(array, info%width/parts, lower, extents)
         end if
-        if (present(whole)) then
-            if (whole .and. access == SW_READ) call note_fault(problem, SW_ERROR_ARGUMENT, 'whole is only for writing')
-        end if
+        if (size(extents) > 2 .and. .not. is_shaped) call note_fault(problem, SW_ERROR_ARGUMENT, &
+            'data has rank '//trim(decimal(size(extents, kind=c_int64_t)))//', but the array has no shape to match')
+        if (is_whole .and. access == SW_READ) call note_fault(problem, SW_ERROR_ARGUMENT, 'whole is only for writing')
         if (problem%status /= SW_OK) then
             status = refusal(trim(merge('sw_array_acquire    ', 'sw_array_try_acquire', waits)), problem)
         else if (waits) then
-            status = sw_array_acquire(array, access, address, extents(2))
+            status = sw_array_acquire(array, access, address, items)
         else
-            status = sw_array_try_acquire(array, access, address, extents(2))
+            status = sw_array_try_acquire(array, access, address, items)
         end if
         if (status /= SW_OK) return
 
-        extents(1) = info%width/parts
-        if (present(length)) length = extents(2)
-        if (present(whole)) then
-            if (whole) status = sw_array_capacity(array, extents(2))
-        end if
+        if (present(length)) length = items
+        if (is_whole) status = sw_array_capacity(array, items)
+        if (.not. is_shaped .and. size(extents) == 1) extents = info%width/parts*items
+        if (.not. is_shaped .and. size(extents) == 2) extents = [info%width/parts, items]
         ! An empty array may have no address, and its pointer must still be associated.
         if (.not. c_associated(address)) address = c_loc(nothing)
     end function

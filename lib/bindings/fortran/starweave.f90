@@ -90,6 +90,7 @@ module starweave
     use starweave_calls
     use starweave_extras
     use starweave_arrays, only: sw_array_acquire
+    use starweave_shapes, only: sw_range_of, sw_array_set_shape, sw_array_get_shape
     use starweave_i8
     use starweave_i16
     use starweave_i32

@@ -55,6 +55,22 @@ TEST_EACH(items_that_do_not_suit_the_destination_are_an_error, lengths)
 }
 END_TEST
 
+TEST_EACH(a_shaped_destination_takes_only_its_own_length, lengths)
+{
+    const size_t length = lengths[_i];
+    sw_array *dst = new_array(SW_I32, 1, length);
+    OK(sw_array_set_shape(dst, sw_range_1d(-1, (int64_t)length - 1)));
+    OK(sw_mpi_send(queue, comm, counting_array(0, length - 1), right, 0));
+    OK(sw_mpi_receive(queue, comm, dst, left, 0));
+    FAILS(sw_queue_wait(queue), SW_ERROR_LENGTH, "but has a shape of");
+    OK(sw_array_clear_error(dst));
+    HOLDS(dst, test_alloc(length * sizeof(int32_t)), length);
+    OK(sw_mpi_send(queue, comm, counting_array(4, length), right, 0));
+    OK(sw_mpi_receive(queue, comm, dst, left, 0));
+    HOLDS(dst, counting(4, length), length);
+}
+END_TEST
+
 TEST_EACH(a_refused_call_still_takes_its_turn, lengths)
 {
     FAILS(sw_mpi_send(queue, comm, new_array(SW_I32, 1, 4), right, 0), SW_ERROR_UNWRITTEN,

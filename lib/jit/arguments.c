@@ -6,6 +6,7 @@
 #include "lib/base/plugins.h"
 #include "lib/jit/refusals.h"
 #include "lib/jit/traits.h"
+#include "lib/runtime/shape.h"
 
 enum {
     VALUES_ALIGNMENT = 16,
@@ -145,8 +146,11 @@ static void add_array(sw_op *op, const sw_parameter *parameter, const sw_argumen
 {
     if (!argument->array && argument->value)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s is an array, but was given a value", parameter->name);
-    const sw_operand operand = sw_op_array(op, parameter->name, argument->array, (sw_access)parameter->kind,
-                                           parameter->kind == SW_PARAMETER_OUT ? output : SW_RULE_ANY, 1);
+    const bool is_output = parameter->kind == SW_PARAMETER_OUT;
+    const bool keeps_items = is_output && output == SW_RULE_SET && argument->array && argument->array->rank;
+    const sw_operand operand = sw_op_array(op, parameter->name, argument->array,
+                                           keeps_items ? SW_READ_WRITE : (sw_access)parameter->kind,
+                                           is_output && !keeps_items ? output : SW_RULE_ANY, 1);
     const sw_view *view = sw_op_view(op, operand);
     if (view->item_size != parameter->size || (parameter->scalar && parameter->scalar != view->scalar))
         sw_op_refuse(op, SW_ERROR_TYPE,
@@ -171,13 +175,14 @@ static void add_reduction(sw_op *op, const sw_parameter *parameter, const sw_arg
     add_array(op, &result, argument, SW_RULE_FIXED);
 }
 
-void sw_op_shape(sw_op *op, sw_operand operand, int rank, const sw_shape *shape)
+/* They follow the kernel's own values, which must lie together. */
+static void add_shapes(sw_op *op, sw_operand first)
 {
-    const size_t offset = sw_op_copied_value(op, shape, NULL, sizeof *shape, _Alignof(sw_shape));
-    if (op->status != SW_OK)
-        return;
-    op->operands[operand].view.rank = (uint8_t)rank;
-    op->operands[operand].view.shape_at = (uint16_t)(offset / _Alignof(sw_shape));
+    for (sw_op_operand *operand = op->operands + first; operand < op->operands + op->operand_count; operand++)
+        if (operand->view.rank)
+            operand->view.shape_at = (uint16_t)(sw_op_copied_value(op, &operand->array->shape, NULL,
+                                                                   sizeof(sw_shape), _Alignof(sw_shape)) /
+                                                _Alignof(sw_shape));
 }
 
 static bool scalars_agree(sw_scalar given, sw_scalar wanted)
@@ -234,7 +239,20 @@ sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, cons
                            parameter->size, has_value ? parameter->alignment : VALUES_ALIGNMENT);
         has_value = true;
     }
+    add_shapes(op, call.first_view);
     return call;
+}
+
+void sw_op_spare_fetches(sw_op *op, sw_call call, const sw_range *range)
+{
+    if (op->status != SW_OK)
+        return;
+    sw_op_operand *operand = op->operands + call.first_view;
+    for (const sw_parameter *parameter = call.kernel->parameters; parameter->kind; parameter++) {
+        if (parameter->kind == SW_PARAMETER_OUT && sw_shape_is_range(operand, range))
+            operand->view.flags &= ~SW_VIEW_READ;
+        operand += sw_parameter_has_view(parameter);
+    }
 }
 
 void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array)

@@ -24,9 +24,8 @@
 sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, const sw_argument *arguments,
                    size_t count, const void *const *origins);
 
-/* Gives an operand its shape, which must live until the submission. It goes among the values, so call this
- * after the kernel's own have been added. */
-void sw_op_shape(sw_op *op, sw_operand operand, int rank, const sw_shape *shape);
+/* A loop's shaped SW_OUT counts as read too. This undoes that for those whose shape is the loop's range. */
+void sw_op_spare_fetches(sw_op *op, sw_call call, const sw_range *range);
 
 /* Makes `array` give the operation's count: through a view of `call` if one has it, or else a new one. */
 void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array);

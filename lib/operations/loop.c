@@ -96,6 +96,7 @@ sw_status sw_for(sw_queue *queue, const sw_kernel *kernel, size_t count, const s
     sw_op_begin(&op, queue, __func__, &sw_loop_codelet);
     op.count = count;
     add_kernel(&op, &loop, kernel, SW_KERNEL_LOOP_1D, arguments, argument_count);
+    sw_op_spare_fetches(&op, loop.call, &(sw_range){.rank = 1, .end = {(int64_t)count}});
     return submit(&op, &loop);
 }
 
@@ -153,6 +154,7 @@ sw_status sw_for_range(sw_queue *queue, const sw_kernel *kernel, sw_range range,
     loop.shape = shape_of(&range);
     add_kernel(&op, &loop, kernel, (sw_kernel_kind)(SW_KERNEL_LOOP_1D + range.rank - 1), arguments,
                argument_count);
+    sw_op_spare_fetches(&op, loop.call, &range);
     return submit(&op, &loop);
 }
 

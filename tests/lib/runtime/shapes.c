@@ -169,7 +169,7 @@ TEST(a_graph_needs_the_shapes_that_it_was_recorded_with)
     OK(sw_graph_launch(queue, graph));
 
     OK(sw_array_set_shape(array, sw_range_2d(0, 3, -1, 3)));
-    FAILS(sw_graph_launch(queue, graph), SW_ERROR_STATE, "the shape of to has changed");
+    FAILS(sw_graph_launch(queue, graph), SW_ERROR_STATE, "the shape of from has changed");
     OK(sw_array_set_shape(array, with_ghosts()));
     OK(sw_graph_launch(queue, graph));
     HOLDS_VALUES(copy, int32_t, 0, 1, 2, 3, 4, 2, 3, 7, 8, 9, 10, 11);

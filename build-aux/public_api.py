@@ -92,7 +92,7 @@ def _read_header(api: Api, text: str) -> None:
         api.structs[name] = [_variable(member) for member in body.split(";") if member.strip()]
     for result, name, parameters in re.findall(r"^typedef ([\w *]*?)(\w+)\(([^;]*)\);", code, flags=re.M):
         api.function_types[name] = Function(name, _tidy(result), _parameters(parameters))
-    declaration = r"(?:^/\*\*((?:(?!\*/).)*)\*/\n)?^(?:extern )?SW_API ([\w\s*]*?)(\w+)\(([^;]*)\);"
+    declaration = r"(?:^/\*\*((?:(?!\*/).)*)\*/\n)?^(?:extern )?SW_API ([\w\s*]*?)(\w+)\(([^;]*?)\)(?:\s+__THROW[^;]*)?;"
     for comment, result, name, parameters in re.findall(declaration, text, flags=re.M | re.S):
         words = _tidy(re.sub(r"^ \*", "", comment, flags=re.M))
         api.functions.append(Function(name, _tidy(result), _parameters(_without_comments(parameters)), words))

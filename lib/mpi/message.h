@@ -11,7 +11,7 @@ typedef struct sw_message_terms {
     sw_access access; /* SW_READ sends, SW_WRITE receives, and SW_READ_WRITE combines what it receives */
     const char *noun;
     bool aside;       /* see sw_host_acquire */
-    uint64_t purpose; /* see sw_shape; the reduction, for SW_READ_WRITE */
+    uint64_t purpose; /* see sw_signature; the reduction, for SW_READ_WRITE */
     /* For a halo: the bytes per index, and how many indexes a receive must fill. */
     size_t unit;
     size_t units;
@@ -21,7 +21,7 @@ typedef struct sw_message {
     sw_message_terms terms;
     sw_peer *peer;
     uint64_t turn;
-    sw_shape shape;
+    sw_signature signature;
     size_t item_size;
     sw_host_acquire acquire; /* with no record if the call was refused */
     char *refusal;           /* its text then, if there was the memory */

@@ -16,18 +16,18 @@ typedef enum sw_packet_kind {
     SW_PACKET_ITEMS,    /* the body is the items */
     SW_PACKET_OFFER,    /* the items await an answer */
     SW_PACKET_FAILURE,  /* the body, if any, is the text */
-    SW_PACKET_ACCEPT,   /* items of exactly this length and shape may be sent, with `tag` */
+    SW_PACKET_ACCEPT,   /* items of exactly this length and signature may be sent, with `tag` */
     SW_PACKET_DECLINE,  /* no items are wanted; the receive of an earlier acceptance's `tag` must get none */
     SW_PACKET_FAREWELL, /* the body is `length` sw_channel values, then an abort's text if there is one */
     SW_PACKET_END       /* the last of the stream */
 } sw_packet_kind;
 
 /* What both ends of a message must agree on. */
-typedef struct sw_shape {
+typedef struct sw_signature {
     uint64_t purpose; /* the reduction, or a digest of a halo's fields */
     uint32_t scalar;
     uint32_t width;
-} sw_shape;
+} sw_signature;
 
 /* A message is known by its channel, which is its tag or stands for a kind of collective call, and by how
  * many were submitted to that channel before it. */
@@ -39,7 +39,7 @@ typedef struct sw_packet {
     uint64_t length;
     uint64_t body_size;
     int64_t tag; /* of StarPU-MPI, or 0 */
-    sw_shape shape;
+    sw_signature signature;
 } sw_packet;
 
 /* How many messages a rank has submitted on one channel to one peer. */

@@ -109,7 +109,7 @@ static sw_packet header_of(const sw_message *message, sw_packet_kind kind, uint6
                        .channel = message->terms.channel,
                        .turn = message->turn,
                        .length = length,
-                       .shape = message->shape};
+                       .signature = message->signature};
 }
 
 /* The peer sends no items that would not suit, so the array is safe from a receive that is left posted. */
@@ -182,7 +182,7 @@ static void items_moved(sw_chore *chore)
     message->inlet = NULL;
     if (message->staging)
         sw_private_combine(message->acquire.data, message->staging,
-                           message->acquire.length * message->shape.width, message->shape.scalar,
+                           message->acquire.length * message->signature.width, message->signature.scalar,
                            message->terms.purpose);
     // Items may overtake their offer.
     if (!message->accepted_early)
@@ -213,7 +213,7 @@ static void take_acceptance(sw_message *message, sw_packet *acceptance)
 {
     sw_peer *peer = message->peer;
     if (acceptance->length == message->acquire.length &&
-        memcmp(&acceptance->shape, &message->shape, sizeof message->shape) == 0) {
+        memcmp(&acceptance->signature, &message->signature, sizeof message->signature) == 0) {
         message->outcome.started = starpu_timing_now();
         sw_carrier *carrier = take_carrier(peer->comm, message, items_moved, message->acquire.data,
                                            message->acquire.length * message->item_size);
@@ -284,7 +284,7 @@ static bool suits(sw_message *message, const sw_packet *packet)
 {
     const sw_message_terms *terms = &message->terms;
     const sw_host_acquire *acquire = &message->acquire;
-    const sw_shape *shape = &message->shape;
+    const sw_signature *signature = &message->signature;
     const int rank = terms->rank;
     if (!acquire->record || acquire->mark != SW_OK)
         finish(message);
@@ -292,14 +292,14 @@ static bool suits(sw_message *message, const sw_packet *packet)
         fail(message, SW_ERROR_PEER, "rank %d failed, and is out of memory", rank);
     else if (packet->kind == SW_PACKET_FAILURE)
         fail(message, SW_ERROR_PEER, "%s", sw_packet_body(packet));
-    else if (packet->shape.scalar != shape->scalar || packet->shape.width != shape->width)
+    else if (packet->signature.scalar != signature->scalar || packet->signature.width != signature->width)
         fail(message, SW_ERROR_TYPE, "rank %d sent %s items of width %u, but %s has %s items of width %u",
-             rank, sw_scalar_name(packet->shape.scalar), packet->shape.width, terms->noun,
-             sw_scalar_name(shape->scalar), shape->width);
-    else if (packet->shape.purpose != shape->purpose && terms->channel == SW_HALO_CHANNEL)
+             rank, sw_scalar_name(packet->signature.scalar), packet->signature.width, terms->noun,
+             sw_scalar_name(signature->scalar), signature->width);
+    else if (packet->signature.purpose != signature->purpose && terms->channel == SW_HALO_CHANNEL)
         fail(message, SW_ERROR_TYPE, "rank %d exchanges fields of other types, or in the other direction",
              rank);
-    else if (packet->shape.purpose != shape->purpose)
+    else if (packet->signature.purpose != signature->purpose)
         fail(message, SW_ERROR_ARGUMENT, "rank %d asks for another reduction", rank);
     else if (terms->unit && packet->length != terms->unit * terms->units)
         fail(message, SW_ERROR_LENGTH,
@@ -354,7 +354,7 @@ static void take_items(sw_message *message, const sw_packet *packet)
 {
     if (message->terms.access == SW_READ_WRITE)
         sw_private_combine(message->acquire.data, sw_packet_body(packet),
-                           packet->length * message->shape.width, message->shape.scalar,
+                           packet->length * message->signature.width, message->signature.scalar,
                            message->terms.purpose);
     else if (packet->body_size > 0)
         memcpy(message->acquire.data, sw_packet_body(packet), packet->body_size);

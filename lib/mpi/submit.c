@@ -40,7 +40,8 @@ static sw_status acquire_array(const sw_submission *call, sw_message *message, s
     sw_array_info info;
     if (!array || sw_array_get_info(array, &info) != SW_OK)
         return SW_REFUSE(call, SW_ERROR_ARGUMENT, "%s is NULL", terms->noun);
-    message->shape = (sw_shape){.purpose = terms->purpose, .scalar = info.scalar, .width = info.width};
+    message->signature =
+        (sw_signature){.purpose = terms->purpose, .scalar = info.scalar, .width = info.width};
     message->item_size = info.item_size;
     message->acquire = (sw_host_acquire){
         .granted = granted, .noun = terms->noun, .access = terms->access, .aside = terms->aside};

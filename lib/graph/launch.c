@@ -11,8 +11,8 @@ static const char function[] = "sw_graph_launch";
 static sw_status bring_up_to_date(sw_graph *graph)
 {
     // Programs seldom change a shape, so most launches need not look at their operations.
-    for (size_t i = 0; i < graph->node_count && graph->shapes_checked_at != sw_shape_changes; i++)
-        SW_TRY(sw_check_shapes("sw_graph_launch: ", &graph->nodes[i]->op));
+    for (size_t i = 0; i < graph->nodes.count && graph->shapes_checked_at != sw_shape_changes; i++)
+        SW_TRY(sw_check_shapes("sw_graph_launch: ", &graph->nodes.items[i]->op));
     graph->shapes_checked_at = sw_shape_changes;
     bool current = graph->units != NULL;
     for (size_t a = 0; a < graph->array_count; a++)

@@ -5,6 +5,8 @@
 #include "codelets/shared/combine/choice.h"
 #include "lib/runtime/submit.h"
 
+#include <starweave/reduce.h>
+
 /* Refuses an unknown reduction, and a count or a location unless `may_count`. */
 void sw_op_expect_reduction(sw_op *op, sw_reduction reduction, bool may_count);
 

@@ -3,6 +3,7 @@
 #define SW_RUNTIME_SHAPE_H
 
 #include "lib/runtime/objects.h"
+#include "lib/runtime/op.h"
 
 #include <starweave/shape.h>
 

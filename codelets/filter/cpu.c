@@ -5,6 +5,8 @@
 #include "codelets/filter/compress.h"
 #include "codelets/filter/filter.h"
 #include "codelets/filter/outlet.h"
+#include "codelets/shared/kernel/audit.h"
+#include "codelets/shared/kernel/setter_bounds.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -176,9 +178,13 @@ static void call_setter(const filter_run *run, tile *own)
 {
     const sw_packer packer = sw_packer_of_positions(0, sizeof(int64_t));
     fill_buffer(run, own, &packer, false);
-    sw_call_setter(&run->setter, (const int64_t *)own->outlet->filling,
-                   (int64_t)sw_filter_room(sw_filter_setter_capacity(run->step), own->kept_before, own->kept),
-                   (int64_t)own->kept_before);
+    const int64_t *positions = (const int64_t *)own->outlet->filling;
+    const int64_t first = (int64_t)own->kept_before;
+    const int64_t room =
+        (int64_t)sw_filter_room(sw_filter_setter_capacity(run->step), own->kept_before, own->kept);
+    sw_call_setter(
+        &run->setter, positions,
+        sw_setter_fitting(&sw_filter_layout_of(run->step)->setter, run->step, positions, room, first), first);
 }
 
 static void filter_tile(const filter_run *run, tile *own)
@@ -300,7 +306,9 @@ void sw_filter_cpu(const sw_step *step, sw_team *team)
         run.pass_bytes = SMALLEST_TILE_BYTES;
         run.tile_length = tile_length_for(widest, SMALLEST_TILE_BYTES);
         team->grain_used = step->count;
+        sw_audit_begin(&sw_filter_layout_of(step)->setter, step);
         filter_alone(&run);
+        sw_audit_end();
         return;
     }
     const size_t requested = team->user_grain ? sw_min(team->user_grain, LONGEST_TILE)

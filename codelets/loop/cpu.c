@@ -1,5 +1,6 @@
 /* Sharing a user's loop among a team. */
 #include "codelets/loop/iterations.h"
+#include "codelets/shared/kernel/audit.h"
 
 #include <math.h>
 #include <omp.h>
@@ -148,8 +149,10 @@ void sw_loop_cpu(const sw_step *step, sw_team *team)
     loop.skipped = 0;
     loop.count = step->count;
     sw_call_bind(&described->call, step, &loop.call);
+    sw_audit_begin(&described->call, step);
     if (step->count > 0)
         share_out(&loop, state, team);
+    sw_audit_end();
     if (loop.pieces) {
         team->grain_used *= loop.unit;
         sw_pieces_join(&pieces, step);

@@ -22,7 +22,11 @@ size_t sw_loop_gpu_scratch(const sw_step *step)
         const sw_kernel_reduction *reduction = &state->reductions[r];
         bytes += reduction->width * sw_max(sizeof(uint64_t), sw_result_size(&reduction->combiner));
     }
-    return bytes ? SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, MOST_REDUCING_BLOCKS) : 0;
+    bytes = bytes ? SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, MOST_REDUCING_BLOCKS) : 0;
+    // A stray subscript reads an array's last item, so one that has no memory is lent some.
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
+        bytes = sw_max(bytes, view->capacity == 0 ? view->item_size : 0);
+    return bytes;
 }
 
 typedef struct grid {
@@ -72,7 +76,7 @@ static void add_arrays(const sw_step *step, const sw_call *call, const void **pa
     const sw_view *view = sw_views(step) + call->first_view;
     for (const sw_parameter *parameter = call->kernel->parameters; parameter->kind; parameter++) {
         if (sw_parameter_is_array(parameter)) {
-            *parameters++ = &view->data;
+            *parameters++ = view->capacity > 0 ? &view->data : &step->scratch;
             *parameters++ = view->rank ? sw_view_shape(step, view) : &unshaped;
         }
         view += sw_parameter_has_view(parameter);

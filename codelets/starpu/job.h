@@ -18,6 +18,7 @@ typedef struct sw_placement {
     bool allowed[SW_SIDE_COUNT];
     int number[SW_SIDE_COUNT]; /* the one team or GPU, or -1 for any */
     int threads;               /* the most to use, or 0 for the whole team */
+    bool admits_gpus;          /* the policy would allow a GPU, if the machine had one */
 } sw_placement;
 
 static inline int sw_placement_threads(const sw_placement *placement)

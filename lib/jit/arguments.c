@@ -4,7 +4,7 @@
 #include "codelets/shared/combine/choice.h"
 #include "codelets/shared/kernel/state.h"
 #include "lib/base/plugins.h"
-#include "lib/jit/refusals.h"
+#include "lib/jit/study.h"
 #include "lib/jit/traits.h"
 #include "lib/runtime/shape.h"
 
@@ -96,21 +96,21 @@ sw_failure *sw_kernel_adopt(const sw_kernel *kernel)
         if (failure)
             return failure;
     }
-    sw_failure *refusal = sw_kernel_check_text(kernel);
-    if (refusal)
-        return refusal;
     sw_keep_loaded(kernel);
     sw_kernel_state *state = calloc(1, sizeof *state + reductions * sizeof *state->reductions);
     if (!state)
         return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
-    state->host = kernel->host;
-    refusal = list_reductions(kernel, state);
+    sw_failure *refusal = list_reductions(kernel, state);
     if (!refusal)
-        refusal = sw_kernel_find_traits(kernel, state);
+        refusal = sw_study_kernel(kernel, state);
+    if (!refusal)
+        refusal = sw_kernel_find_traits(state->text, state);
     sw_kernel_state *none = NULL;
-    if (refusal ||
-        !__atomic_compare_exchange_n(kernel->state, &none, state, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    if (refusal || !__atomic_compare_exchange_n(kernel->state, &none, state, false, __ATOMIC_ACQ_REL,
+                                                __ATOMIC_ACQUIRE)) {
+        sw_study_free(kernel, state);
         free(state);
+    }
     return refusal;
 }
 

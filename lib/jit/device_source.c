@@ -20,8 +20,8 @@ static void write_members(FILE *out, const sw_kernel *kernel)
     size_t offset = 0;
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
         if (sw_parameter_is_array(p)) {
-            fprintf(out, "sw_bound_array<sw_type_of_%s> my_%s{step, views[%d], count};\n", p->name, p->name,
-                    view);
+            fprintf(out, "sw_bound_array<sw_type_of_%s> my_%s{step, views[%d], count, %d};\n", p->name,
+                    p->name, view, p->kind == SW_PARAMETER_OUT);
         } else if (p->kind == SW_PARAMETER_VALUE) {
             offset = sw_align_up(offset, p->alignment);
             fprintf(out, "sw_bound_value<sw_type_of_%s> my_%s{values + %zu};\n", p->name, p->name, offset);
@@ -123,22 +123,12 @@ static bool write_kernel(FILE *out, const sw_kernel *kernel)
     const char *role = is_loop(kernel)                       ? "loop"
                        : kernel->kind == SW_KERNEL_PREDICATE ? "predicate"
                                                              : "setter";
-    sw_translator translator = {.out = out, .is_cplusplus = kernel->is_cplusplus};
-    if (!sw_tokenize(kernel, &translator.tokens))
-        return false;
-    fprintf(out, "namespace %s::sw_%s_code {", language, role);
-    sw_device_types_write(&translator, kernel);
-    // A filter's threads cannot stop, so its bodies return.
-    const char *fail = kernel->is_cplusplus ? "sw_fail_" : SW_C_PREFIX "sw_fail_";
-    if (!is_loop(kernel))
-        fprintf(out, "#define %s(code) return sw_fail_(code), %s()\n", fail,
-                kernel->kind == SW_KERNEL_PREDICATE ? "bool" : "void");
-    sw_device_body_write(&translator, kernel);
-    fprintf(out, "\n#undef %s\n", fail);
+    char name_space[sizeof "sw_cplusplus::sw_predicate_code"];
+    snprintf(name_space, sizeof name_space, "%s::sw_%s_code", language, role);
+    const bool complete = sw_device_body_write(out, kernel, name_space);
     write_binding(out, kernel);
-    fprintf(out, "}\nusing sw_user_%s = %s::sw_%s_code::sw_bound;\n", role, language, role);
-    free(translator.tokens.all);
-    return true;
+    fprintf(out, "}\nusing sw_user_%s = %s::sw_bound;\n", role, name_space);
+    return complete;
 }
 
 /* Writes the definitions that a frame starts with, which the kernels see too, and returns the rest. */

@@ -73,12 +73,12 @@ static sw_failure *write_file(const char *path, const char *text, const char *en
     return fclose(file) == 0 && written ? NULL : io_failure("write", path);
 }
 
-static sw_failure *write_sources(const workshop *shop, const char *source)
+static sw_failure *write_sources(const workshop *shop, const char *source, const char *ending)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/starweave", shop->folder);
     sw_failure *failure =
-        mkdir(path, S_IRWXU) == 0 ? write_file(shop->source, source, forwarders) : io_failure("make", path);
+        mkdir(path, S_IRWXU) == 0 ? write_file(shop->source, source, ending) : io_failure("make", path);
     for (size_t i = 0; i < sw_embedded_count && !failure; i++) {
         const sw_embedded_file *file = &sw_embedded_files[i];
         const char *public_name = strstr(file->path, "/starweave/");
@@ -172,7 +172,8 @@ static void remove_abandoned_folders(const char *temporary)
     closedir(entries);
 }
 
-static sw_failure *compile(const char *command, const char *name, const char *source, sw_bytes *code)
+static sw_failure *compile(const char *command, const char *name, const char *source, const char *ending,
+                           sw_bytes *code)
 {
     workshop shop;
     const char *temporary = secure_getenv("TMPDIR");
@@ -185,7 +186,7 @@ static sw_failure *compile(const char *command, const char *name, const char *so
     snprintf(shop.source, sizeof shop.source, "%s/kernel.c", shop.folder);
     snprintf(shop.output, sizeof shop.output, "%s/kernel.so", shop.folder);
     snprintf(shop.log, sizeof shop.log, "%s/log", shop.folder);
-    sw_failure *failure = write_sources(&shop, source);
+    sw_failure *failure = write_sources(&shop, source, ending);
     if (!failure)
         failure = run_compiler(&shop, command, name, code);
     remove_folder(shop.folder);
@@ -229,39 +230,81 @@ static sw_failure *load(const sw_bytes *code, const char *name, const char *symb
     return failure;
 }
 
-static bool write_command(char command[COMMAND_SIZE])
+static bool write_command(char command[COMMAND_SIZE], const sw_host_source *source, const char *stage)
 {
     static const char *const vectors[] =
         SW_ISA_TABLE("", "-mavx2 -mfma", "-mavx2 -mfma -mavx512f -mavx512bw -mavx512dq -mavx512vl");
     const char *compiler = secure_getenv("SW_CC");
     compiler = compiler ? compiler + strspn(compiler, " \t") : "";
     return snprintf(command, COMMAND_SIZE,
-                    "%s -std=gnu11 -O3 %s -ffp-contract=off -fno-math-errno -fPIC -shared "
-                    "-Wfatal-errors -Werror=implicit-function-declaration -Werror=return-type",
-                    *compiler ? compiler : "cc", vectors[sw_isa_supported()]) < COMMAND_SIZE;
+                    "%s %s %s%s -O3 %s -ffp-contract=off -fno-math-errno -fPIC "
+                    "-Wfatal-errors -Werror=return-type",
+                    *compiler ? compiler : "cc", stage,
+                    source->is_cplusplus ? "-x c++ -std=gnu++20 -fno-exceptions"
+                                         : "-std=gnu11 -Werror=implicit-function-declaration",
+                    source->reads_files ? " -iquote ." : "", vectors[sw_isa_supported()]) < COMMAND_SIZE;
 }
 
-sw_failure *sw_host_compile(const char *name, const char *source, const char *symbol, void **address)
+/* Gives what the compiler makes at that stage, from the cache if it can. */
+static sw_failure *build(const sw_host_source *source, const char *stage, const char *ending, sw_bytes *code)
 {
+    *code = (sw_bytes){0};
     char command[COMMAND_SIZE];
-    if (!write_command(command))
+    if (!write_command(command, source, stage))
         return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "SW_CC is too long");
+    if (source->reads_files)
+        return compile(command, source->name, source->text, ending, code);
     // Unlike machines may share a home folder.
     struct utsname system = {0};
     uname(&system);
     char *key = NULL;
     if (asprintf(&key, "Starweave %s %016" PRIx64 ", %s, glibc %s, %s\n%s", PACKAGE_VERSION,
-                 sw_embedded_hash(), system.machine, gnu_get_libc_version(), command, source) < 0)
+                 sw_embedded_hash(), system.machine, gnu_get_libc_version(), command, source->text) < 0)
         return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
-
-    sw_bytes code = {0};
-    const bool cached = sw_cache_load(key, &code);
-    sw_failure *failure = cached ? NULL : compile(command, name, source, &code);
-    if (!failure)
-        failure = load(&code, name, symbol, address);
+    const bool cached = sw_cache_load(key, code);
+    sw_failure *failure = cached ? NULL : compile(command, source->name, source->text, ending, code);
     if (!failure && !cached)
-        sw_cache_store(key, &code);
-    free(code.data);
+        sw_cache_store(key, code);
     free(key);
     return failure;
+}
+
+sw_failure *sw_host_compile(const sw_host_source *source, const char *symbol, void **address)
+{
+    sw_bytes code;
+    sw_failure *failure = build(source, "-shared", forwarders, &code);
+    if (!failure)
+        failure = load(&code, source->name, symbol, address);
+    free(code.data);
+    return failure;
+}
+
+sw_failure *sw_host_preprocess(const sw_host_source *source, char **output)
+{
+    sw_bytes text;
+    sw_failure *failure = build(source, "-E", "", &text);
+    *output = failure ? NULL : strndup(text.data, text.size);
+    free(text.data);
+    return failure || *output ? failure : sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
+}
+
+bool sw_includes_own_file(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "include"));) {
+        at += strlen("include");
+        if (at[strspn(at, " \t")] == '"')
+            return true;
+    }
+    return false;
+}
+
+const char *sw_kernel_macro(sw_kernel_kind kind)
+{
+    static const char *const macros[] = {[0] = "SW_KERNEL",
+                                         [SW_KERNEL_LOOP_1D] = "SW_KERNEL",
+                                         [SW_KERNEL_LOOP_2D] = "SW_KERNEL_2D",
+                                         [SW_KERNEL_LOOP_3D] = "SW_KERNEL_3D",
+                                         [SW_KERNEL_PREDICATE] = "SW_PREDICATE",
+                                         [SW_KERNEL_SETTER] = "SW_SETTER"};
+    return macros[kind];
 }

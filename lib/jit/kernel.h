@@ -30,6 +30,11 @@ void sw_op_spare_fetches(sw_op *op, sw_call call, const sw_range *range);
 /* Makes `array` give the operation's count: through a view of `call` if one has it, or else a new one. */
 void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array);
 
+/* Checks what can be known of the kernel's subscripts, and leaves the rest to its step. Call it when the
+ * count and all arrays are set, before sw_op_program(). `range` is NULL if `i` runs from 0. `call` may have
+ * no kernel. */
+void sw_op_check_kernel(sw_op *op, const sw_call *call, const sw_range *range);
+
 /* Gives the program of a kernel, or two of different kinds, in a frame, compiling it on its first use. Call
  * it after sw_op_call(). It gives NULL if the operation cannot go to a GPU. A compile error fails the
  * operation. Without NVRTC it sets `no_gpu`, or fails an operation that can run nowhere else. */

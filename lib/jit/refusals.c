@@ -1,8 +1,11 @@
 #include "lib/jit/refusals.h"
 
+#include "lib/jit/initializers.h"
+#include "lib/jit/library.h"
 #include "lib/jit/syntax.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +23,7 @@ static bool names_long_double(const sw_token *token)
     const sw_token *next = token + 1;
     while (sw_token_is(next, "const volatile static register typedef _Complex"))
         next++;
-    // Before a colon it is only a case of _Generic.
-    return sw_token_is(next, "long double") && !sw_tokens_match(token, next) && !sw_token_is(next + 1, ":");
+    return sw_token_is(next, "long double") && !sw_tokens_match(token, next);
 }
 
 static bool has_any(const sw_token *token, const char *characters)
@@ -143,16 +145,6 @@ static bool is_empty_struct(const sw_token *token)
     return member == brace->partner;
 }
 
-static bool is_enumeration_in_parentheses(const sw_token *token)
-{
-    if (!sw_token_is(token, "enum") || !sw_specifier_at(token).brace)
-        return false;
-    const sw_token *parent = token->parent;
-    while (sw_opens_members(parent))
-        parent = parent->parent;
-    return parent && !sw_opens_block(parent);
-}
-
 /* GCC computes with a 40-bit field in 40 bits, and C++ in 64. */
 static bool is_wide_bit_field(const sw_token *token)
 {
@@ -204,12 +196,135 @@ static bool is_hidden_by_member(const sw_token *token)
     return false;
 }
 
-/* <starweave/kernel_atomic.h> has taken it over for its own use. */
-static bool is_own_choice(const sw_token *token)
+static bool is_constant_expression(const sw_token *first, const sw_token *end);
+
+static bool is_variable(const sw_token *token)
 {
-    return sw_token_is(token, "__builtin_choose_expr") && sw_token_opens(token + 1) &&
-           !sw_token_is(token[1].partner - 1,
-                        "sw_device_atomic_add sw_device_atomic_min sw_device_atomic_max");
+    const sw_declaration *d = token->declaration;
+    if (!sw_token_is_word(token) || !d || d->kind == SW_DECLARES_TYPEDEF ||
+        d->kind == SW_DECLARES_ENUMERATOR || d->kind > SW_DECLARES_ARGUMENT)
+        return false;
+    // C++ takes a const integer with a constant value for a constant.
+    return d->kind != SW_DECLARES_OBJECT || sw_token_find(d->specifiers, "const ;") >= d->specifiers_end ||
+           d->declarator + 1 != d->end || !sw_token_is(d->end, "=") ||
+           sw_expression_end(d->end + 1) > token ||
+           !is_constant_expression(d->end + 1, sw_expression_end(d->end + 1));
+}
+
+static bool is_constant_expression(const sw_token *first, const sw_token *end)
+{
+    for (const sw_token *token = first; token < end; token++) {
+        if (sw_token_is(token, "sizeof _Alignof __alignof__ __alignof typeof __typeof __typeof__"))
+            token = (sw_token_opens(token + 1) ? sw_token_after(token + 1) : sw_operand_end(token)) - 1;
+        else if (is_variable(token) || sw_token_starts_with(token, "sw_length_of_"))
+            return false;
+    }
+    return true;
+}
+
+static bool has_variable_size(const sw_declaration *d)
+{
+    for (const sw_token *token = d->middle; token < d->end; token = sw_token_after(token)) {
+        const bool is_idle = d->kind == SW_DECLARES_PARAMETER && token == d->middle + (d->name != NULL);
+        if (sw_token_is(token, "[") && !is_idle && !is_constant_expression(token + 1, sw_token_after(token)))
+            return true;
+    }
+    return false;
+}
+
+static bool declares_variable_length(const sw_token *token)
+{
+    const sw_declaration *d = token->declaration;
+    return d && d->kind != SW_DECLARES_ENUMERATOR && (d->name == token || sw_token_is(token, "(")) &&
+           has_variable_size(d);
+}
+
+static bool declares_empty_array(const sw_token *token)
+{
+    const sw_declaration *d = token->declaration;
+    return d && d->name == token && d->kind != SW_DECLARES_PARAMETER && sw_token_is(token + 1, "[") &&
+           (sw_token_is(token + 2, "]") ? d->kind == SW_DECLARES_MEMBER
+                                        : sw_token_is(token + 2, "0") && sw_token_is(token + 3, "]"));
+}
+
+static bool declares_computed_table(const sw_token *token)
+{
+    return sw_token_is(token, "{") && sw_is_computed_constant(token->declaration);
+}
+
+static bool is_nested_function(const sw_token *token)
+{
+    const sw_declaration *d = token->declaration;
+    return d && d->name == token && d->kind == SW_DECLARES_OBJECT && sw_token_is(d->end, "{") &&
+           sw_is_in_function(token);
+}
+
+static bool is_extern_variable(const sw_token *token)
+{
+    return sw_token_is(token, "extern") && !sw_token_is(sw_token_find(token, "( = ; {"), "( = {");
+}
+
+static bool is_computed_goto(const sw_token *token)
+{
+    return sw_token_is(token, "goto") && sw_token_is(token + 1, "*");
+}
+
+static bool is_assembly(const sw_token *token)
+{
+    return sw_token_is(token, "asm __asm __asm__");
+}
+
+static bool uses_stack_freely(const sw_token *token)
+{
+    return sw_token_is(token, "__builtin_alloca __builtin_va_start __builtin_va_arg _setjmp __sigsetjmp");
+}
+
+static bool is_absent_type(const sw_token *token)
+{
+    return sw_token_is(token, "_Atomic _Float16 __fp16 __bf16 _Decimal32 _Decimal64 _Decimal128") ||
+           (sw_token_is(token, "_Complex __complex__") &&
+            sw_has_specifier(token, "char short int long signed unsigned") &&
+            !sw_has_specifier(token, "double"));
+}
+
+static bool has_label(const sw_token *brace, const sw_token *name)
+{
+    for (const sw_token *token = brace; token < brace->partner; token++)
+        if (sw_token_is(token + 1, ":") && sw_tokens_match(token, name))
+            return true;
+    return false;
+}
+
+/* Whether a loop, or a switch if that will do, starts in these braces and holds the token. */
+static bool has_target(const sw_token *brace, const sw_token *jump)
+{
+    for (const sw_token *token = brace; token < jump; token++)
+        if (sw_token_is(token, sw_token_is(jump, "break") ? "for while do switch" : "for while do") &&
+            sw_statement_end(token) > jump)
+            return true;
+    return false;
+}
+
+static bool leaves_statement_expression(const sw_token *token)
+{
+    if (!sw_token_is(token, "return goto break continue"))
+        return false;
+    for (const sw_token *open = token->parent; open; open = open->parent)
+        if (sw_opens_statement_expression(open) && !sw_is_whole_statement(open))
+            return sw_token_is(token, "return") ||
+                   !(sw_token_is(token, "goto") ? has_label(open + 1, token + 1)
+                                                : has_target(open + 1, token));
+    return false;
+}
+
+static sw_status try_designators(const sw_kernel_tokens *tokens, const sw_token *token)
+{
+    if (!sw_opens_designated(token))
+        return SW_OK;
+    sw_initializer whole;
+    const sw_status status = sw_initializer_read(tokens, token, &whole);
+    sw_initializer_clear(&whole);
+    return status;
 }
 
 /* NVRTC has no such options. Returns NULL if none bears on the token. */
@@ -243,16 +358,29 @@ static const struct {
     {is_multicharacter, true, "a character constant of several bytes, which has another value on a GPU"},
     {is_auto_without_type, false, "auto with no type, which means int in C11; name the type"},
     {is_empty_struct, false, "an empty struct or union, which has another size on a GPU"},
-    {is_enumeration_in_parentheses, false, "an enumeration that is defined in parentheses; define it before"},
     {is_wide_bit_field, false,
      "a bit-field that may have 33 to 63 bits, whose arithmetic differs on a GPU; give its width as a "
      "number up to 32, or use masks"},
     {is_hidden_by_member, false, "the size of a name that a member would hide on a GPU; rename one of them"},
-    {is_own_choice, false, "__builtin_choose_expr, which a GPU does not have"}};
+    {declares_variable_length, false,
+     "a variable-length array, which a GPU does not have; give it a constant size, or use SW_AT"},
+    {declares_empty_array, false, "a flexible or empty array, which a GPU does not have; give it a size"},
+    {declares_computed_table, false,
+     "a static table whose values call functions; give the numbers, or make it a local variable"},
+    {is_nested_function, false, "a nested function, which a GPU does not have; move it to a preamble"},
+    {is_extern_variable, true, "an extern variable, which a GPU cannot reach; pass it as a parameter"},
+    {is_computed_goto, true, "a computed goto, which a GPU does not have; use a switch"},
+    {is_assembly, true, "assembly code, which runs on one kind of device only"},
+    {uses_stack_freely, true, "alloca, setjmp or a variable argument list, which a GPU does not have"},
+    {is_absent_type, true,
+     "an atomic, half-precision, decimal or complex integer type, which a GPU does not have"},
+    {leaves_statement_expression, false,
+     "a jump out of a statement expression whose value is used; make it a statement"}};
 
 static sw_failure *refuse(const sw_kernel *kernel, const sw_parameter *parameter, const sw_token *token,
                           const char *what)
 {
+    const sw_token *start = token;
     char quote[QUOTED_BYTES] = "";
     size_t used = 0;
     for (int n = 0; n < QUOTED_TOKENS && token->kind != SW_TOKEN_END && !sw_token_is(token, ";"); n++) {
@@ -266,16 +394,44 @@ static sw_failure *refuse(const sw_kernel *kernel, const sw_parameter *parameter
     const char *part = !parameter                                 ? "its body"
                        : parameter->kind == SW_PARAMETER_PREAMBLE ? "preamble "
                                                                   : "the type of ";
-    return sw_failure_create(SW_ERROR_COMPILE, NULL, "kernel %s, at \"%s\" in %s%s, has %s", kernel->name,
-                             quote, part, parameter ? parameter->name : "", what);
+    char place[PATH_MAX] = "";
+    if (start->file)
+        snprintf(place, sizeof place, "%.*s:%d: ", start->file_length, start->file, start->line);
+    return sw_failure_create(SW_ERROR_COMPILE, NULL, "%skernel %s, at \"%s\" in %s%s, has %s", place,
+                             kernel->name, quote, part, parameter ? parameter->name : "", what);
+}
+
+/* Passes over what a GPU's text leaves out. */
+static const sw_token *next_translated(const sw_token *token)
+{
+    for (token++;;) {
+        if (sw_chooses_atomic(token))
+            token = sw_token_after(token + 1);
+        else if (sw_starts_absent_association(token) || sw_is_type_generic_candidate(token))
+            token = sw_token_find(token, ",");
+        else
+            return token;
+    }
+}
+
+static const sw_token *first_of(const sw_kernel_tokens *tokens, const sw_parameter *parameter)
+{
+    return parameter ? tokens->parameters[parameter - tokens->kernel->parameters] : tokens->body;
 }
 
 /* `parameter` is NULL for the body. */
-static sw_failure *check(const sw_kernel *kernel, const sw_kernel_tokens *tokens,
-                         const sw_parameter *parameter)
+static sw_failure *check(const sw_kernel_tokens *tokens, const sw_parameter *parameter)
 {
-    const sw_token *first = parameter ? tokens->parameters[parameter - kernel->parameters] : tokens->body;
-    for (const sw_token *token = first; token->kind != SW_TOKEN_END; token++) {
+    const sw_kernel *kernel = tokens->kernel;
+    const sw_token *first = first_of(tokens, parameter);
+    for (const sw_token *token = first; token->kind != SW_TOKEN_END; token = next_translated(token)) {
+        const sw_status designators = kernel->is_cplusplus ? SW_OK : try_designators(tokens, token);
+        if (designators == SW_ERROR_MEMORY)
+            return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
+        if (designators != SW_OK)
+            return refuse(kernel, parameter, token,
+                          "a designator that cannot be followed; name the type, and use numbers and "
+                          "enumerators below 2^20");
         for (size_t r = 0; r < sizeof refusals / sizeof *refusals; r++)
             if ((refusals[r].in_cplusplus_too || !kernel->is_cplusplus) && refusals[r].starts_at(token))
                 return refuse(kernel, parameter, token, refusals[r].what);
@@ -294,16 +450,45 @@ static sw_failure *check(const sw_kernel *kernel, const sw_kernel_tokens *tokens
     return NULL;
 }
 
-sw_failure *sw_kernel_check_text(const sw_kernel *kernel)
+static bool is_defined_elsewhere(const sw_kernel_tokens *tokens, const sw_token *name)
 {
-    sw_kernel_tokens tokens;
-    if (!sw_tokenize(kernel, &tokens))
-        return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
+    const sw_declaration *used = name->declaration;
+    if (used->kind != SW_DECLARES_OBJECT || used->name == name ||
+        sw_type_of(tokens, used).kind != SW_TYPE_FUNCTION)
+        return false;
+    for (const sw_declaration *d = tokens->declarations; d < tokens->declarations + tokens->declared; d++)
+        if (d->name && sw_token_is(d->end, "{") && sw_tokens_match(d->name, name))
+            return false;
+    return true;
+}
+
+static sw_failure *check_names(const sw_kernel_tokens *tokens, const sw_parameter *parameter)
+{
+    for (const sw_token *token = first_of(tokens, parameter); token->kind != SW_TOKEN_END;
+         token = next_translated(token))
+        if (sw_is_ordinary_name(token) &&
+            (token->declaration ? is_defined_elsewhere(tokens, token) : !sw_is_predefined(token)))
+            return refuse(tokens->kernel, parameter, token,
+                          "a name that a GPU cannot see; define it in an SW_PREAMBLE or SW_HEADER, or use a "
+                          "queue for CPUs only");
+    return NULL;
+}
+
+static sw_failure *check_each_part(const sw_kernel_tokens *tokens,
+                                   sw_failure *(*check_part)(const sw_kernel_tokens *, const sw_parameter *))
+{
     sw_failure *failure = NULL;
-    for (const sw_parameter *parameter = kernel->parameters; parameter->kind && !failure; parameter++)
-        failure = check(kernel, &tokens, parameter);
-    if (!failure)
-        failure = check(kernel, &tokens, NULL);
-    free(tokens.all);
-    return failure;
+    for (const sw_parameter *parameter = tokens->kernel->parameters; parameter->kind && !failure; parameter++)
+        failure = check_part(tokens, parameter);
+    return failure ? failure : check_part(tokens, NULL);
+}
+
+sw_failure *sw_refuse_text(const sw_kernel_tokens *tokens)
+{
+    return check_each_part(tokens, check);
+}
+
+sw_failure *sw_refuse_names(const sw_kernel_tokens *tokens)
+{
+    return tokens->kernel->is_cplusplus ? NULL : check_each_part(tokens, check_names);
 }

@@ -4,10 +4,12 @@
 #define SW_JIT_REFUSALS_H
 
 #include "lib/base/error.h"
+#include "lib/jit/tokens.h"
 
-#include <starweave/kernel.h>
+/* These return NULL, or else the failure. */
+sw_failure *sw_refuse_text(const sw_kernel_tokens *tokens);
 
-/* Returns NULL, or else the failure. */
-sw_failure *sw_kernel_check_text(const sw_kernel *kernel);
+/* For names that only the host has, which a kernel may use as long as it is kept to CPUs. */
+sw_failure *sw_refuse_names(const sw_kernel_tokens *tokens);
 
 #endif

@@ -11,21 +11,16 @@ const sw_token *sw_skip_attributes(const sw_token *token)
     return token;
 }
 
-static bool is_word(const sw_token *token)
-{
-    return token->kind == SW_TOKEN_NAME || token->kind == SW_TOKEN_KEYWORD;
-}
-
 sw_specifier sw_specifier_at(const sw_token *token)
 {
     if (!sw_token_is(token, "struct union enum"))
         return (sw_specifier){0};
     sw_specifier found = {.keyword = token, .end = sw_skip_attributes(token + 1)};
-    if (is_word(found.end))
+    if (sw_token_is_word(found.end))
         found.tag = found.end++;
     const sw_token *next = found.end;
     if (sw_token_is(token, "enum") && sw_token_is(next, ":"))
-        for (next++; is_word(next);)
+        for (next++; sw_token_is_word(next);)
             next++;
     if (sw_token_is(next, "{") && sw_token_opens(next)) {
         found.colon = next == found.end ? NULL : found.end;
@@ -43,7 +38,7 @@ static const sw_token *keyword_of(const sw_token *brace)
             return sw_specifier_at(token).brace == brace ? token : NULL;
         if (sw_token_is(token, ")") && token->partner && sw_token_is(token->partner - 1, attribute))
             token = token->partner;
-        else if (!is_word(token) && !sw_token_is(token, ":"))
+        else if (!sw_token_is_word(token) && !sw_token_is(token, ":"))
             return NULL;
     }
 }
@@ -73,12 +68,12 @@ bool sw_opens_condition(const sw_token *token)
 
 bool sw_opens_compound_literal(const sw_token *token)
 {
-    if (!sw_token_is(token, "(") || !sw_token_opens(token))
+    if (!sw_token_is(token, "(") || !sw_token_opens(token) || sw_token_is(token - 1, "]"))
         return false;
     const sw_token *brace = sw_token_after(token);
     if (!sw_token_is(brace, "{") || !sw_token_opens(brace))
         return false;
-    if (is_word(token - 1))
+    if (sw_token_is_word(token - 1))
         return sw_token_is(token - 1, "return sizeof else do __extension__");
     // As in a function that returns a pointer to a function.
     const bool ends_declarator = !brace->parent && !brace->is_in_body && sw_is_in_function(brace);
@@ -131,7 +126,7 @@ bool sw_is_in_sizeof(const sw_token *token)
 
 bool sw_names_attribute(const sw_token *token)
 {
-    return is_word(token) && token->parent && sw_token_is(token->parent - 1, "(") &&
+    return sw_token_is_word(token) && token->parent && sw_token_is(token->parent - 1, "(") &&
            sw_token_is(token->parent - 2, attribute);
 }
 
@@ -153,4 +148,49 @@ const sw_token *sw_statement_end(const sw_token *first)
             break;
     }
     return token;
+}
+
+bool sw_opens_statement_expression(const sw_token *token)
+{
+    return sw_token_is(token, "(") && sw_token_is(token + 1, "{") && token->partner &&
+           token[1].partner == token->partner - 1;
+}
+
+bool sw_is_whole_statement(const sw_token *parenthesis)
+{
+    const sw_token *before = parenthesis - 1 - sw_token_is(parenthesis - 1, "__extension__");
+    return sw_token_is(parenthesis->partner + 1, ";") && !sw_token_is(parenthesis->parent, "(") &&
+           !(parenthesis->parent && sw_opens_statement_expression(parenthesis->parent - 1)) &&
+           (sw_token_is(before, "; { } else do") ||
+            (sw_token_is(before, ")") && sw_opens_condition(before->partner)));
+}
+
+bool sw_has_specifier(const sw_token *token, const char *spellings)
+{
+    while (token[-1].kind == SW_TOKEN_KEYWORD)
+        token--;
+    while (token->kind == SW_TOKEN_KEYWORD && !sw_token_is(token, spellings))
+        token++;
+    return token->kind == SW_TOKEN_KEYWORD;
+}
+
+bool sw_starts_absent_association(const sw_token *token)
+{
+    return sw_token_is(token - 1, ",") && token->parent && sw_token_is(token->parent - 1, "_Generic") &&
+           (sw_has_specifier(
+                token, "_Float16 _Float32 _Float32x _Float64 _Float64x _Float128 __float80 __float128") ||
+            (sw_has_specifier(token, "long") && sw_has_specifier(token, "double")));
+}
+
+bool sw_is_type_generic_candidate(const sw_token *token)
+{
+    return sw_token_is_word(token) && sw_token_is(token + 1, ",") && token->parent &&
+           sw_token_is(token->parent - 1, "__builtin_tgmath");
+}
+
+bool sw_chooses_atomic(const sw_token *token)
+{
+    return sw_token_is(token, "__builtin_choose_expr") && sw_token_opens(token + 1) &&
+           sw_token_is(token[1].partner - 1,
+                       "sw_device_atomic_add sw_device_atomic_min sw_device_atomic_max");
 }

@@ -50,4 +50,22 @@ bool sw_names_attribute(const sw_token *token);
  */
 const sw_token *sw_statement_end(const sw_token *first);
 
+/* Whether it is the parenthesis of `({`. */
+bool sw_opens_statement_expression(const sw_token *token);
+
+/* Whether these parentheses are a statement, whose value nothing takes. */
+bool sw_is_whole_statement(const sw_token *parenthesis);
+
+/* Whether one of these is among the keywords that stand together with the token. */
+bool sw_has_specifier(const sw_token *token, const char *spellings);
+
+/* Whether a case of _Generic starts here whose type no value on a GPU has. */
+bool sw_starts_absent_association(const sw_token *token);
+
+/* Whether it is one of the functions that GCC's <tgmath.h> chooses from. */
+bool sw_is_type_generic_candidate(const sw_token *token);
+
+/* Whether it is the __builtin_choose_expr of <starweave/kernel_atomic.h>, whose last operand is for GPUs. */
+bool sw_chooses_atomic(const sw_token *token);
+
 #endif

@@ -2,11 +2,11 @@
  * serves the CPU and the GPU. */
 #include "lib/jit/host_compiler.h"
 #include "lib/jit/kernel.h"
-#include "lib/jit/refusals.h"
 
 #include <ctype.h>
 #include <pthread.h>
 #include <search.h>
+#include <stdio.h>
 
 enum {
     LONGEST_NAME = SW_NAME_SIZE - 1
@@ -27,28 +27,60 @@ static bool is_identifier(const char *name)
     return length > 0 && length <= LONGEST_NAME && !name[length] && !isdigit((unsigned char)*name);
 }
 
+/* The length of the preamble's lines up to its last #include, which cannot stand in a macro's argument. */
+static int header_length(const char *preamble)
+{
+    const char *end = preamble;
+    for (const char *line = preamble, *next = NULL; *line; line = next) {
+        next = strchrnul(line, '\n');
+        next += *next == '\n';
+        line += strspn(line, " \t");
+        if (*line == '#' && strncmp(line + 1 + strspn(line + 1, " \t"), "include", strlen("include")) == 0)
+            end = next;
+    }
+    return (int)(end - preamble);
+}
+
+/* Those lines become a header, as SW_HEADER() lays one out. */
+static void write_header(FILE *out, const char *preamble, int length)
+{
+    fprintf(out, "#line 1 \"preamble\"\n%.*s\nstatic const char sw_header_text[] = \"\\0\\0\"\"", length,
+            preamble);
+    for (int at = 0; at < length; at++)
+        fprintf(out, "\\%03o", (unsigned char)preamble[at]);
+    fputs("\";\n", out);
+}
+
 /* NULL without memory. */
 static char *write_source(const sw_kernel_source *text)
 {
-    static const char *const macros[] = {[0] = "SW_KERNEL",
-                                         [SW_KERNEL_LOOP_1D] = "SW_KERNEL",
-                                         [SW_KERNEL_LOOP_2D] = "SW_KERNEL_2D",
-                                         [SW_KERNEL_LOOP_3D] = "SW_KERNEL_3D",
-                                         [SW_KERNEL_PREDICATE] = "SW_PREDICATE",
-                                         [SW_KERNEL_SETTER] = "SW_SETTER"};
     const char *preamble = text->preamble ? text->preamble : "";
+    const int length = header_length(preamble);
+    int line = 1;
+    for (int at = 0; at < length; at++)
+        line += preamble[at] == '\n';
     char *source = NULL;
-    const int written =
-        asprintf(&source,
-                 "#include <float.h>\n#include <limits.h>\n#include <math.h>\n#include <stdlib.h>\n"
-                 "#include <starweave/kernel.h>\n"
-                 "SW_PREAMBLE(text,\n#line 1 \"preamble\"\n%s\n);\n"
-                 "#line 1 \"parameters\"\n%s(sw_text, (%s%s\n),\n"
-                 "{\n#line 1 \"body\"\n%s\n});\n"
-                 "const sw_kernel *const sw_exported_kernel = &sw_text;\n",
-                 preamble, macros[text->kind], *preamble ? "SW_USES(text), " : "",
-                 text->parameters ? text->parameters : "", text->body);
-    return written < 0 ? NULL : source;
+    size_t size = 0;
+    FILE *out = open_memstream(&source, &size);
+    if (!out)
+        return NULL;
+    fputs("#include <float.h>\n#include <limits.h>\n#include <math.h>\n#include <stdlib.h>\n"
+          "#include <starweave/kernel.h>\n",
+          out);
+    if (length > 0)
+        write_header(out, preamble, length);
+    fprintf(out,
+            "SW_PREAMBLE(text,\n#line %d \"preamble\"\n%s\n);\n"
+            "#line 1 \"parameters\"\n%s(sw_text, (%s%s%s\n),\n"
+            "{\n#line 1 \"body\"\n%s\n});\n"
+            "const sw_kernel *const sw_exported_kernel = &sw_text;\n",
+            line, preamble + length, sw_kernel_macro(text->kind), length > 0 ? "SW_INCLUDE(text), " : "",
+            preamble[length] ? "SW_USES(text), " : "", text->parameters ? text->parameters : "", text->body);
+    const bool failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return source;
+    free(source);
+    return NULL;
 }
 
 static int compare_kernels(const void *left, const void *right)
@@ -62,7 +94,9 @@ static int compare_kernels(const void *left, const void *right)
 static sw_failure *make(made_kernel *made)
 {
     void *exported = NULL;
-    sw_failure *failure = sw_host_compile(made->name, made->source, "sw_exported_kernel", &exported);
+    sw_failure *failure = sw_host_compile(
+        &(sw_host_source){made->name, made->source, .reads_files = sw_includes_own_file(made->source)},
+        "sw_exported_kernel", &exported);
     if (failure)
         return failure;
     made->kernel = **(const sw_kernel **)exported;
@@ -120,7 +154,7 @@ sw_status sw_kernel_create(const sw_kernel_source *source, const sw_kernel **ker
     sw_failure *failure = find_or_make(name, text, &made);
     pthread_mutex_unlock(&making);
     if (!failure)
-        failure = sw_kernel_check_text(made);
+        failure = sw_kernel_adopt(made);
     *kernel = failure ? NULL : made;
     return sw_failure_return(__func__, failure);
 }

@@ -1,5 +1,7 @@
 #include "lib/jit/tokens.h"
 
+#include "codelets/shared/kernel/state.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,19 +11,23 @@ static const char keywords[] =
     "false float for goto if inline int long nullptr register restrict return short signed sizeof static "
     "static_assert struct switch thread_local true typedef typeof union unsigned void volatile while";
 
-static bool is_among(const char *text, size_t length, const char *spellings)
+bool sw_is_among(const char *text, size_t length, const char *spellings)
 {
-    for (size_t size = 0; *spellings; spellings += size + (spellings[size] == ' ')) {
-        size = strcspn(spellings, " ");
-        if (size == length && memcmp(spellings, text, length) == 0)
+    for (const char *at = spellings; length > 0 && (at = strchr(at, *text)); at++)
+        if ((at == spellings || at[-1] == ' ') && strncmp(at, text, length) == 0 &&
+            (!at[length] || at[length] == ' '))
             return true;
-    }
     return false;
 }
 
 bool sw_token_is(const sw_token *token, const char *spellings)
 {
-    return token && is_among(token->text, (size_t)token->length, spellings);
+    return token && sw_is_among(token->text, (size_t)token->length, spellings);
+}
+
+bool sw_token_starts_with(const sw_token *token, const char *prefix)
+{
+    return (size_t)token->length >= strlen(prefix) && memcmp(token->text, prefix, strlen(prefix)) == 0;
 }
 
 bool sw_tokens_match(const sw_token *a, const sw_token *b)
@@ -85,7 +91,7 @@ static const char *punctuator_end(const char *at)
 {
     static const char long_ones[] = "<<= >>= ... -> ++ -- << >> <= >= == != && || *= /= %= += -= &= ^= |=";
     size_t length = strnlen(at, 3);
-    while (length > 1 && !is_among(at, length, long_ones))
+    while (length > 1 && !sw_is_among(at, length, long_ones))
         length--;
     return at + length;
 }
@@ -108,16 +114,16 @@ static const char *read_token(const char *at, bool is_cplusplus, sw_token *token
     if (is_digit(at[*at == '.'])) {
         kind = SW_TOKEN_NUMBER;
         end = number_end(at);
-    } else if (*end == '"' && is_among(at, word, "R LR uR UR u8R")) {
+    } else if (*end == '"' && sw_is_among(at, word, "R LR uR UR u8R")) {
         kind = SW_TOKEN_STRING;
         end = raw_string_end(end);
-    } else if ((*end == '"' || *end == '\'') && (word == 0 || is_among(at, word, "L u U u8"))) {
+    } else if ((*end == '"' || *end == '\'') && (word == 0 || sw_is_among(at, word, "L u U u8"))) {
         kind = *end == '"' ? SW_TOKEN_STRING : SW_TOKEN_CHARACTER;
         end = quotation_end(end);
     } else if (word == 0) {
         kind = SW_TOKEN_PUNCTUATOR;
         end = punctuator_end(at);
-    } else if (is_among(at, word, keywords) || (*at == '_' && (at[1] == '_' || is_capital(at[1])))) {
+    } else if (sw_is_among(at, word, keywords) || (*at == '_' && (at[1] == '_' || is_capital(at[1])))) {
         kind = SW_TOKEN_KEYWORD;
     }
     *token = (sw_token){.kind = kind, .text = at, .length = (int)(end - at)};
@@ -139,17 +145,42 @@ static void pair_brackets(sw_token *first)
     }
 }
 
+/* Skips white space, and the preprocessor's lines such as `# 12 "file"`, and follows them in `place`. */
+static const char *skip_space(const char *at, sw_token *place)
+{
+    for (; *at && strchr(" \t\n#", *at); at++) {
+        place->line += *at == '\n';
+        if (*at != '#')
+            continue;
+        char *quote = NULL;
+        place->line = (int)strtol(at + 1, &quote, 10) - 1;
+        if (quote[0] == ' ' && quote[1] == '"') {
+            place->file = quote + 2;
+            place->file_length = (int)(quotation_end(quote + 1) - place->file) - 1;
+        }
+        at += strcspn(at, "\n") - 1;
+    }
+    return at;
+}
+
 /* Only counts them while there is no room. Returns the first. */
-static const sw_token *add_text(sw_kernel_tokens *tokens, const sw_kernel *kernel, const char *text)
+static const sw_token *add_text(sw_kernel_tokens *tokens, const char *text, const char *file, int line)
 {
     sw_token *first = tokens->all ? tokens->all + tokens->count : NULL;
+    sw_token place = {.file = tokens->kernel->file ? file : NULL,
+                      .file_length = file ? (int)strlen(file) : 0,
+                      .line = line};
     for (const char *at = text;;) {
-        const size_t space = strspn(at, " \t\n");
+        const char *start = skip_space(at, &place);
+        const bool is_spaced = start > at;
         sw_token token = {.text = ""};
-        if (at[space])
-            at = read_token(at + space, kernel->is_cplusplus, &token);
-        token.is_spaced = space > 0;
-        token.is_in_body = text == kernel->body;
+        if (*start)
+            at = read_token(start, tokens->kernel->is_cplusplus, &token);
+        token.is_spaced = is_spaced;
+        token.is_in_body = text == tokens->kernel->body;
+        token.file = place.file;
+        token.file_length = place.file_length;
+        token.line = place.line;
         if (first)
             tokens->all[tokens->count] = token;
         tokens->count++;
@@ -161,18 +192,33 @@ static const sw_token *add_text(sw_kernel_tokens *tokens, const sw_kernel *kerne
     return first;
 }
 
+/* In the order of their scopes. */
 static void add_kernel(sw_kernel_tokens *tokens, const sw_kernel *kernel)
 {
+    static const char *const indexes[] = {[SW_KERNEL_LOOP_1D] = "i sw_position",
+                                          [SW_KERNEL_LOOP_2D] = "i j sw_position",
+                                          [SW_KERNEL_LOOP_3D] = "i j k sw_position",
+                                          [SW_KERNEL_PREDICATE] = "i",
+                                          [SW_KERNEL_SETTER] = "i j"};
+    const sw_parameter *list = kernel->parameters;
     tokens->count = 0;
-    add_text(tokens, kernel, "");
-    for (size_t p = 0; kernel->parameters[p].kind; p++)
-        tokens->parameters[p] = add_text(tokens, kernel, kernel->parameters[p].text);
-    tokens->body = add_text(tokens, kernel, kernel->body);
+    add_text(tokens, "", NULL, 0);
+    for (size_t p = 0; list[p].kind; p++)
+        if (!sw_parameter_takes_argument(&list[p]))
+            tokens->parameters[p] = add_text(tokens, list[p].text, list[p].file, list[p].line);
+    for (size_t p = 0; list[p].kind; p++)
+        if (sw_parameter_takes_argument(&list[p]))
+            tokens->parameters[p] = add_text(tokens, list[p].text, kernel->file, kernel->line);
+    for (size_t p = 0; list[p].kind; p++)
+        if (sw_parameter_takes_argument(&list[p]))
+            tokens->names[p] = add_text(tokens, list[p].name, NULL, 0);
+    tokens->indexes = add_text(tokens, indexes[kernel->kind], NULL, 0);
+    tokens->body = add_text(tokens, kernel->body, kernel->file, kernel->line);
 }
 
 bool sw_tokenize(const sw_kernel *kernel, sw_kernel_tokens *tokens)
 {
-    *tokens = (sw_kernel_tokens){0};
+    *tokens = (sw_kernel_tokens){.kernel = kernel};
     add_kernel(tokens, kernel);
     tokens->all = calloc(tokens->count, sizeof *tokens->all);
     if (tokens->all)

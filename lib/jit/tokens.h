@@ -20,15 +20,25 @@ typedef struct sw_token {
     bool is_in_body;
     int length;
     const char *text;
-    const struct sw_token *partner; /* of a bracket: the other one */
-    const struct sw_token *parent;  /* the opening bracket that encloses it, or NULL */
+    const struct sw_token *partner;           /* of a bracket: the other one */
+    const struct sw_token *parent;            /* the opening bracket that encloses it, or NULL */
+    const struct sw_declaration *declaration; /* see declarations.h */
+    /* Where the user wrote it; in a macro's argument, where that macro is. A kernel from text has no file. */
+    const char *file;
+    int file_length;
+    int line;
 } sw_token;
 
 typedef struct sw_kernel_tokens {
+    const sw_kernel *kernel;
     sw_token *all;
     size_t count;
     const sw_token *parameters[SW_MAX_PARAMETERS]; /* the first of each one's type or preamble */
+    const sw_token *names[SW_MAX_PARAMETERS];      /* of those that take arguments */
+    const sw_token *indexes;                       /* their names; a loop's last is SW_POSITION */
     const sw_token *body;
+    struct sw_declaration *declarations;
+    size_t declared;
 } sw_kernel_tokens;
 
 /* Returns false without memory. Otherwise free `tokens->all`. */
@@ -36,6 +46,15 @@ bool sw_tokenize(const sw_kernel *kernel, sw_kernel_tokens *tokens);
 
 /* Whether it is one of these spellings, which spaces separate. It may be NULL. */
 bool sw_token_is(const sw_token *token, const char *spellings);
+
+bool sw_is_among(const char *text, size_t length, const char *spellings);
+
+static inline bool sw_token_is_word(const sw_token *token)
+{
+    return token->kind == SW_TOKEN_NAME || token->kind == SW_TOKEN_KEYWORD;
+}
+
+bool sw_token_starts_with(const sw_token *token, const char *prefix);
 
 bool sw_tokens_match(const sw_token *a, const sw_token *b);
 

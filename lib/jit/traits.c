@@ -31,14 +31,10 @@ sw_failure *sw_kernel_find_traits(const sw_kernel *kernel, sw_kernel_state *stat
     sw_kernel_tokens tokens;
     if (!sw_tokenize(kernel, &tokens))
         return sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");
-    // A header's text is not among the tokens.
-    const bool is_opaque = sw_kernel_lists(kernel, SW_PARAMETER_HEADER);
-    state->may_fail = is_opaque;
     for (size_t t = 0; t < tokens.count; t++)
         state->may_fail |= sw_token_fails(&tokens.all[t]);
     state->unroll = state->may_fail ? 1 : unroll_of(&tokens, state);
-    state->shares_lanes =
-        kernel->kind <= SW_KERNEL_LOOP_3D && !is_opaque && sw_lanes_can_be_shared(kernel, &tokens);
+    state->shares_lanes = kernel->kind <= SW_KERNEL_LOOP_3D && sw_lanes_can_be_shared(kernel, &tokens);
     const bool breaks = sw_lanes_break(&tokens);
     free(tokens.all);
     return breaks ? sw_failure_create(SW_ERROR_COMPILE, NULL,

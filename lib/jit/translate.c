@@ -1,7 +1,11 @@
 #include "lib/jit/translate.h"
 
+#include "lib/jit/conversions.h"
+#include "lib/jit/extensions.h"
+#include "lib/jit/library.h"
 #include "lib/jit/syntax.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void write_range(const sw_translator *to, const sw_token *first, const sw_token *end);
@@ -34,6 +38,14 @@ static void write_quotation(const sw_translator *to, const sw_token *token)
     }
 }
 
+static void write_place(const sw_translator *to, const sw_token *token)
+{
+    fprintf(to->out, "\n#line %d \"", token->line);
+    for (const char *at = token->file; at < token->file + token->file_length; at++)
+        fprintf(to->out, strchr("\"\\", *at) || *at == '\n' ? "\\%03o" : "%c", *at);
+    fputs("\"\n", to->out);
+}
+
 static void write_token(const sw_translator *to, const sw_token *token)
 {
     const bool is_c = !to->is_cplusplus;
@@ -48,17 +60,20 @@ static void write_token(const sw_translator *to, const sw_token *token)
     else
         fwrite(token->text, 1, (size_t)token->length, to->out);
     fputs(is_int ? ")" : "", to->out);
-    if (sw_token_is(token, is_c ? ";" : "; { }") && !sw_token_is(token->parent, "("))
+    if (sw_token_is(token, is_c ? ";" : "; { }") && !sw_token_is(token->parent, "(") && token->file)
+        write_place(to, token + 1);
+    else if (sw_token_is(token, is_c ? ";" : "; { }") && !sw_token_is(token->parent, "("))
         fputc('\n', to->out);
 }
 
-/* Types. C's tags have a name space of their own, and a struct is no scope for the types that it defines. */
+/* Types. C's tags have a name space of their own, a struct is no scope for the types that it defines, and a
+ * cast may define one. */
 
 static void write_tag(const sw_translator *to, const sw_specifier *type)
 {
     if (type->tag)
         fprintf(to->out, " sw_tag_%.*s ", type->tag->length, type->tag->text);
-    else if (sw_token_is(type->keyword, "enum"))
+    else if (sw_token_is(type->keyword, "enum") || sw_token_is(type->keyword->parent, "("))
         fprintf(to->out, " sw_tag_%td ", number_of(to, type->keyword));
 }
 
@@ -140,8 +155,8 @@ static void define_enumeration(const sw_translator *to, const sw_specifier *type
 
 static bool is_defined_ahead(const sw_specifier *type)
 {
-    return type->brace &&
-           (sw_token_is(type->keyword, "enum") || (type->tag && sw_opens_members(type->keyword->parent)));
+    return type->brace && (sw_token_is(type->keyword, "enum") || sw_token_is(type->keyword->parent, "(") ||
+                           (type->tag && sw_opens_members(type->keyword->parent)));
 }
 
 /* Writes the definitions that must come before a declaration, instead of inside it. */
@@ -149,6 +164,8 @@ static void define_types(const sw_translator *to, const sw_token *first, const s
 {
     for (const sw_token *token = first; token < end; token = sw_token_after(token)) {
         const sw_specifier type = sw_specifier_at(token);
+        if (sw_token_opens(token) && !sw_opens_block(token) && !sw_opens_members(token))
+            define_types(to, token + 1, token->partner);
         if (!type.brace)
             continue;
         if (sw_token_is(token, "enum")) {
@@ -220,18 +237,8 @@ static void write_temporary(const sw_translator *to, const sw_token *literal)
     const sw_token *brace = sw_token_after(literal);
     fputs(" sw_same<", to->out);
     write_inside(to, literal);
-    fputs(">{", to->out);
-    write_inside(to, brace);
-    fputc('}', to->out);
-}
-
-/* No fewer than an array of unknown size takes from these initializers. */
-static int most_items(const sw_token *brace)
-{
-    int items = 1;
-    for (const sw_token *token = brace + 1; !sw_token_closes(token); token = sw_token_after(token))
-        items += token->kind == SW_TOKEN_STRING ? token->length : sw_token_is(token, ",");
-    return items;
+    fputc('>', to->out);
+    write_range(to, brace, sw_token_after(brace));
 }
 
 static void declare_literals(const sw_translator *to, const sw_token *first, const sw_token *end)
@@ -249,7 +256,7 @@ static void declare_literals(const sw_translator *to, const sw_token *first, con
         fputs(is_local ? "sw_storage<" : "static constexpr sw_same<", to->out);
         write_inside(to, literal);
         if (is_local)
-            fprintf(to->out, ", %d", most_items(brace));
+            fprintf(to->out, ", %" PRId64, sw_most_items(to, brace));
         fprintf(to->out, "> sw_literal_%td", number_of(to, literal));
         if (!is_local)
             write_range(to, brace, token + 1);
@@ -273,26 +280,19 @@ static const sw_token *write_literal(const sw_translator *to, const sw_token *to
     return sw_token_after(sw_token_after(token));
 }
 
-/* In C a comparison is an int, a conditional promotes its operands, and a comma makes an array a pointer.
- * Only the size of the result can tell. */
 static const sw_token *write_measured(const sw_translator *to, const sw_token *token)
 {
     if (!sw_token_is(token, "(") || !sw_token_opens(token) || !sw_is_in_sizeof(token) ||
         token[-1].kind == SW_TOKEN_NAME || sw_token_is(token - 1, ") ]") ||
-        (token[-1].kind == SW_TOKEN_KEYWORD && strncmp(token[-1].text, "__builtin", 9) == 0))
+        (token[-1].kind == SW_TOKEN_KEYWORD &&
+         !sw_token_is(token - 1, "sizeof __alignof __alignof__ _Alignof")) ||
+        (token->parent && token->parent->declaration))
         return NULL;
-    const sw_token *last = token + 1;
-    for (const sw_token *comma; !sw_token_closes(comma = sw_token_find(last, ","));)
-        last = comma + 1;
-    const bool assigns = sw_token_is(sw_token_find(last, "? = *= /= %= += -= <<= >>= &= ^= |="),
-                                     "= *= /= %= += -= <<= >>= &= ^= |=");
-    const bool promotes = !assigns && (sw_token_is(last, "!") ||
-                                       !sw_token_closes(sw_token_find(last, "? < > <= >= == != && ||")));
-    if (!promotes && last == token + 1)
+    if (sw_starts_type(token + 1) || sw_opens_statement_expression(token))
         return NULL;
-    fputs(promotes ? "(sw_promoted((" : "(sw_decayed((", to->out);
-    write_inside(to, token);
-    fputs(")))", to->out);
+    fputc('(', to->out);
+    sw_write_typed(to, token + 1, token->partner);
+    fputc(')', to->out);
     return sw_token_after(token);
 }
 
@@ -312,9 +312,12 @@ static const sw_token *write_block(const sw_translator *to, const sw_token *toke
 {
     if (!sw_opens_block(token))
         return NULL;
-    fputs("{\n", to->out);
+    // Only in C may a loop's body declare the loop's own variable again.
+    const bool is_of_for =
+        sw_token_is(token - 1, ")") && token[-1].partner && sw_token_is(token[-1].partner - 1, "for");
+    fputs(is_of_for ? "{{\n" : "{\n", to->out);
     sw_translate_statements(to, token + 1);
-    fputs("}\n", to->out);
+    fputs(is_of_for ? "}}\n" : "}\n", to->out);
     return sw_token_after(token);
 }
 
@@ -334,9 +337,15 @@ static void write_range(const sw_translator *to, const sw_token *first, const sw
         // A macro's expansion can put `/` next to `*`.
         if (token->is_spaced || sw_token_is(token - 1, "/"))
             fputc(' ', to->out);
-        const sw_token *next = write_null(to, token);
+        const sw_token *next = sw_write_extension(to, token, end);
+        if (!next)
+            next = write_null(to, token);
         if (!next && !to->is_cplusplus)
             next = write_c(to, token);
+        if (!next && !to->is_cplusplus)
+            next = sw_write_c_extension(to, token, end);
+        if (!next && !to->is_cplusplus)
+            next = sw_write_conversion(to, token, end);
         if (!next)
             write_token(to, token);
         token = next ? next : token + 1;
@@ -348,15 +357,49 @@ void sw_translate_type(const sw_translator *translator, const sw_token *first)
     write_range(translator, first, sw_token_find(first, ""));
 }
 
+static void write_statements(const sw_translator *to, const sw_token *first, const sw_token *stop)
+{
+    for (const sw_token *end = NULL; first < stop; first = end) {
+        end = sw_statement_end(first);
+        end = end < stop ? end : stop;
+        if (!to->is_cplusplus) {
+            define_types(to, first, end);
+            declare_literals(to, first, end);
+        }
+        if (first->file)
+            write_place(to, first);
+        write_range(to, first, end);
+    }
+}
+
 void sw_translate_statements(const sw_translator *translator, const sw_token *first)
 {
-    for (const sw_token *end = NULL; !sw_token_closes(first); first = end) {
-        end = sw_statement_end(first);
-        if (!translator->is_cplusplus) {
-            define_types(translator, first, end);
-            declare_literals(translator, first, end);
+    write_statements(translator, first, sw_token_find(first, ""));
+}
+
+sw_translator sw_translator_for(FILE *out, const sw_kernel *kernel, bool *lacks_memory)
+{
+    sw_translator translator = {.out = out,
+                                .is_cplusplus = kernel->is_cplusplus,
+                                .lacks_memory = lacks_memory,
+                                .write = write_range,
+                                .write_statements = write_statements};
+    *lacks_memory |= !sw_kernel_read(kernel, &translator.tokens);
+    for (size_t at = 0; at < translator.tokens.count && !*lacks_memory; at++)
+        translator.has_complex |= sw_brings_complex(&translator.tokens.all[at]);
+    return translator;
+}
+
+static void rewrite_places(char *log)
+{
+    for (char *close = log; (close = strstr(close, "): error")); close++) {
+        char *open = close - 1;
+        while (open > log && *open >= '0' && *open <= '9')
+            open--;
+        if (open > log && *open == '(') {
+            *open = ':';
+            memmove(close, close + 1, strlen(close));
         }
-        write_range(translator, first, end);
     }
 }
 
@@ -382,4 +425,5 @@ void sw_translate_log(char *log)
         }
     }
     *kept = '\0';
+    rewrite_places(log);
 }

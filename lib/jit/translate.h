@@ -4,25 +4,17 @@
 #ifndef SW_JIT_TRANSLATE_H
 #define SW_JIT_TRANSLATE_H
 
-#include "lib/jit/tokens.h"
+#include "lib/jit/translator.h"
 
-#include <stdio.h>
+/* `*lacks_memory` becomes true if anything is left out, now or later. Free the tokens either way. */
+sw_translator sw_translator_for(FILE *out, const sw_kernel *kernel, bool *lacks_memory);
 
-/* It goes before every name in C text, so that none is a keyword of C++ or finds one of CUDA's overloads. */
-#define SW_C_PREFIX "sw_c_"
-
-typedef struct sw_translator {
-    FILE *out;
-    bool is_cplusplus;
-    sw_kernel_tokens tokens;
-} sw_translator;
-
-/* Writes a body or a preamble, a statement to a line, so that a compiler's log can point to one. */
+/* Writes a body or a preamble, a statement to a line, each with its place in the user's file. */
 void sw_translate_statements(const sw_translator *translator, const sw_token *first);
 
 void sw_translate_type(const sw_translator *translator, const sw_token *first);
 
-/* Gives the names in NVRTC's log their own spelling again. */
+/* Gives the names in NVRTC's log their own spelling again, and its places the form `file:line`. */
 void sw_translate_log(char *log);
 
 #endif

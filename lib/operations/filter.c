@@ -19,6 +19,8 @@ static sw_status submit(sw_op *op, sw_filter_layout *layout)
 {
     const sw_kernel *predicate = layout->selection.kernel;
     const sw_kernel *setter = layout->setter.kernel;
+    sw_op_check_kernel(op, &layout->selection, NULL);
+    sw_op_check_kernel(op, &layout->setter, NULL);
     if (op->status == SW_OK && (predicate || setter)) {
         const sw_kernel *leading = setter ? setter : predicate;
         const char *frame = sw_filter_frame(layout, layout->lane_count ? sw_op_view(op, 0)->item_size : 0);

@@ -77,8 +77,9 @@ static bool has_small_shapes(const sw_op *op, const sw_loop *loop)
     return is_small;
 }
 
-static sw_status submit(sw_op *op, sw_loop *loop)
+static sw_status submit(sw_op *op, sw_loop *loop, const sw_range *range)
 {
+    sw_op_check_kernel(op, &loop->call, range);
     const bool is_small = has_small_shapes(op, loop);
     const size_t group = is_small ? choose_group(op, loop->call.kernel) : 0;
     loop->threads_per_iteration = groups[group].threads;
@@ -97,7 +98,7 @@ sw_status sw_for(sw_queue *queue, const sw_kernel *kernel, size_t count, const s
     op.count = count;
     add_kernel(&op, &loop, kernel, SW_KERNEL_LOOP_1D, arguments, argument_count);
     sw_op_spare_fetches(&op, loop.call, &(sw_range){.rank = 1, .end = {(int64_t)count}});
-    return submit(&op, &loop);
+    return submit(&op, &loop, NULL);
 }
 
 sw_status sw_for_each(sw_queue *queue, const sw_kernel *kernel, sw_array *array, const sw_argument *arguments,
@@ -108,7 +109,7 @@ sw_status sw_for_each(sw_queue *queue, const sw_kernel *kernel, sw_array *array,
     sw_op_begin(&op, queue, __func__, &sw_loop_codelet);
     add_kernel(&op, &loop, kernel, SW_KERNEL_LOOP_1D, arguments, argument_count);
     sw_op_count_by(&op, loop.call, "the array to loop over", array);
-    return submit(&op, &loop);
+    return submit(&op, &loop, NULL);
 }
 
 static uint64_t extent(const sw_range *range, int axis)
@@ -155,7 +156,7 @@ sw_status sw_for_range(sw_queue *queue, const sw_kernel *kernel, sw_range range,
     add_kernel(&op, &loop, kernel, (sw_kernel_kind)(SW_KERNEL_LOOP_1D + range.rank - 1), arguments,
                argument_count);
     sw_op_spare_fetches(&op, loop.call, &range);
-    return submit(&op, &loop);
+    return submit(&op, &loop, &range);
 }
 
 sw_status sw_kernel_compile(const sw_kernel *kernel, int capability)

@@ -69,7 +69,8 @@ sw_status sw_placement_choose(const char *function, sw_policy policy, const char
         .allowed = {policy != SW_POLICY_CUDA, (policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO) &&
                                                   sw_worker_find(SW_SIDE_GPU, -1)},
         .number = {sequential && number[SW_SIDE_CPU] < 0 ? 0 : number[SW_SIDE_CPU], number[SW_SIDE_GPU]},
-        .threads = sequential};
+        .threads = sequential,
+        .admits_gpus = policy == SW_POLICY_CUDA || policy == SW_POLICY_AUTO};
     return SW_OK;
 }
 

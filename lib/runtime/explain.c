@@ -1,5 +1,7 @@
 #include "lib/runtime/explain.h"
 
+#include "lib/runtime/kernel_faults.h"
+
 #include <inttypes.h>
 
 static uint32_t find_view(const sw_step *step, unsigned flags, int rule)
@@ -15,6 +17,8 @@ sw_failure *sw_explain_halt(const sw_step *step, const sw_step_names *names, uin
     const sw_view *view = &sw_views(step)[step->halt_view];
     const sw_phrase label = sw_label_phrase(&names->label);
     const sw_phrase name = sw_operand_phrase(names->operands[step->halt_view]);
+    if (step->halt == SW_HALT_SUBSCRIPT)
+        return sw_explain_reach(step, &names->label, names->operands[step->halt_view].noun);
     if (step->halt == SW_HALT_CAPACITY)
         return sw_failure_create(
             SW_ERROR_CAPACITY, NULL,
@@ -60,6 +64,9 @@ static sw_failure *explain_fault(const sw_step *step, const sw_step_names *names
         loaded |= (~outcome->fault[word] & SW_FAULT_NO_ARRAY) << (word * SW_FAULT_BITS);
     const uint32_t target = ~outcome->fault[SW_FAULT_WORDS - 1] & SW_FAULT_NO_ARRAY;
     const uint32_t v = find_view(step, SW_VIEW_INDEXES, -1);
+    if (v == step->view_count)
+        return sw_explain_kernel_fault(step, &names->label, ~outcome->fault[0] >> SW_FAULT_BITS, loaded,
+                                       target);
     const sw_view *list = &sw_views(step)[v];
     const uint64_t position = (~outcome->fault[0] >> SW_FAULT_BITS) + sw_index_base(list);
     const sw_phrase label = sw_label_phrase(&names->label);

@@ -3,6 +3,7 @@
 #define SW_RUNTIME_LABEL_H
 
 #include "codelets/base/launch.h"
+#include "codelets/shared/kernel/call.h"
 #include "lib/base/error.h"
 
 enum {
@@ -15,6 +16,7 @@ typedef struct sw_label {
     const char *file;
     int line;
     char name[SW_NAME_SIZE];
+    sw_call calls[2]; /* of users' kernels: a loop or a predicate, and a setter */
 } sw_label;
 
 /* How errors speak of an operand: `noun` alone, or followed by `number` if that is not negative. */

@@ -49,6 +49,8 @@ static sw_status check_planned(const sw_task *task)
             continue;
         step->halt = sw_rule_check(view, step->count);
         step->halt_view = v;
+        if (step->halt == SW_HALT_SUBSCRIPT && sw_rule_keeps_length(view->rule) && !array->length_is_planned)
+            step->halt = SW_HALT_NONE;
         if (step->halt) {
             sw_failure *failure = sw_explain_halt(step, task->names, 0);
             const sw_status status = sw_failure_report(failure);

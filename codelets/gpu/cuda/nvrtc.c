@@ -131,6 +131,7 @@ static sw_compilation compile(const sw_gpu_source *unit, int capability, char **
                                    unit->contracts ? "-fmad=true" : "-fmad=false",
                                    "-std=c++20",
                                    "-default-device",
+                                   "--device-int128",
                                    "-w",
                                    "-DSW_DEVICE_COMPILER",
                                    "-DSW_RUN_TIME_COMPILER"};

@@ -47,7 +47,7 @@ typedef struct sw_parameter {
     sw_parameter_kind kind;
     sw_scalar scalar; /* 0 for a struct */
     const char *name;
-    const char *text; /* the type, the preamble, or the header's path */
+    const char *text; /* the type, the preamble, or the header */
     size_t size;
     size_t alignment;
     int reduction; /* an sw_reduction */
@@ -246,7 +246,7 @@ SW_INLINE_ void sw_hand_over_(const sw_handover_ *handover)
 #define SW_FUSE_(shift, when, detail, kind, type, name, ...) when((), (), (), (), (SW_FUSE_IF_##name))
 #define SW_FUSE_IF_contract SW_FUSED_
 #define SW_FUSE_IF_unchecked
-#define SW_FUSE_IF_header
+#define SW_FUSE_IF_included
 #define SW_MAY_FAIL_(shift, when, detail, kind, type, name, ...)                                             \
     when((), (), (), (|| SW_FAILS_IN_(sw_preamble_##name)), (|| kind == SW_PARAMETER_HEADER))
 
@@ -290,6 +290,12 @@ SW_INLINE_ void sw_hand_over_(const sw_handover_ *handover)
     SW_PURE_ROOTS_ SW_EXACT_BEGIN_ __VA_ARGS__ SW_EXACT_END_                                                 \
     enum { sw_line_of_##name = __LINE__ };                                                                   \
     SW_UNUSED_ static const char sw_file_of_##name[] = __FILE__, sw_preamble_##name[] = SW_TEXT_(__VA_ARGS__)
+
+/* Lays out three strings: the arguments as they were written, the same expanded, and the file. */
+#define SW_HEADER_(name, written, path, ...)                                                                 \
+    __asm__(".pushsection .rodata\nsw_header_" #name ":\n.ascii " #written "\n.asciz \", NDEBUG\"\n"         \
+            ".asciz " SW_CALL_(SW_TEXT_, SW_TEXT_(path, __VA_ARGS__)) "\n.incbin " #path "\n.byte 0\n.popsection"); \
+    extern const char sw_header_##name[] __asm__("sw_header_" #name) __attribute__((visibility("hidden")))
 
 /* Picks the macro that defines a kernel, or one that gives a single error. */
 #define SW_DEFINE_(macro, parameters) SW_JOIN_(SW_DEFINE_, SW_TOO_MANY_ parameters)(macro)

@@ -48,7 +48,6 @@ SW_REAL_ATOMICS(float, int, __float_as_int, __int_as_float)
 SW_REAL_ATOMICS(double, long long, __double_as_longlong, __longlong_as_double)
 
 /* What is left of a C caller's choice among the host's functions. */
-#define __builtin_choose_expr(condition, host, device) device
 #define sw_c_sw_device_atomic_add sw_atomic_add
 #define sw_c_sw_device_atomic_min sw_atomic_min
 #define sw_c_sw_device_atomic_max sw_atomic_max

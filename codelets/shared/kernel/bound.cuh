@@ -45,8 +45,9 @@ template <class Item> struct sw_bound_array {
     sw_shape shape;
 
     // The load needs no branch: without a rank it reads other values, of which a kernel's step has enough.
-    __forceinline__ sw_bound_array(const sw_step *step, const sw_view &view, uint64_t count)
-        : address(view.data), length(sw_bound_length(&view, count)), shape(*sw_view_shape(step, &view))
+    __forceinline__ sw_bound_array(const sw_step *step, const sw_view &view, uint64_t count, bool is_output)
+        : address(view.data), length(is_output ? sw_bound_length(&view, count) : view.length),
+          shape(*sw_view_shape(step, &view))
     {
         shape.first[0] = view.rank ? shape.first[0] : 0;
         shape.extent[0] = view.rank ? shape.extent[0] : length;

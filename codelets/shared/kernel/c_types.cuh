@@ -4,6 +4,26 @@
 
 #include "codelets/base/step.h"
 
+template <class A, class B> constexpr bool sw_is_same = false;
+template <class Type> constexpr bool sw_is_same<Type, Type> = true;
+template <class A, class B> constexpr bool sw_is_compatible = sw_is_same<const volatile A, const volatile B>;
+template <class Item, size_t size> constexpr bool sw_is_compatible<Item[], Item[size]> = true;
+template <class Item, size_t size> constexpr bool sw_is_compatible<Item[size], Item[]> = true;
+
+template <class Type> struct sw_referent {
+    using type = Type;
+};
+
+template <class Type> struct sw_referent<Type &> {
+    using type = Type;
+};
+
+template <class Type> struct sw_referent<Type &&> {
+    using type = Type;
+};
+
+template <class Type> using sw_unreferenced = typename sw_referent<Type>::type;
+
 template <size_t bytes, bool is_signed> struct sw_integer;
 #define SW_INTEGER(integer)                                                                                  \
     template <> struct sw_integer<sizeof(integer), (integer(-1) < 0)> {                                      \
@@ -38,10 +58,69 @@ template <class Type> constexpr Type sw_decayed(Type value)
 
 template <class Type> constexpr auto sw_promoted(Type value)
 {
-    if constexpr (requires { +value; })
+    if constexpr (requires { +value; } && !__is_class(Type))
         return +value;
     else
         return value;
+}
+
+/* A pointer on its way to a variable or parameter, of whatever type. */
+template <class Pointee> struct sw_any_pointer {
+    Pointee *pointer;
+
+    template <class Other> constexpr operator Other *() const
+    {
+        return (Other *)pointer;
+    }
+
+    template <class Flag>
+    requires sw_is_same<Flag, bool>
+    constexpr operator Flag() const
+    {
+        return pointer != nullptr;
+    }
+};
+
+template <class Type> constexpr Type sw_converted(Type value)
+{
+    return value;
+}
+
+template <class Pointee> constexpr sw_any_pointer<Pointee> sw_converted(Pointee *pointer)
+{
+    return {pointer};
+}
+
+struct sw_stepped_flag {
+    bool &flag;
+
+    // clang-format off
+    bool operator++() { return flag = true; }
+    bool operator--() { return flag = !flag; }
+    bool operator++(int) { const bool old = flag; ++*this; return old; }
+    bool operator--(int) { return !--*this; }
+};
+
+inline sw_stepped_flag sw_steppable(bool &flag) { return {flag}; }
+inline char *&sw_steppable(const void *const &pointer) { return (char *&)pointer; }
+inline char *&sw_steppable(void *const &pointer) { return (char *&)pointer; }
+// clang-format on
+
+template <size_t size> constexpr char sw_character(const char (&string)[size], size_t at)
+{
+    return at < size ? string[at] : 0;
+}
+
+/* What a switch looks for: the value, or the first of the range that holds it. */
+template <class Integer> constexpr Integer sw_case_of(Integer value)
+{
+    return value;
+}
+
+template <class Integer, class First, class Last, class... Others>
+constexpr Integer sw_case_of(Integer value, First first, Last last, Others... others)
+{
+    return (Integer)first <= value && value <= (Integer)last ? (Integer)first : sw_case_of(value, others...);
 }
 
 /* Where a compound literal lives. It has no constructor, so a `case` or a `goto` may jump past it. */

@@ -11,10 +11,12 @@ typedef struct sw_call {
     uint32_t values_offset; /* from sw_values(); a multiple of 16 */
 } sw_call;
 
-/* What SW_LENGTH() gives. The length of a filter's output is not known yet. */
+/* What SW_LENGTH() gives. The length of a filter's output is not known yet, so its capacity bounds it. */
 SW_INLINE int64_t sw_bound_length(const sw_view *view, uint64_t count)
 {
-    return (int64_t)(view->rule == SW_RULE_SET ? count : view->length);
+    return (int64_t)(view->rule == SW_RULE_SET    ? count
+                     : view->rule == SW_RULE_KEPT ? view->capacity
+                                                  : view->length);
 }
 
 /* The targets of the faults that a body itself reports. */

@@ -24,14 +24,10 @@ __forceinline__ sw_lane_mask sw_group_mask()
     return sw_all_lanes >> (sw_warp_size - sw_group) << (threadIdx.x % sw_warp_size / sw_group * sw_group);
 }
 
-/* Every thread of an iteration calls it. It is true for the first of those that pass true. */
-__forceinline__ bool sw_first_among_lanes(bool condition)
+/* Every thread of an iteration calls it. */
+__forceinline__ bool sw_any_lane(bool condition)
 {
-    if constexpr (sw_group == 1)
-        return condition;
-    else
-        return __ffs(__ballot_sync(sw_group_mask(), condition) & sw_group_mask()) ==
-               threadIdx.x % sw_warp_size + 1;
+    return sw_group == 1 ? condition : __any_sync(sw_group_mask(), condition);
 }
 
 /* Moves a value between a warp's threads, with a call such as __shfl_sync() for each of its words. */

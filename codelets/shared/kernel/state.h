@@ -4,6 +4,7 @@
 
 #include "codelets/base/cost.h"
 #include "codelets/shared/combine/combiner.h"
+#include "codelets/shared/kernel/subscripts.h"
 
 #include <starweave/kernel_macros.h>
 
@@ -24,6 +25,10 @@ typedef struct sw_kernel_state {
     sw_model model;
     struct sw_build *_Atomic builds; /* its programs */
     void (*host)(void);              /* what a CPU runs */
+    const sw_kernel *text;           /* the kernel, or a copy with its headers as a preamble */
+    sw_subscripts subscripts;
+    struct sw_failure *host_only; /* why it must be kept to CPUs, or NULL */
+    bool checks_all;              /* SW_CHECK=1 */
     /* What its text says about running it on a GPU. */
     bool may_fail;
     bool shares_lanes; /* several threads can run an iteration together */
@@ -55,6 +60,15 @@ static inline bool sw_parameter_has_view(const sw_parameter *parameter)
 static inline bool sw_parameter_takes_argument(const sw_parameter *parameter)
 {
     return sw_parameter_has_view(parameter) || parameter->kind == SW_PARAMETER_VALUE;
+}
+
+/* How many views the parameters before this one have. */
+static inline uint32_t sw_views_before(const sw_kernel *kernel, int parameter)
+{
+    uint32_t views = 0;
+    for (int before = 0; before < parameter; before++)
+        views += sw_parameter_has_view(&kernel->parameters[before]);
+    return views;
 }
 
 static inline bool sw_parameter_locates(const sw_parameter *parameter)

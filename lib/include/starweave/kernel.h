@@ -74,8 +74,14 @@
 /** In a parameter list: a GPU does not check each subscript. It takes no argument. */
 #define SW_UNCHECKED (SW_IF_OPTION_, "", SW_PARAMETER_UNCHECKED, char, unchecked)
 
-/** In a parameter list: the kernel uses this header, which its file has included. It takes no argument. */
-#define SW_INCLUDE(path) (SW_IF_OPTION_, path, SW_PARAMETER_HEADER, char, header)
+/** In a parameter list: the kernel uses this SW_HEADER(). It takes no argument. */
+#define SW_INCLUDE(header) (SW_IF_OPTION_, sw_header_##header, SW_PARAMETER_HEADER, char, included)
+
+/** At file scope, `SW_HEADER(physics, "physics.h")` puts the text of a header into the program, for kernels
+ * that list it. The file must also `#include` it. The path starts in the compiler's working folder, or in one
+ * given by
+ * `-I`. Any macros follow that the header tests or uses, but that it leaves to others to define. */
+#define SW_HEADER(name, ...) SW_HEADER_(name, #__VA_ARGS__, __VA_ARGS__, NDEBUG)
 
 /** Defines types, constants and `static inline` functions, for this file and for kernels that list it. */
 #define SW_PREAMBLE(name, ...) SW_PREAMBLE_(name, __VA_ARGS__)

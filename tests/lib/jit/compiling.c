@@ -160,7 +160,7 @@ TEST_WITH(outlive_a_runner, TEST_NEEDS_GPU | TEST_FRESH, 1)
     }
 }
 
-SW_KERNEL(stray, (SW_INOUT(int64_t, out)), { out[i - (1LL << 50)] = 1; });
+SW_KERNEL(stray, (SW_INOUT(int64_t, out), SW_UNCHECKED), { out[i - (1LL << 50)] = 1; });
 
 static sw_status fault_on_a_gpu(void)
 {

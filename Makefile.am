@@ -37,12 +37,16 @@ program_tests =
 script_tests =
 EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md lib/exports.map
 
+# CUDA objects of programs whose results need not match a CPU's.
+contracted_objects =
+object_nvccflags = $(filter-out $(if $(filter $@,$(contracted_objects)),--fmad=false),$(AM_NVCCFLAGS))
+
 SUFFIXES = .cu
 .cu.lo:
 	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(srcdir)/build-aux/libtool-nvcc \
 		$(NVCC_LAUNCHER) $(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.lo=.cu.d) -c -o $@ $<
 .cu.o:
-	$(AM_V_GEN)$(NVCC_LAUNCHER) $(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.cu.d) -c -o $@ $<
+	$(AM_V_GEN)$(NVCC_LAUNCHER) $(NVCC) $(object_nvccflags) $(NVCCFLAGS) -MMD -MP -MT $@ -MF $(@:.o=.cu.d) -c -o $@ $<
 
 cuda_depfiles = $(foreach top,apps codelets doc lib tests,$(wildcard $(addprefix $(top)/,*.cu.d */*.cu.d */*/*.cu.d */*/*/*.cu.d)))
 -include $(cuda_depfiles)

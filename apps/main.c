@@ -13,9 +13,14 @@ extern const app replay_app;
 extern const app halo_app;
 extern const app heat_app;
 extern const app particles_app;
+extern const app cg_app;
+extern const app hydro_app;
+extern const app md_app;
+extern const app stream_app;
 
 static const app *const apps[] = {
-    &info_app, &replay_app, &heat_app, &particles_app, &membench_app, &bench_app,
+    &info_app,  &replay_app, &heat_app,   &particles_app, &cg_app,
+    &hydro_app, &md_app,     &stream_app, &membench_app,  &bench_app,
 #ifdef SW_WITH_MPI
     &halo_app,
 #endif

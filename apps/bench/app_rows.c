@@ -13,14 +13,9 @@ typedef struct contest {
 
 static sw_status run_once(void *context, double *seconds)
 {
-    static const sw_policy policies[] = {
-        [PLACE_CPU] = SW_POLICY_THREADS, [PLACE_GPU] = SW_POLICY_CUDA, [PLACE_AUTO] = SW_POLICY_AUTO};
     contest *c = context;
-    const bench_session *session = c->run.session;
-    app_context scope = {
-        .runner_options = session->app->runner_options, .json = true, .report = json_object()};
-    if (session->runner.policy != SW_POLICY_SEQUENTIAL)
-        scope.runner_options.policy = policies[c->run.place];
+    app_context scope;
+    SW_TRY(app_run_scope(c->run.session, c->run.place, &scope));
     c->run.checksum = 0;
     const sw_status status = c->function(&c->run, &scope);
     const sw_status finished = app_finish(&scope);
@@ -36,10 +31,7 @@ static sw_status run_once(void *context, double *seconds)
 /* Gives the microseconds of one step. */
 static sw_status enter(contest *c, app_run_function *function, bench_place place, double *time)
 {
-    // This keeps the session's runner alive, so that each run's own finds the workers started.
-    sw_queue *queue = NULL;
-    SW_TRY(bench_queue(c->run.session, place, &queue));
-    SW_TRY(bench_tidy(c->run.session));
+    bench_let_workers_rest();
     c->function = function;
     c->run.place = place;
     SW_TRY(bench_median(c->run.session, run_once, c, time));
@@ -56,6 +48,10 @@ static sw_status against_hand_written(bench_session *session, const bench_point 
         .comparisons = {{point->place == PLACE_CPU ? "OpenMP loops" : "stream launches", .target = 1}}};
     SW_TRY(enter(&c, run_heat, point->place, &result->value));
     SW_TRY(enter(&c, run_plain_heat, point->place, &result->comparisons[0].value));
+    if (point->place == PLACE_GPU) {
+        result->comparisons[1].baseline = "CUDA graph";
+        SW_TRY(enter(&c, run_heat_graph, point->place, &result->comparisons[1].value));
+    }
     result->verified = c.agree;
     return SW_OK;
 }
@@ -71,20 +67,13 @@ static sw_status enter_each_place(void *context, double times[PLACE_COUNT])
 
 static sw_status against_forced(bench_session *session, const bench_point *point, bench_result *result)
 {
-    static const double target = 1.15;
     contest c = {.run = {.session = session, .workload = point->row->details}, .agree = true};
     double times[PLACE_COUNT] = {0};
     // Compiling kernels would use up the time for passes, and leave one cold run to stand for them all.
     if (c.run.workload->is_brief)
         SW_TRY(enter_each_place(&c, times));
     SW_TRY(bench_passes(enter_each_place, &c, times));
-    *result =
-        (bench_result){.unit = "us",
-                       .value = times[PLACE_AUTO],
-                       .is_cost = true,
-                       .verified = c.agree,
-                       .comparisons = {{"forced cpu", times[PLACE_CPU]}, {"forced gpu", times[PLACE_GPU]}}};
-    result->comparisons[times[PLACE_CPU] < times[PLACE_GPU] ? PLACE_CPU : PLACE_GPU].target = target;
+    *result = app_run_graded_auto(times, c.agree);
     return SW_OK;
 }
 

@@ -5,6 +5,34 @@
 #include "apps/particles/simulation.h"
 #include "apps/replay/job.h"
 
+sw_status app_run_scope(bench_session *session, bench_place place, app_context *scope)
+{
+    static const sw_policy policies[] = {
+        [PLACE_CPU] = SW_POLICY_THREADS, [PLACE_GPU] = SW_POLICY_CUDA, [PLACE_AUTO] = SW_POLICY_AUTO};
+    // This keeps the session's runner alive, so that the scope's own finds the workers started.
+    sw_queue *queue = NULL;
+    SW_TRY(bench_queue(session, place, &queue));
+    SW_TRY(bench_destroy_objects(session));
+    *scope =
+        (app_context){.runner_options = session->app->runner_options, .json = true, .report = json_object()};
+    if (session->runner.policy != SW_POLICY_SEQUENTIAL)
+        scope->runner_options.policy = policies[place];
+    return SW_OK;
+}
+
+bench_result app_run_graded_auto(const double times[PLACE_COUNT], bool verified)
+{
+    static const double target = 1.15;
+    bench_result result = {
+        .unit = "us",
+        .value = times[PLACE_AUTO],
+        .is_cost = true,
+        .verified = verified,
+        .comparisons = {{"forced cpu", times[PLACE_CPU]}, {"forced gpu", times[PLACE_GPU]}}};
+    result.comparisons[times[PLACE_CPU] < times[PLACE_GPU] ? PLACE_CPU : PLACE_GPU].target = target;
+    return result;
+}
+
 static sw_status time_steps(app_run *run, time_loop *loop)
 {
     SW_TRY(time_loop_advance(loop, WARM_UP_STEPS));

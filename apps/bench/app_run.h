@@ -2,7 +2,7 @@
 #ifndef SW_BENCH_APP_RUN_H
 #define SW_BENCH_APP_RUN_H
 
-#include "apps/bench/session.h"
+#include "apps/bench/row.h"
 #include "apps/heat/model.h"
 #include "apps/particles/model.h"
 
@@ -36,7 +36,13 @@ struct app_run {
 
 app_run_function run_heat, run_particles, run_patterns;
 
-/* The hand-written heat, on the CPU or the GPU. */
-app_run_function run_plain_heat;
+/* The hand-written heat: on the CPU or one stream of the GPU, and as a CUDA graph. */
+app_run_function run_plain_heat, run_heat_graph;
+
+/* A context for an app on one place. Its user calls app_finish(), and releases its report. */
+sw_status app_run_scope(bench_session *session, bench_place place, app_context *scope);
+
+/* The microseconds of a step under `auto`, graded against the faster side's. */
+bench_result app_run_graded_auto(const double times[PLACE_COUNT], bool verified);
 
 #endif

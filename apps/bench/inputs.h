@@ -16,6 +16,7 @@ typedef enum bench_input {
     INPUT_BITS,
     INPUT_FRACTIONS, /* doubles, uniform in [0, 1) */
     INPUT_WHOLES,    /* doubles so small and whole that any order of adding them gives the same sum */
+    INPUT_DIGITS,    /* doubles from 0 to 7, whose products with those are as harmless */
     INPUT_FLAGS,     /* bytes, half of them zero */
     INPUT_ASCENDING, /* every 32-bit index, in order */
     INPUT_GAPS,      /* one of each two indexes, in order */
@@ -72,8 +73,9 @@ BENCH_INLINE void bench_generate_at(const bench_recipe *recipe, void *data, uint
         }
     } else if (recipe->input == INPUT_FRACTIONS) {
         ((double *)data)[at] = (double)(int64_t)(bench_mix(at) >> 11) / 9007199254740992.0;
-    } else if (recipe->input == INPUT_WHOLES) {
-        ((double *)data)[at] = (double)(int64_t)(bench_mix(at) >> 44);
+    } else if (recipe->input == INPUT_WHOLES || recipe->input == INPUT_DIGITS) {
+        ((double *)data)[at] =
+            (double)(int64_t)(recipe->input == INPUT_WHOLES ? bench_mix(at) >> 44 : bench_mix(at) & 7);
     } else {
         ((uint64_t *)data)[at] = bench_mix(at) & (recipe->input == INPUT_FLAGS ? 0x0101010101010101 : ~0ULL);
     }

@@ -95,6 +95,23 @@ static sw_status loop(const bench_operands *on)
     return sw_for_each(on->queue, &formula, on->src, SW_ARGS(on->dst, on->src, &on->problem->value.f64));
 }
 
+SW_KERNEL(scale_and_add, (SW_OUT(double, a), SW_IN(double, b), SW_IN(double, c), SW_VALUE(double, factor)),
+          { a[i] = b[i] + factor * c[i]; });
+
+static sw_status triad(const bench_operands *on)
+{
+    return sw_for_each(on->queue, &scale_and_add, on->src,
+                       SW_ARGS(on->dst, on->src, on->second_src, &on->problem->value.f64));
+}
+
+SW_KERNEL(add_products, (SW_REDUCE(double, sum, SW_SUM), SW_IN(double, x), SW_IN(double, y)),
+          { sum += x[i] * y[i]; });
+
+static sw_status dot(const bench_operands *on)
+{
+    return sw_for_each(on->queue, &add_products, on->src, SW_ARGS(on->dst, on->src, on->second_src));
+}
+
 SW_PREDICATE(is_central, (SW_IN(double, x), SW_VALUE(double, bound)),
              { return BENCH_PREDICATE(x[i], bound); });
 
@@ -118,4 +135,6 @@ const bench_operation bench_reduce_fast = {JOB_REDUCE, YIELDS_ONE, reduce_fast, 
 const bench_operation bench_sort = {JOB_SORT, YIELDS_COUNT, sort, NULL};
 const bench_operation bench_sort_pairs = {JOB_SORT_PAIRS, YIELDS_COUNT, sort_pairs, NULL};
 const bench_operation bench_loop = {JOB_LOOP, YIELDS_COUNT, loop, NULL};
+const bench_operation bench_triad = {JOB_TRIAD, YIELDS_COUNT, triad, NULL};
+const bench_operation bench_dot = {JOB_DOT, YIELDS_ONE, dot, NULL};
 const bench_operation bench_predicate = {JOB_PREDICATE, YIELDS_KEPT, predicate, NULL};

@@ -1,6 +1,7 @@
 /* Setting up, timing and reading out the hand-written heat, on either side. */
 #include "apps/bench/app_run.h"
 #include "apps/bench/peers/heat.h"
+#include "apps/bench/peers/launches.h"
 #include "apps/command/measure.h"
 
 #include <string.h>
@@ -54,31 +55,27 @@ static void lay_out(plain_heat *heat, arena *memory, const heat_size *size)
     heat_list_ghosts(size, image_of(memory, heat->ghosts));
 }
 
-static void copy(const app_run *run, void *dst, const void *src, size_t bytes)
+/* With `graph`, both numbers of steps are multiples of PLAIN_GRAPH_STEPS. */
+static sw_status advance(const app_run *run, const plain_heat *heat, size_t first, size_t steps,
+                         struct CUgraphExec_st **graph)
 {
-    if (run->place == PLACE_CPU)
-        memcpy(dst, src, bytes);
-#ifdef SW_WITH_CUDA
-    else
-        plain_heat_copy_gpu(dst, src, bytes);
-#endif
-}
-
-static sw_status advance(const app_run *run, const plain_heat *heat, size_t first, size_t steps)
-{
+    plain_graph_discs discs;
     for (size_t step = first; step < first + steps; step++) {
-        const heat_discs discs = heat_discs_at(&run->workload->heat, step);
-        if (run->place == PLACE_CPU)
-            plain_heat_step_cpu(heat, (int)(step % 2), discs, run->session->threads);
+        const size_t in_graph = step % PLAIN_GRAPH_STEPS;
+        discs.at[in_graph] = heat_discs_at(&run->workload->heat, step);
+        if (run->place == PLACE_CPU && !graph)
+            plain_heat_step_cpu(heat, (int)(step % 2), discs.at[in_graph], run->session->threads);
 #ifdef SW_WITH_CUDA
-        else
-            plain_heat_step_gpu(heat, (int)(step % 2), discs);
+        else if (!graph)
+            plain_heat_step_gpu(heat, (int)(step % 2), discs.at[in_graph]);
+        else if (in_graph == PLAIN_GRAPH_STEPS - 1)
+            plain_heat_launch_graph(heat, &discs, graph);
 #endif
     }
     return bench_check(run->session->sides[run->place]->finish());
 }
 
-sw_status run_plain_heat(app_run *run, app_context *scope)
+static sw_status run_by_hand(app_run *run, app_context *scope, struct CUgraphExec_st **graph)
 {
     const heat_size *size = &run->workload->heat;
     const bench_side *side = run->session->sides[run->place];
@@ -93,17 +90,32 @@ sw_status run_plain_heat(app_run *run, app_context *scope)
     memory.data = data;
     plain_heat heat;
     lay_out(&heat, &memory, size);
-    copy(run, memory.data, memory.image, memory.used);
+    SW_TRY(bench_move(run->session, run->place, memory.data, memory.image, memory.used));
 
-    SW_TRY(advance(run, &heat, 0, WARM_UP_STEPS));
+    SW_TRY(advance(run, &heat, 0, WARM_UP_STEPS, graph));
     const double start = app_now();
-    SW_TRY(advance(run, &heat, WARM_UP_STEPS, run->workload->steps));
+    SW_TRY(advance(run, &heat, WARM_UP_STEPS, run->workload->steps, graph));
     run->seconds = app_now() - start;
 
-    copy(run, memory.image, memory.data, memory.used);
+    SW_TRY(bench_move(run->session, run->place, memory.image, memory.data, memory.used));
     const size_t last = (WARM_UP_STEPS + run->workload->steps) % 2;
     for (const plain_subdomain *s = heat.subdomains; s < heat.subdomains + PLAIN_SUBDOMAINS; s++)
         heat_place(size, s->box, image_of(&memory, s->temperature[last]), plate);
     run->checksum = checksum_add(0, plate, cells * sizeof *plate);
     return bench_check(side->yield());
+}
+
+sw_status run_plain_heat(app_run *run, app_context *scope)
+{
+    return run_by_hand(run, scope, NULL);
+}
+
+sw_status run_heat_graph(app_run *run, app_context *scope)
+{
+    struct CUgraphExec_st *graph = NULL;
+    const sw_status status = run_by_hand(run, scope, &graph);
+#ifdef SW_WITH_CUDA
+    gpu_destroy_graph(graph);
+#endif
+    return status;
 }

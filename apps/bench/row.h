@@ -50,6 +50,7 @@ struct bench_row {
 };
 
 extern const bench_row bench_app_rows[];
+extern const bench_row bench_solver_rows[];
 extern const bench_row bench_throughput_rows[];
 extern const bench_row bench_scatter_sum_rows[];
 extern const bench_row bench_small_rows[];

@@ -183,6 +183,13 @@ sw_status bench_need_host_memory(bench_session *session, size_t bytes)
     return needed < usable_share * total ? SW_OK : bench_skip(session, "too little host memory");
 }
 
+sw_status bench_move(const bench_session *session, bench_place side, void *dst, const void *src, size_t bytes)
+{
+    const bench_problem problem = {.dst = dst, .src = (void *)src, .count = bytes, .item_size = 1};
+    session->sides[side]->peer(JOB_COPY).run(&problem);
+    return bench_check(session->sides[side]->finish());
+}
+
 static sw_status reserve(bench_session *session, bench_place side, bench_slot slot, size_t bytes)
 {
     bench_buffer *buffer = &session->buffers[side][slot];

@@ -111,6 +111,10 @@ sw_status bench_data(bench_session *session, bench_place side, bench_slot slot, 
 sw_status bench_indexes(bench_session *session, bench_place side, bench_slot slot, bench_recipe recipe,
                         void **data);
 
+/* Copies within a side's memory, or between it and the host's, and waits. */
+sw_status bench_move(const bench_session *session, bench_place side, void *dst, const void *src,
+                     size_t bytes);
+
 /* Skips the row unless the host has room for this many more bytes. */
 sw_status bench_need_host_memory(bench_session *session, size_t bytes);
 

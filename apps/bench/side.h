@@ -29,7 +29,7 @@ typedef struct bench_problem {
     void *dst;
     void *second_dst; /* rejected items, or sorted values */
     void *src;
-    void *second_src; /* indexes, flags, or values to sort */
+    void *second_src; /* indexes, flags, values to sort, or a second operand */
     size_t count;
     size_t item_size;
     sw_scalar scalar;
@@ -48,9 +48,11 @@ typedef enum bench_job {
     JOB_PARTITION,
     JOB_SCAN,
     JOB_REDUCE,
+    JOB_DOT,
     JOB_SORT,
     JOB_SORT_PAIRS,
     JOB_LOOP,
+    JOB_TRIAD,
     JOB_PREDICATE,
     JOB_COUNT
 } bench_job;

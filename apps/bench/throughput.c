@@ -38,11 +38,17 @@ static bool has_second_dst(const trial *run)
     return run->job == JOB_PARTITION || run->job == JOB_SORT_PAIRS;
 }
 
+static bool has_two_operands(const trial *run)
+{
+    return run->job == JOB_TRIAD || run->job == JOB_DOT;
+}
+
 static bench_input data_input(const trial *run)
 {
     if (run->problem.scalar != SW_F64 || run->job <= JOB_SCATTER)
         return INPUT_BITS;
-    return run->job == JOB_SCAN || run->job == JOB_REDUCE ? INPUT_WHOLES : INPUT_FRACTIONS;
+    return run->job == JOB_SCAN || run->job == JOB_REDUCE || run->job == JOB_DOT ? INPUT_WHOLES
+                                                                                 : INPUT_FRACTIONS;
 }
 
 static void choose_value(trial *run)
@@ -63,7 +69,9 @@ static void choose_value(trial *run)
 
 static sw_status choose_counts(trial *run)
 {
-    const size_t multiple = run->details->in_parts ? (size_t)BENCH_PARTS * PART_MULTIPLE : 1;
+    const size_t multiple = run->details->in_parts  ? (size_t)BENCH_PARTS * PART_MULTIPLE
+                            : run->job == JOB_TRIAD ? 2
+                                                    : 1;
     run->capacity = run->size / run->problem.item_size / multiple * multiple;
     run->problem.count = run->details->indexes == INPUT_GAPS ? run->capacity / 2 : run->capacity;
     if (run->problem.count == 0)
@@ -84,6 +92,9 @@ static sw_status make_inputs(trial *run)
         problem->src = (char *)problem->src + 2 * scalar_size(run);
     if (run->job == JOB_FILTER_FLAGGED)
         return bench_data(session, run->place, SLOT_SECOND_SRC, INPUT_FLAGS, problem->count,
+                          &problem->second_src);
+    if (has_two_operands(run))
+        return bench_data(session, run->place, SLOT_SECOND_SRC, INPUT_DIGITS, run->size,
                           &problem->second_src);
     if (!run->details->indexes)
         return SW_OK;
@@ -115,7 +126,7 @@ static size_t items_written(const trial *run, size_t kept)
 static double traffic(const trial *run, bool in_parts)
 {
     const size_t count = run->problem.count;
-    const size_t read = run->job == JOB_FILL ? 0 : count;
+    const size_t read = run->job == JOB_FILL ? 0 : has_two_operands(run) ? 2 * count : count;
     const size_t written = run->job == JOB_PARTITION ? count : items_written(run, run->kept);
     const size_t beside = run->job == JOB_FILTER_FLAGGED ? 1
                           : run->job == JOB_SORT_PAIRS   ? 2 * sizeof(int32_t)
@@ -234,8 +245,10 @@ static sw_status wrap_problem(const trial *run, bool in_parts, bench_operands *o
     if (!problem->second_src)
         return SW_OK;
     return bench_array(run->session, in_parts ? run->pairs : problem->second_src,
-                       run->job == JOB_FILTER_FLAGGED ? SW_U8 : SW_I32, in_parts ? 2 : 1, problem->count,
-                       &operands->second_src);
+                       run->job == JOB_FILTER_FLAGGED ? SW_U8
+                       : has_two_operands(run)        ? SW_F64
+                                                      : SW_I32,
+                       in_parts ? 2 : 1, problem->count, &operands->second_src);
 }
 
 typedef struct our_call {

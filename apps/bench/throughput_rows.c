@@ -79,6 +79,8 @@ const bench_row bench_throughput_rows[] = {
     ROW("sort/i32", ON_GPU, bench_sort, SW_I32, 4, GPU(PEER(0.90))),
     ROW("sort/i32-pairs", ON_GPU, bench_sort_pairs, SW_I32, 4, .indexes = INPUT_ASCENDING, GPU(PEER(0.90))),
     ALGORITHM("user/loop", bench_loop, SW_F64, 8, 0.85),
+    ALGORITHM("user/triad", bench_triad, SW_F64, 8, 0.97),
+    ROW("user/dot", ON_EACH, bench_dot, SW_F64, 8, CPU(PEER(0.95)), GPU(PEER(0.92))),
     ALGORITHM("user/predicate", bench_predicate, SW_F64, 8, 0.85),
 
     {0},

@@ -1,5 +1,7 @@
 #include "apps/command/measure.h"
 
+#include "apps/command/ranks.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -43,6 +45,17 @@ sw_status measure_end(app_context *context, sw_queue *queue, double *seconds)
     return report_workers(context, &summary);
 }
 
+sw_status measure_report_steps(app_context *context, size_t steps, double seconds, bool replayed)
+{
+    sw_profile_summary work;
+    SW_TRY(sw_profile_get_summary(&work));
+    app_say(context, "%zu steps in %.4f s, %.1f us each: %zu operations in %zu tasks%s%s\n", steps, seconds,
+            1e6 * seconds / (double)steps, (size_t)work.launches, (size_t)work.tasks,
+            ranks_count() > 1 ? " on rank 0" : "", replayed ? ", replayed" : "");
+    return app_report(context, "{s:I, s:b, s:i}", "steps", (json_int_t)steps, "replay", replayed, "ranks",
+                      ranks_count());
+}
+
 measurement measured(const char *name)
 {
     sw_profile_operation found;
@@ -63,11 +76,10 @@ uint64_t checksum_add(uint64_t checksum, const void *data, size_t bytes)
     return checksum;
 }
 
-sw_status checksum_report(app_context *context, uint64_t checksum)
+sw_status checksum_report(app_context *context, const char *standard, uint64_t checksum)
 {
     char text[2 * sizeof checksum + 1];
     snprintf(text, sizeof text, "%016" PRIx64, checksum);
-    app_say(context, "%s; checksum %s\n", context->wrong ? "NOT verified" : "verified against plain loops",
-            text);
+    app_say(context, "%sverified against %s; checksum %s\n", context->wrong ? "NOT " : "", standard, text);
     return app_report(context, "{s:s}", "checksum", text);
 }

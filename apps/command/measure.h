@@ -12,6 +12,9 @@ sw_status measure_begin(const app_context *context);
  */
 sw_status measure_end(app_context *context, sw_queue *queue, double *seconds);
 
+/* Says and reports what a simulation's steps took between those two calls. */
+sw_status measure_report_steps(app_context *context, size_t steps, double seconds, bool replayed);
+
 typedef struct measurement {
     const char *device; /* "cpu", "cuda", "cpu+cuda", or "none" if it never ran */
     double seconds;     /* of its fastest run */
@@ -23,7 +26,8 @@ measurement measured(const char *name);
 /* Adds bytes to a checksum that starts at 0. */
 uint64_t checksum_add(uint64_t checksum, const void *data, size_t bytes);
 
-/* Says the verdict, and reports the checksum as text, since JSON numbers cannot hold 64 bits everywhere. */
-sw_status checksum_report(app_context *context, uint64_t checksum);
+/* Says the verdict against `standard`, and reports the checksum as text, since JSON numbers cannot hold 64
+ * bits everywhere. */
+sw_status checksum_report(app_context *context, const char *standard, uint64_t checksum);
 
 #endif

@@ -124,12 +124,5 @@ sw_status time_loop_run(time_loop *loop, app_context *context, size_t steps)
     SW_TRY(isatty(STDERR_FILENO) ? advance_with_progress(loop, steps) : time_loop_advance(loop, steps));
     SW_TRY(measure_end(context, loop->queue, &seconds));
     app_progress("step", steps, steps);
-
-    sw_profile_summary work;
-    SW_TRY(sw_profile_get_summary(&work));
-    app_say(context, "%zu steps in %.4f s, %.1f us each: %zu operations in %zu tasks%s%s\n", steps, seconds,
-            1e6 * seconds / (double)steps, (size_t)work.launches, (size_t)work.tasks,
-            ranks_count() > 1 ? " on rank 0" : "", loop->replay ? ", replayed" : "");
-    return app_report(context, "{s:I, s:b, s:i}", "steps", (json_int_t)steps, "replay", loop->replay, "ranks",
-                      ranks_count());
+    return measure_report_steps(context, steps, seconds, loop->replay);
 }

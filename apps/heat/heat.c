@@ -53,7 +53,7 @@ static sw_status check_result(app_context *context, const double *plate)
         sum += plate[cell];
     app_say(context, "mean temperature %.3f\n", sum / (double)cells);
     SW_TRY(app_report(context, "{s:f}", "mean_temperature", sum / (double)cells));
-    return checksum_report(context, checksum_add(0, plate, cells * sizeof *plate));
+    return checksum_report(context, "plain loops", checksum_add(0, plate, cells * sizeof *plate));
 }
 
 static sw_status run(app_context *context)

@@ -41,7 +41,7 @@ static sw_status check_result(app_context *context, const particles_result *resu
             deposited);
     SW_TRY(app_report(context, "{s:I, s:I}", "survivors", (json_int_t)result->survivors, "deposited",
                       (json_int_t)deposited));
-    return checksum_report(context, particles_checksum(&size, result));
+    return checksum_report(context, "plain loops", particles_checksum(&size, result));
 }
 
 static sw_status run(app_context *context)

@@ -124,7 +124,7 @@ static sw_status replay(app_context *context, const pattern_list *list, job *job
     if (with_chain)
         SW_TRY(chain_check(&c, context));
     app_say(context, "\n");
-    return checksum_report(context, checksum);
+    return checksum_report(context, "plain loops", checksum);
 }
 
 static sw_status run(app_context *context)

@@ -51,7 +51,8 @@ static const struct {
     {"filter,partition,scan,reduce,sort", "filter/f64/flags"},
     {"small/*/queued,small/graph/halos", "small/alone/queued"},
     {"placement/*/once,placement/host/200-recorded", NULL},
-    {"user", "user/loop"},
+    {"user", "user/dot"},
+    {"apps/cg/24,apps/hydro/96/recorded,apps/md/4k/plain,apps/stream/16K/recorded", "apps/md/4k/plain"},
     {"start,idle,overlap", "idle/openmp-phase"},
     {"memory,scale", "scale/pending/memory"},
 };

@@ -24,6 +24,13 @@ const char *cpu_yield(void);
 /* Runs one OpenMP region on the side's bound threads, giving each an equal share of [0, count). */
 void cpu_for(size_t count, void (*function)(const void *context, cpu_share share), const void *context);
 
+/* Of one share. */
+double cpu_dot(const double *x, const double *y, cpu_share share);
+
+/* memcpy() and memset() with streaming stores, where the processor has them. */
+void *cpu_streaming_copy(void *dst, const void *src, size_t bytes);
+void *cpu_streaming_set(void *dst, int byte, size_t bytes);
+
 extern size_t cpu_kept;
 
 bench_peer cpu_peer(bench_job job);

@@ -4,6 +4,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
 namespace
 {
@@ -19,6 +20,14 @@ template <class T> void sum(const bench_problem *problem, bool scans)
     });
 }
 
+struct product_at {
+    const double *x, *y;
+    __device__ double operator()(int32_t i) const
+    {
+        return x[i] * y[i];
+    }
+};
+
 constexpr int key_bits = 32;
 
 } // namespace
@@ -31,6 +40,17 @@ void gpu::cub_scan(const bench_problem *problem)
 void gpu::cub_reduce(const bench_problem *problem)
 {
     (problem->scalar == SW_F64 ? sum<double> : sum<uint32_t>)(problem, false);
+}
+
+void gpu::cub_dot(const bench_problem *problem)
+{
+    const product_at product = {static_cast<const double *>(problem->src),
+                                static_cast<const double *>(problem->second_src)};
+    with_scratch([&](void *storage, size_t &bytes) {
+        return cub::DeviceReduce::TransformReduce(
+            storage, bytes, thrust::counting_iterator<int32_t>(0), static_cast<double *>(problem->dst),
+            static_cast<int32_t>(problem->count), cuda::std::plus<>{}, product, 0.0, stream);
+    });
 }
 
 void gpu::cub_sort(const bench_problem *problem)

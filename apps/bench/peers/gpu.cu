@@ -2,6 +2,8 @@
 
 cudaStream_t gpu::stream;
 int64_t *gpu::kept;
+double *gpu::pinned;
+cudaDeviceProp gpu::properties;
 cudaError_t gpu::first_error;
 
 static void *storage;

@@ -12,6 +12,9 @@ namespace gpu
 extern cudaStream_t stream;
 /* In device memory: where filters leave their count. */
 extern int64_t *kept;
+/* In pinned host memory, which kernels can write. */
+extern double *pinned;
+extern cudaDeviceProp properties;
 
 /* Keeps the first failure for finish(). */
 void check(cudaError_t error);
@@ -30,6 +33,20 @@ template <class Algorithm> void with_scratch(Algorithm algorithm)
         check(algorithm(storage, bytes));
 }
 
+/* What `launch()` puts on the stream, and on others that join it, as a graph. */
+template <class Launch> cudaGraphExec_t capture(Launch launch)
+{
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+    launch();
+    check(cudaStreamEndCapture(stream, &graph));
+    check(cudaGraphInstantiate(&executable, graph, 0));
+    check(cudaGraphDestroy(graph));
+    return executable;
+}
+
+void triad(const bench_problem *problem);
 void thrust_gather(const bench_problem *problem);
 void thrust_scatter(const bench_problem *problem);
 void cub_filter(const bench_problem *problem);
@@ -38,6 +55,7 @@ void cub_predicate(const bench_problem *problem);
 void cub_partition(const bench_problem *problem);
 void cub_scan(const bench_problem *problem);
 void cub_reduce(const bench_problem *problem);
+void cub_dot(const bench_problem *problem);
 void cub_sort(const bench_problem *problem);
 void cub_sort_pairs(const bench_problem *problem);
 

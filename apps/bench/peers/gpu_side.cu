@@ -8,13 +8,13 @@ namespace
 
 using gpu::check;
 using gpu::first_error;
+using gpu::properties;
 using gpu::stream;
 
 constexpr unsigned threads = 256;
 constexpr unsigned striding_blocks = 2048;
 
 unsigned long long *total;
-cudaDeviceProp properties;
 
 __device__ uint64_t thread_number()
 {
@@ -114,6 +114,7 @@ const char *open_side(int device)
         check(cudaGetDeviceProperties(&properties, device));
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
         check(cudaMalloc(&gpu::kept, sizeof *gpu::kept));
+        check(cudaMallocHost(&gpu::pinned, sizeof *gpu::pinned));
         check(cudaMalloc(&total, sizeof *total));
     }
     return finish();
@@ -124,6 +125,7 @@ void close_side()
     gpu::free_scratch();
     cudaFree(total);
     cudaFree(gpu::kept);
+    cudaFreeHost(gpu::pinned);
     cudaStreamDestroy(stream);
     stream = nullptr;
 }
@@ -183,7 +185,11 @@ bench_peer peer(bench_job job)
         return {"nvcc kernel", fill};
     case JOB_LOOP:
         return {"nvcc kernel", loop};
+    case JOB_TRIAD:
+        return {"nvcc kernel", gpu::triad};
 #ifdef SW_WITH_CCCL
+    case JOB_DOT:
+        return {"CUB", gpu::cub_dot};
     case JOB_GATHER:
         return {"Thrust", gpu::thrust_gather};
     case JOB_SCATTER:
@@ -217,6 +223,12 @@ void gpu_launch_gather(CUstream_st *on, const bench_problem *problem)
     gather_doubles<<<blocks_for(problem->count), threads, 0, on ? on : stream>>>(
         static_cast<double *>(problem->dst), static_cast<const double *>(problem->src),
         static_cast<const int32_t *>(problem->second_src), problem->count);
+}
+
+void gpu_destroy_graph(cudaGraphExec_t graph)
+{
+    if (graph)
+        check(cudaGraphExecDestroy(graph));
 }
 
 const bench_side bench_gpu = {open_side, finish,   finish,   close_side, name, allocate, release,

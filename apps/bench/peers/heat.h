@@ -8,8 +8,11 @@
 
 SW_BEGIN_DECLS
 
+struct CUgraphExec_st;
+
 enum {
-    PLAIN_SUBDOMAINS = 4
+    PLAIN_SUBDOMAINS = 4,
+    PLAIN_GRAPH_STEPS = 8
 };
 
 /* Its pointers lead into one side's memory. Step s reads the arrays numbered s % 2, and writes the others. */
@@ -34,8 +37,14 @@ void plain_heat_step_cpu(const plain_heat *heat, int now, heat_discs discs, int 
 /* Launches the step on the GPU side's stream. */
 void plain_heat_step_gpu(const plain_heat *heat, int now, heat_discs discs);
 
-/* Copies between the host and the GPU, in either direction, and waits. */
-void plain_heat_copy_gpu(void *dst, const void *src, size_t bytes);
+typedef struct plain_graph_discs {
+    heat_discs at[PLAIN_GRAPH_STEPS];
+} plain_graph_discs;
+
+/* Launches PLAIN_GRAPH_STEPS steps, from an even one on, as a CUDA graph with a branch for each subdomain.
+ * The first call makes `*graph`. */
+void plain_heat_launch_graph(const plain_heat *heat, const plain_graph_discs *discs,
+                             struct CUgraphExec_st **graph);
 
 SW_END_DECLS
 #endif

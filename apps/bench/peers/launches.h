@@ -1,4 +1,4 @@
-/* The hand-written gathers of the small-operation baselines. */
+/* The hand-written gathers of the small-operation baselines, and the end of a hand-made CUDA graph. */
 #ifndef SW_BENCH_PEERS_LAUNCHES_H
 #define SW_BENCH_PEERS_LAUNCHES_H
 
@@ -7,9 +7,13 @@
 SW_BEGIN_DECLS
 
 struct CUstream_st;
+struct CUgraphExec_st;
 
 /* Gathers doubles on a stream, or on the GPU side's own if that is NULL. */
 void gpu_launch_gather(struct CUstream_st *on, const bench_problem *problem);
+
+/* NULL is allowed, and needs no GPU. */
+void gpu_destroy_graph(struct CUgraphExec_st *graph);
 
 /* Gathers doubles on the calling thread. */
 void cpu_loop_gather(const bench_problem *problem);

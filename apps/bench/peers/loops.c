@@ -15,19 +15,28 @@
         cpu_for(problem->count, name##_share, problem);                                                      \
     }
 
+/* The C library streams only above a share of the cache that the processor reports, which on a virtual
+ * machine is the whole host's. This is where Starweave begins to. */
+static bool is_worth_streaming(const bench_problem *problem)
+{
+    return problem->count * problem->item_size >= ((size_t)omp_get_num_threads() * 2 + 8) << 20;
+}
+
 static void copy_share(const void *context, cpu_share share)
 {
     const bench_problem *problem = context;
     const size_t start = share.begin * problem->item_size;
-    memcpy((char *)problem->dst + start, (const char *)problem->src + start,
-           (share.end - share.begin) * problem->item_size);
+    (is_worth_streaming(problem) ? cpu_streaming_copy
+                                 : memcpy)((char *)problem->dst + start, (const char *)problem->src + start,
+                                           (share.end - share.begin) * problem->item_size);
 }
 
 static void set_share(const void *context, cpu_share share)
 {
     const bench_problem *problem = context;
-    memset((char *)problem->dst + share.begin * problem->item_size, BENCH_POISON,
-           (share.end - share.begin) * problem->item_size);
+    (is_worth_streaming(problem) ? cpu_streaming_set
+                                 : memset)((char *)problem->dst + share.begin * problem->item_size,
+                                           BENCH_POISON, (share.end - share.begin) * problem->item_size);
 }
 
 ALWAYS_INLINE void move_sized(size_t size, bench_job job, const bench_problem *problem, cpu_share share)
@@ -190,6 +199,48 @@ static void loop_share(const void *context, cpu_share share)
         dst[i] = BENCH_FORMULA(src[i], factor);
 }
 
+static void triad_share(const void *context, cpu_share share)
+{
+    const bench_problem *problem = context;
+    const double *restrict b = problem->src;
+    const double *restrict c = problem->second_src;
+    double *restrict a = problem->dst;
+    const double factor = problem->value.f64;
+#pragma omp simd
+    for (size_t i = share.begin; i < share.end; i++)
+        a[i] = b[i] + factor * c[i];
+}
+
+double cpu_dot(const double *x, const double *y, cpu_share share)
+{
+    // `omp simd reduction` would leave GCC one chain of additions, which waits for its own latency.
+    enum {
+        CHAINS = 16
+    };
+    double sums[CHAINS] = {0};
+    size_t i = share.begin;
+    for (; i + CHAINS <= share.end; i += CHAINS) {
+#pragma GCC unroll 16
+        for (size_t chain = 0; chain < CHAINS; chain++)
+            sums[chain] += x[i + chain] * y[i + chain];
+    }
+    double sum = 0;
+    for (; i < share.end; i++)
+        sum += x[i] * y[i];
+    for (size_t chain = 0; chain < CHAINS; chain++)
+        sum += sums[chain];
+    return sum;
+}
+
+static void dot_share(const void *context, cpu_share share)
+{
+    const bench_problem *problem = context;
+    const double own = cpu_dot(problem->src, problem->second_src, share);
+    const double before = (double)sum_before(share, (uint64_t)own);
+    if (is_last(share))
+        *(double *)problem->dst = before + own;
+}
+
 PARALLEL(copy)
 PARALLEL(set)
 PARALLEL(fill)
@@ -202,6 +253,8 @@ PARALLEL(predicate)
 PARALLEL(scan)
 PARALLEL(reduce)
 PARALLEL(loop)
+PARALLEL(triad)
+PARALLEL(dot)
 
 #ifdef SW_WITH_HIGHWAY
 static void highway_share(const void *problem, cpu_share share)
@@ -229,6 +282,8 @@ bench_peer cpu_peer(bench_job job)
                                                 [JOB_PARTITION] = {openmp, partition},
                                                 [JOB_SCAN] = {openmp, scan},
                                                 [JOB_REDUCE] = {openmp, reduce},
+                                                [JOB_DOT] = {openmp, dot},
+                                                [JOB_TRIAD] = {openmp, triad},
                                                 [JOB_LOOP] = {openmp, loop},
                                                 [JOB_PREDICATE] = {openmp, predicate}};
     return peers[job];

@@ -1,0 +1,195 @@
+/* cg, hydro, md and stream as rows: beside their hand-written versions, and under `auto` beside both sides.
+ */
+#include "apps/bench/app_run.h"
+#include "apps/bench/row.h"
+#include "apps/bench/solver_peer.h"
+#include "apps/bench/timing.h"
+#include "apps/cg/simulation.h"
+#include "apps/command/measure.h"
+#include "apps/hydro/simulation.h"
+#include "apps/md/simulation.h"
+#include "apps/stream/simulation.h"
+
+#include <math.h>
+
+enum {
+    SAMPLE_ITEMS = 1 << 17
+};
+
+typedef struct solver_case {
+    const solver_method *method;
+    const peer_method *peer;
+    size_t size;
+    size_t steps; /* in one pass */
+    double bytes; /* of one version's arrays, roughly */
+    bool recorded;
+    double target;
+} solver_case;
+
+/* Starweave's version on each place that the row needs, and the hand-written one. All take the same steps. */
+typedef struct contest {
+    bench_session *session;
+    const solver_case *details;
+    app_context scopes[PLACE_COUNT];
+    solver ours[PLACE_COUNT];
+    solver_peer peer;
+} contest;
+
+/* The middle of a result, and the monitor, which depends on all of it. */
+typedef struct sample {
+    size_t first, count;
+    double *items;
+    double monitor;
+} sample;
+
+static sw_status create_ours(contest *c, bench_place place)
+{
+    c->ours[place] =
+        (solver){.method = c->details->method, .size = c->details->size, .recorded = c->details->recorded};
+    SW_TRY(app_run_scope(c->session, place, &c->scopes[place]));
+    return solver_create(&c->ours[place], &c->scopes[place]);
+}
+
+static sw_status time_ours(contest *c, bench_place place, double *seconds)
+{
+    solver *s = &c->ours[place];
+    if (c->details->peer->restart)
+        SW_TRY(solver_restart(s));
+    const double start = app_now();
+    SW_TRY(solver_advance(s, c->details->steps));
+    SW_TRY(sw_queue_wait(s->queue));
+    *seconds = app_now() - start;
+    return SW_OK;
+}
+
+static sw_status take_sample(solver *s, sample *taken)
+{
+    sw_array_info info;
+    size_t length = 0;
+    SW_TRY(sw_array_get_info(s->result, &info));
+    SW_TRY(sw_array_length(s->result, &length));
+    const size_t count = length < SAMPLE_ITEMS ? length : SAMPLE_ITEMS;
+    const size_t first = (length - count) / 2;
+    *taken = (sample){first * info.width, count * info.width,
+                      .items = app_alloc(s->context, count, info.item_size)};
+    if (!taken->items)
+        return SW_ERROR_MEMORY;
+    SW_TRY(sw_array_read(s->result, first, count, taken->items));
+    return s->method->read_monitor(s, &taken->monitor);
+}
+
+static sw_status pass_with_peer(void *context, double seconds[BENCH_MOST_RIVALS])
+{
+    contest *c = context;
+    SW_TRY(time_ours(c, c->peer.place, &seconds[0]));
+    bench_let_workers_rest();
+    return solver_peer_time(&c->peer, c->details->steps, &seconds[1]);
+}
+
+/* The hand-written versions fuse products with sums and add in other orders, so their last bits differ. */
+static sw_status compare_with_peer(contest *c, bool *agree)
+{
+    static const double rounding = 1e-6;
+    sample ours;
+    double monitor = 0;
+    SW_TRY(take_sample(&c->ours[c->peer.place], &ours));
+    double *items = app_alloc(&c->scopes[c->peer.place], ours.count, sizeof *items);
+    if (!items)
+        return SW_ERROR_MEMORY;
+    SW_TRY(solver_peer_read(&c->peer, ours.first, ours.count, items, &monitor));
+    *agree = fabs(monitor / ours.monitor - 1) < rounding;
+    for (size_t k = 0; k < ours.count; k++)
+        *agree &= fabs(items[k] - ours.items[k]) < rounding;
+    return bench_check(bench_cpu.yield());
+}
+
+static sw_status against_peer(contest *c, bench_place place, bench_result *result)
+{
+    const solver_case *details = c->details;
+    double seconds[BENCH_MOST_RIVALS] = {0};
+    c->peer = (solver_peer){
+        .method = details->peer,
+        .session = c->session,
+        .place = place,
+        .size = details->size,
+        .solver = {.recorded = details->recorded, .steps_in_graph = details->method->steps_in_graph}};
+    SW_TRY(create_ours(c, place));
+    bench_let_workers_rest();
+    SW_TRY(solver_peer_create(&c->peer));
+    // The first steps capture the graph, and touch the arrays that they write.
+    SW_TRY(solver_peer_time(&c->peer, details->method->steps_in_graph, &seconds[1]));
+    SW_TRY(solver_advance(&c->ours[place], details->method->steps_in_graph));
+    SW_TRY(sw_queue_wait(c->ours[place].queue));
+    SW_TRY(bench_passes(pass_with_peer, c, seconds));
+
+    const double scale = 1e6 / (double)details->steps;
+    const char *name = place == PLACE_CPU  ? "OpenMP loops"
+                       : details->recorded ? "CUDA graph"
+                                           : "stream launches";
+    result->value = seconds[0] * scale;
+    result->comparisons[0] = (bench_comparison){name, seconds[1] * scale, details->target};
+    return compare_with_peer(c, &result->verified);
+}
+
+static sw_status pass_on_each_place(void *context, double seconds[BENCH_MOST_RIVALS])
+{
+    SW_TRY(time_ours(context, PLACE_AUTO, &seconds[PLACE_AUTO]));
+    SW_TRY(time_ours(context, PLACE_CPU, &seconds[PLACE_CPU]));
+    return time_ours(context, PLACE_GPU, &seconds[PLACE_GPU]);
+}
+
+static sw_status against_forced(contest *c, bench_result *result)
+{
+    double seconds[BENCH_MOST_RIVALS] = {0};
+    uint64_t checksums[PLACE_COUNT] = {0};
+    for (int place = PLACE_AUTO; place >= 0; place--)
+        SW_TRY(create_ours(c, (bench_place)place));
+    SW_TRY(bench_passes(pass_on_each_place, c, seconds));
+    for (bench_place place = 0; place < PLACE_COUNT; place++) {
+        sample taken;
+        SW_TRY(take_sample(&c->ours[place], &taken));
+        checksums[place] = checksum_add(0, taken.items, taken.count * sizeof *taken.items);
+        checksums[place] = checksum_add(checksums[place], &taken.monitor, sizeof taken.monitor);
+        seconds[place] *= 1e6 / (double)c->details->steps;
+    }
+    *result = app_run_graded_auto(seconds, checksums[PLACE_AUTO] == checksums[PLACE_CPU] &&
+                                               checksums[PLACE_AUTO] == checksums[PLACE_GPU]);
+    return SW_OK;
+}
+
+static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
+{
+    contest c = {.session = session, .details = point->row->details};
+    *result = (bench_result){.unit = "us", .is_cost = true};
+    SW_TRY(bench_need_host_memory(session, (size_t)(2 * c.details->bytes)));
+    sw_status status =
+        point->place == PLACE_AUTO ? against_forced(&c, result) : against_peer(&c, point->place, result);
+    solver_peer_destroy(&c.peer);
+    for (bench_place place = 0; place < PLACE_COUNT; place++) {
+        const sw_status finished = app_finish(&c.scopes[place]);
+        status = status == SW_OK ? finished : status;
+        json_decref(c.scopes[place].report);
+    }
+    return status;
+}
+
+// clang-format off
+#define FORM(title, app, ...) \
+    {.name = "apps/" #app "/" title, .places = ON_EACH | ON_AUTO, .measure = measure, \
+     .details = &(const solver_case){&app##_method, &app##_peer, __VA_ARGS__}}
+#define FORMS(app, title, size, steps, bytes, plain_target) \
+    FORM(title "/plain", app, size, steps, bytes, false, plain_target), \
+    FORM(title "/recorded", app, size, steps, bytes, true, 1.10)
+#define CG(side, steps) FORMS(cg, #side, side, steps, 370.0 * (side) * (side) * (side), 1.15)
+#define HYDRO(side, steps) FORMS(hydro, #side, side, steps, 110.0 * (side) * (side), 1.15)
+#define MD(title, cells, steps) FORMS(md, title, cells, steps, 2700.0 * (cells) * (cells) * (cells), 1.15)
+#define STREAM(title, length, steps) FORMS(stream, title, length, steps, 24.0 * (length), 1.10)
+
+const bench_row bench_solver_rows[] = {
+    CG(24, 40), CG(64, 40), CG(128, 10),
+    HYDRO(96, 60), HYDRO(960, 12), HYDRO(2880, 4),
+    MD("4k", 10, 40), MD("88k", 28, 20), MD("500k", 50, 20),
+    STREAM("16K", 16 << 10, 200), STREAM("4M", 4 << 20, 20), STREAM("64M", 64 << 20, 4),
+    {0},
+};
+// clang-format on

@@ -18,7 +18,7 @@ static int random_rank(void)
 static uint32_t *cell(const model *array, const int64_t index[3])
 {
     int64_t at = 0;
-    for (int axis = 0; axis < array->shape.rank; axis++)
+    for (int axis = 0; axis < array->shape.rank && axis < 3; axis++)
         at =
             at * (array->shape.end[axis] - array->shape.begin[axis]) + index[axis] - array->shape.begin[axis];
     return (uint32_t *)array->items + at;

@@ -6,8 +6,9 @@
  *     sw_for_each(queue, &axpy, y, SW_ARGS(y, x, &a));
  *
  * Your compiler builds the CPU loop. For a GPU the same text goes to NVRTC at its first submission, so it
- * must be valid as C++ too, and it sees only its parameters, its preambles, macros and the math functions.
- * Iterations run in any order and at once. Subscripts are not checked.
+ * sees only its parameters, its preambles and headers, macros and part of the C library. Iterations run in
+ * any order and at once. One that would leave an array fails the operation with SW_ERROR_INDEX; on a CPU,
+ * subscripts that depend on data are checked only under `SW_CHECK=1`.
  */
 #ifndef STARWEAVE_KERNEL_H
 #define STARWEAVE_KERNEL_H
@@ -49,7 +50,7 @@
 #define SW_IN(type, name) (SW_IF_ARRAY_, const, SW_PARAMETER_IN, type, name)
 
 /** An array whose old contents are discarded. Its length becomes the number of iterations, and the kernel
- * must write every one of those items. */
+ * must write every one of those items. One with a shape keeps its length, and the items outside the range. */
 #define SW_OUT(type, name) (SW_IF_ARRAY_, , SW_PARAMETER_OUT, type, name)
 
 /** An array that keeps its length, and the items that the kernel does not write. */
@@ -79,8 +80,7 @@
 
 /** At file scope, `SW_HEADER(physics, "physics.h")` puts the text of a header into the program, for kernels
  * that list it. The file must also `#include` it. The path starts in the compiler's working folder, or in one
- * given by
- * `-I`. Any macros follow that the header tests or uses, but that it leaves to others to define. */
+ * given by `-I`. Any macros follow that the header tests or uses, but that it leaves to others to define. */
 #define SW_HEADER(name, ...) SW_HEADER_(name, #__VA_ARGS__, __VA_ARGS__, NDEBUG)
 
 /** Defines types, constants and `static inline` functions, for this file and for kernels that list it. */

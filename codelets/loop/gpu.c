@@ -9,7 +9,7 @@ enum {
      * long loop several iterations for one reading of its arguments. */
     WAVES = 64,
     /* One block joins the results of this many, while the rest of the GPU waits. */
-    MOST_REDUCING_BLOCKS = 4096
+    MOST_REDUCING_BLOCKS = 2048
 };
 
 size_t sw_loop_gpu_scratch(const sw_step *step)

@@ -5,7 +5,7 @@
 #include "codelets/shared/kernel/state.h"
 #include "lib/base/error.h"
 
-/* Sets `may_fail`, `shares_lanes` and `unroll`, in a state that has its reductions. Returns NULL, or else why
+/* Fills in what its text says about GPUs, in a state that has its reductions. Returns NULL, or else why
  * the kernel is refused. */
 sw_failure *sw_kernel_find_traits(const sw_kernel *kernel, sw_kernel_state *state);
 

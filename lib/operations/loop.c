@@ -39,9 +39,9 @@ static const struct {
     unsigned threads;
     uint64_t longest;
     const char *frame;
-} groups[] = {{1, 4, SW_LOOP_FRAME(1)},
-              {4, 20, SW_LOOP_FRAME(4)},
-              {8, 300, SW_LOOP_FRAME(8)},
+} groups[] = {{1, 10, SW_LOOP_FRAME(1)},
+              {4, 160, SW_LOOP_FRAME(4)},
+              {8, 400, SW_LOOP_FRAME(8)},
               {32, UINT64_MAX, SW_LOOP_FRAME(32)}};
 
 static size_t group_count(const sw_kernel *kernel)

@@ -35,10 +35,12 @@
 // clang-format off
 /* The loops are written for any number of threads to an iteration. A CPU has one; a GPU's forms of the names
  * below are in codelets/shared/kernel/lanes.cuh. */
-enum { sw_lanes_span_ = 128, sw_lanes_step_ = 1, sw_lanes_turns_ = 8 };
-SW_INLINE_ int64_t sw_lanes_index_(int64_t segment, int at) { return segment + at; }
+enum { sw_lanes_span_ = 128, sw_lanes_round_ = 8, sw_lanes_turns_ = 8 };
+SW_INLINE_ int64_t sw_lanes_index_(int64_t segment, int round, int64_t turn, SW_UNUSED_ int count) { return segment + round + turn; }
 SW_INLINE_ int sw_lanes_count_(int64_t segment, int64_t end) { return end - segment < 128 ? (int)(end - segment) : 128; }
-SW_INLINE_ bool sw_lanes_have_(int at, int count) { return at < count; }
+SW_INLINE_ bool sw_lanes_run_(int round, int64_t turn, int count) { return round + turn < count; }
+SW_INLINE_ int64_t sw_lanes_copy_(int64_t turn) { return turn; }
+SW_INLINE_ bool sw_lanes_keep_(SW_UNUSED_ int round, SW_UNUSED_ int64_t turn, SW_UNUSED_ int count) { return true; }
 
 #define SW_LANE_LIST_(how, ...) SW_REST_(~ SW_EACH_(SW_LANE_ENTRY_, how, __VA_ARGS__))
 #define SW_LANE_ENTRY_(how, variable, number) , (how, variable)
@@ -54,20 +56,21 @@ SW_INLINE_ bool sw_lanes_have_(int at, int count) { return at < count; }
     for (__typeof__(variable) copies[9],                                                                     \
          *open = (sw_lanes_start_(&(variable), copies, how, SW_LANE_TYPE_(variable)), copies); open;         \
          sw_lanes_join_(&(variable), copies, how, SW_LANE_TYPE_(variable)), open = 0)
-#define SW_LANE_LOAD_(copies, open, turn, how, variable) (variable) = copies[turn],
-#define SW_LANE_STORE_(copies, open, turn, how, variable) copies[turn] = (variable),
+#define SW_LANE_LOAD_(copies, open, turn, how, variable) (variable) = copies[sw_lanes_copy_(turn)],
+#define SW_LANE_STORE_(copies, open, turn, how, variable) copies[sw_lanes_copy_(turn)] = (variable),
 #define SW_FOR_(k, begin, end, ...)                                                                          \
     for (int64_t sw_segment_of_##k = (int64_t)(begin), sw_end_of_##k = (int64_t)(end);                       \
          sw_segment_of_##k < sw_end_of_##k; sw_segment_of_##k += sw_lanes_span_)                             \
         SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_COPIES_, k), __VA_ARGS__)                                         \
         for (int sw_round_of_##k = 0, sw_count_of_##k = sw_lanes_count_(sw_segment_of_##k, sw_end_of_##k);   \
-             sw_round_of_##k < sw_count_of_##k; sw_round_of_##k += 8)                                        \
-            for (int64_t sw_turn_of_##k = 0, k = sw_lanes_index_(sw_segment_of_##k, sw_round_of_##k);        \
-                 sw_turn_of_##k < sw_lanes_turns_ &&                                                         \
-                     sw_lanes_have_(sw_round_of_##k + (int)sw_turn_of_##k * sw_lanes_step_, sw_count_of_##k) && \
-                     (SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_LOAD_, k), __VA_ARGS__) 1);                         \
-                 SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_STORE_, k), __VA_ARGS__)                                 \
-                     sw_turn_of_##k++, k += sw_lanes_step_)
+             sw_round_of_##k < sw_count_of_##k; sw_round_of_##k += sw_lanes_round_)                          \
+            for (int64_t sw_turn_of_##k = 0, k = 0;                                                          \
+                 sw_turn_of_##k < sw_lanes_turns_ && sw_lanes_run_(SW_LANE_AT_(k)) &&                        \
+                     (k = sw_lanes_index_(sw_segment_of_##k, SW_LANE_AT_(k)), (void)k,                       \
+                      SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_LOAD_, k), __VA_ARGS__) 1);                         \
+                 (void)(sw_lanes_keep_(SW_LANE_AT_(k)) &&                                                    \
+                        (SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_STORE_, k), __VA_ARGS__) 1)), sw_turn_of_##k++)
+#define SW_LANE_AT_(k) sw_round_of_##k, sw_turn_of_##k, sw_count_of_##k
 
 /* The ninth copy keeps the variable's own value. */
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -14,10 +14,20 @@
 constexpr unsigned sw_group = SW_THREADS_PER_ITERATION;
 constexpr int sw_lane_count = 8;
 constexpr int sw_segment = 128;
-constexpr int sw_lanes_step_ = sw_group < sw_lane_count ? sw_group : sw_lane_count;
-constexpr int sw_lanes_turns_ = sw_lane_count / sw_lanes_step_;
-constexpr int sw_segments_at_once = sw_group / sw_lanes_step_;
+constexpr int sw_lane_threads = sw_group < sw_lane_count ? sw_group : sw_lane_count;
+constexpr int sw_own_lanes = sw_lane_count / sw_lane_threads;
+constexpr int sw_segments_at_once = sw_group / sw_lane_threads;
 constexpr int sw_lanes_span_ = sw_segments_at_once * sw_segment;
+
+/* Where nothing can tell, a thread takes four iterations with no branch between them, so that their
+ * loads are in flight together. Past the end it repeats the last, and drops the result. */
+#ifdef SW_LANES_MAY_OVERRUN
+constexpr bool sw_overruns = sw_group > 1;
+#else
+constexpr bool sw_overruns = false;
+#endif
+constexpr int sw_lanes_turns_ = sw_overruns ? 4 : sw_own_lanes;
+constexpr int sw_lanes_round_ = sw_lanes_turns_ * sw_lane_threads;
 
 __forceinline__ sw_lane_mask sw_group_mask()
 {
@@ -47,10 +57,15 @@ __forceinline__ int64_t sw_own_segment(int64_t segment)
     return segment + threadIdx.x % sw_group / sw_lane_count * sw_segment;
 }
 
-/* `at` counts from the start of the segment, for the group's first thread. */
-__forceinline__ int64_t sw_lanes_index_(int64_t segment, int at)
+__forceinline__ int sw_place_in_segment(int round, int turn)
 {
-    return sw_own_segment(segment) + threadIdx.x % sw_lanes_step_ + at;
+    return round + turn * sw_lane_threads + threadIdx.x % sw_lane_threads;
+}
+
+__forceinline__ int64_t sw_lanes_index_(int64_t segment, int round, int turn, int count)
+{
+    const int place = sw_place_in_segment(round, turn);
+    return sw_own_segment(segment) + unsigned(sw_overruns ? min(place, count - 1) : place);
 }
 
 __forceinline__ int sw_lanes_count_(int64_t segment, int64_t end)
@@ -58,9 +73,19 @@ __forceinline__ int sw_lanes_count_(int64_t segment, int64_t end)
     return min(end - sw_own_segment(segment), int64_t{sw_segment});
 }
 
-__forceinline__ bool sw_lanes_have_(int at, int count)
+__forceinline__ bool sw_lanes_run_(int round, int turn, int count)
 {
-    return at < count - int(threadIdx.x % sw_lanes_step_);
+    return sw_overruns || sw_place_in_segment(round, turn) < count;
+}
+
+__forceinline__ bool sw_lanes_keep_(int round, int turn, int count)
+{
+    return !sw_overruns || sw_place_in_segment(round, turn) < count;
+}
+
+__forceinline__ int sw_lanes_copy_(int turn)
+{
+    return turn % sw_own_lanes;
 }
 
 template <class Scalar> __forceinline__ auto sw_total_order(Scalar value)
@@ -86,7 +111,7 @@ template <class Scalar>
 __forceinline__ void sw_lanes_start_(Scalar *variable, Scalar *copies, int how, int, bool, bool)
 {
 #pragma unroll
-    for (int turn = 0; turn < sw_lanes_turns_; turn++)
+    for (int turn = 0; turn < sw_own_lanes; turn++)
         copies[turn] = how == 0 ? Scalar(-0.0F) : *variable;
     copies[sw_lane_count] = *variable;
 }
@@ -95,13 +120,13 @@ template <class Scalar>
 __forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int how, int, bool, bool)
 {
 #pragma unroll
-    for (int distance = sw_lanes_turns_ / 2; distance > 0; distance /= 2)
+    for (int distance = sw_own_lanes / 2; distance > 0; distance /= 2)
 #pragma unroll
         for (int turn = 0; turn < distance; turn++)
             copies[turn] = sw_lanes_pair(how, copies[turn], copies[turn + distance]);
     Scalar joined = copies[0];
 #pragma unroll
-    for (int distance = sw_lanes_step_ / 2; distance > 0; distance /= 2)
+    for (int distance = sw_lane_threads / 2; distance > 0; distance /= 2)
         joined = sw_lanes_pair(how, joined, sw_shuffled(joined, [&](unsigned word) {
                                    return __shfl_xor_sync(sw_group_mask(), word, distance);
                                }));
@@ -117,12 +142,14 @@ __forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int how, i
 }
 
 #define sw_c_sw_lanes_count_ sw_lanes_count_
-#define sw_c_sw_lanes_have_ sw_lanes_have_
+#define sw_c_sw_lanes_copy_ sw_lanes_copy_
+#define sw_c_sw_lanes_keep_ sw_lanes_keep_
+#define sw_c_sw_lanes_round_ sw_lanes_round_
+#define sw_c_sw_lanes_run_ sw_lanes_run_
 #define sw_c_sw_lanes_index_ sw_lanes_index_
 #define sw_c_sw_lanes_join_ sw_lanes_join_
 #define sw_c_sw_lanes_span_ sw_lanes_span_
 #define sw_c_sw_lanes_start_ sw_lanes_start_
-#define sw_c_sw_lanes_step_ sw_lanes_step_
 #define sw_c_sw_lanes_turns_ sw_lanes_turns_
 
 #endif

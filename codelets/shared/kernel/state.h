@@ -31,8 +31,9 @@ typedef struct sw_kernel_state {
     bool checks_all;              /* SW_CHECK=1 */
     /* What its text says about running it on a GPU. */
     bool may_fail;
-    bool shares_lanes; /* several threads can run an iteration together */
-    unsigned unroll;   /* how many iterations a thread should have in flight; a power of two */
+    bool shares_lanes;      /* several threads can run an iteration together */
+    bool lanes_may_overrun; /* and nothing can tell if they repeat an inner loop's last iteration */
+    unsigned unroll;        /* how many iterations a thread should have in flight; a power of two */
     /* Nanoseconds per iteration on one core, as trusted and as last measured. */
     _Atomic float pace;
     _Atomic float latest_pace;

@@ -179,10 +179,36 @@ TEST_WITH(are_shared_only_where_that_is_safe, TEST_ONCE, 1)
     }
 }
 
+/* Each adds up a row of 9 ones. One more iteration in a lane would show, or leave `a`. */
+#define ROW_KERNEL(name, ...)                                                                                \
+    SW_KERNEL(name, (SW_INOUT(int, out), SW_IN(int, a)), {                                                   \
+        int sum = 0;                                                                                         \
+        __VA_ARGS__                                                                                          \
+    })
+ROW_KERNEL(only_reading, SW_FOR(k, 0, 9, SW_SUM_OF(sum)) if (a[k]) sum += a[a[k]]; out[i] += sum;);
+ROW_KERNEL(steered, SW_FOR(k, 0, 9, SW_SUM_OF(sum)) sum += a[k + 9 * (sum > k / 8)]; out[i] = sum;);
+ROW_KERNEL(writing, SW_FOR(k, 0, 9, SW_SUM_OF(sum)) if (k == 8) out[i] += 9; (void)sum;);
+ROW_KERNEL(
+    writing_by_pointer, const struct { int *at; } own = {&out[i]};
+    SW_FOR(k, 0, 9, SW_SUM_OF(sum)) if (k == 8) *own.at += 9; (void)sum;);
+
+static const sw_kernel *const row_kernels[] = {&only_reading, &steered, &writing, &writing_by_pointer};
+
+TEST_EACH(repeat_an_iteration_only_where_nothing_can_tell, row_kernels)
+{
+    sw_array *out = ARRAY(SW_I32, int32_t, 0, 0);
+    sw_array *ones = ARRAY(SW_I32, int32_t, 1, 1, 1, 1, 1, 1, 1, 1, 1);
+    OK(sw_for_each(queue, row_kernels[_i], out, SW_ARGS(out, ones)));
+    HOLDS_VALUES(out, int32_t, 9, 9);
+    ck_assert(sw_state_of(row_kernels[_i])->shares_lanes);
+    ck_assert(sw_state_of(row_kernels[_i])->lanes_may_overrun == (_i == 0));
+}
+
 TEST_WITH(compile_for_a_gpu, TEST_ONCE, 1)
 {
     const sw_status status = sw_kernel_compile(&survey, 90);
     if (status == SW_ERROR_UNAVAILABLE)
         SKIP("no NVRTC");
     OK(status);
+    OK(sw_kernel_compile(&add_rows, 90));
 }

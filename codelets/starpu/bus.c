@@ -39,8 +39,7 @@ double sw_bus_time(unsigned from, unsigned to, size_t bytes, bool page_locked)
 {
     double time = pinned_time(from, to, bytes);
     if (!page_locked)
-        time = fmax(time,
-                    sw_model_predict(&pageable, side_of(to), 1, first_pageable_time(from, to, bytes)));
+        time = fmax(time, sw_model_predict(&pageable, side_of(to), 1, first_pageable_time(from, to, bytes)));
     return fmax(sw_bus_least_time, starpu_transfer_latency(from, to)) + time;
 }
 

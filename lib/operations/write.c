@@ -1,7 +1,7 @@
 #include "codelets/write/write.h"
 #include "lib/operations/value.h"
-#include "lib/runtime/submit.h"
 #include "lib/runtime/objects.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/move.h>
 

@@ -278,6 +278,16 @@ SW_INLINE_ void sw_hand_over_(const sw_handover_ *handover)
 /* A loop is vectorised only if its square roots need not set errno, as on a GPU they do not. */
 #ifdef __cplusplus
 #define SW_PURE_ROOTS_
+#ifndef __CUDACC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wredundant-decls"
+extern "C" __attribute__((const)) double sqrt(double) __THROW;
+extern "C" __attribute__((const)) float sqrtf(float) __THROW;
+#ifndef __clang__
+extern "C" __attribute__((const)) float __builtin_sqrtf(float) __THROW; /* std::sqrt() calls it */
+#endif
+#pragma GCC diagnostic pop
+#endif
 #else
 #define SW_PURE_ROOTS_                                                                                       \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wredundant-decls\"")                   \
@@ -302,7 +312,7 @@ SW_INLINE_ void sw_hand_over_(const sw_handover_ *handover)
 #define SW_DEFINE_0_(macro) macro
 #define SW_DEFINE_1_(macro) SW_REFUSED_
 #define SW_REFUSED_(name, ...)                                                                               \
-    SW_ASSERT_(0, "kernel " #name " has more than 32 parameters; put values in a struct");                   \
+    _Pragma("GCC error \"a kernel has at most 32 parameters; put values in a struct\"")                      \
     extern const sw_kernel name
 
 /* A kind of kernel is SW_BODY_, then a function declared with SW_HOST_ that starts with SW_UNPACK_ALL_ and

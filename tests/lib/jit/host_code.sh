@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What users' compilers make of the kernel macros: vector loops that fuse a product and a sum only when asked.
+# What users' compilers make of the kernel macros: vector loops that fuse a product and a sum only when asked,
+# and one short error for too many parameters.
 set -euo pipefail
 
 if [ "$(uname -m)" != x86_64 ]; then
@@ -7,6 +8,7 @@ if [ "$(uname -m)" != x86_64 ]; then
     exit 77
 fi
 cat >kernel.c <<'END'
+#include <math.h>
 #include <starweave/kernel.h>
 SW_PREAMBLE(helpers, static inline double mad(double a, double b, double c) { return a * b + c; });
 SW_KERNEL_2D(stencil, (SW_USES(helpers), SW_INOUT(double, v), SW_IN(double, u), SW_VALUE(int64_t, n),
@@ -14,8 +16,11 @@ SW_KERNEL_2D(stencil, (SW_USES(helpers), SW_INOUT(double, v), SW_IN(double, u), 
     const int64_t at = i * n + j;
     v[at] = u[at] + a * mad(a, u[at - n], u[at + n]);
 });
-const sw_kernel *exported = &stencil;
+SW_KERNEL(roots, (SW_INOUT(double, x)), { x[i] = sqrt(x[i]); });
+SW_KERNEL(float_roots, (SW_INOUT(float, x)), { x[i] = sqrtf(x[i]); });
+const sw_kernel *exported[] = {&stencil, &roots, &float_roots};
 END
+too_many=$(printf ', SW_VALUE(int, p%d)' {5..33})
 
 # assemble EXTRA COMPILER...
 assemble() {
@@ -30,6 +35,10 @@ for compiler in "${CC:-cc} -std=gnu11" "${CXX:-c++} -x c++ -std=c++17" "clang -s
     assemble "" "${command[@]}"
     grep -q vmulpd kernel.s || { echo "the loop is not vectorised" && exit 1; }
     ! grep -q vfmadd kernel.s || { echo "it contracts unasked" && exit 1; }
+    [ "$(grep -o 'vsqrtp[sd]' kernel.s | sort -u | wc -l)" = 2 ] || { echo "sqrt is not vectorised" && exit 1; }
+    ! assemble "$too_many" "${command[@]}" 2>errors || { echo "it takes 33 parameters" && exit 1; }
+    [ "$(grep -c error: errors)" = 1 ] || { cat errors && exit 1; }
+    grep -q 'kernel.c:.* at most 32 parameters' errors || { cat errors && exit 1; }
     assemble ,SW_CONTRACT "${command[@]}"
     grep -q 'vfmadd...pd' kernel.s || { echo "it does not contract when asked" && exit 1; }
 done

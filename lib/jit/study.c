@@ -26,7 +26,15 @@ static sw_failure *study_tokens(const sw_kernel_tokens *tokens, sw_kernel_state 
     state->host_only = sw_refuse_names(tokens);
     if (!complete || (state->host_only && state->host_only->status == SW_ERROR_MEMORY))
         return no_memory();
-    return state->checks_all ? sw_build_checked(tokens, &state->subscripts, &state->host) : NULL;
+    failure = state->checks_all ? sw_build_checked(tokens, &state->subscripts, &state->host) : NULL;
+    if (failure && failure->status == SW_ERROR_COMPILE && state->host_only) {
+        // The compiler's log would name a temporary file, and not the user's.
+        sw_failure_release(failure);
+        return sw_failure_create(SW_ERROR_COMPILE, NULL,
+                                 "SW_CHECK=1 needs what a GPU needs, on any queue: %s",
+                                 state->host_only->text);
+    }
+    return failure;
 }
 
 sw_failure *sw_study_kernel(const sw_kernel *kernel, sw_kernel_state *state)

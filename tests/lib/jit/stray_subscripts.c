@@ -130,6 +130,24 @@ TEST_WITH(give_one_error_on_every_device, TEST_ONCE, 1)
         expect_strays(queues[q], &under_the_variable);
 }
 
+static int outside_any_preamble(void)
+{
+    return 1;
+}
+
+SW_KERNEL(for_cpus_only, (SW_OUT(int, y)), { y[i] = outside_any_preamble(); });
+
+TEST_WITH(cannot_be_checked_without_all_the_text, TEST_ONCE, 1)
+{
+    const bool was_set = getenv("SW_CHECK") != NULL;
+    setenv("SW_CHECK", "1", 1);
+    const sw_status status = sw_for(queue, &for_cpus_only, 0, NULL, 0);
+    if (!was_set)
+        unsetenv("SW_CHECK");
+    FAILS(status, SW_ERROR_COMPILE, "SW_CHECK=1 needs what a GPU needs");
+    ck_assert_ptr_nonnull(strstr(sw_last_error(), "stray_subscripts.c:"));
+}
+
 TEST_WITH(are_found_on_a_gpu_by_default, TEST_ONCE | TEST_NEEDS_GPU, 1)
 {
     expect_strays(queue_with(SW_POLICY_CUDA), &by_default);

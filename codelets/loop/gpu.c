@@ -29,44 +29,37 @@ size_t sw_loop_gpu_scratch(const sw_step *step)
     return bytes;
 }
 
-typedef struct grid {
-    uint64_t blocks;
-    unsigned threads;
-    bool is_unrolled;
-} grid;
-
-static grid plain_grid(const sw_step *step, const sw_tuning *requested, sw_occupancy best, unsigned unroll)
+sw_grid sw_plain_grid(sw_grid_request loop, const sw_tuning *requested, sw_occupancy best)
 {
-    const unsigned group = ((const sw_loop *)sw_values(step))->threads_per_iteration;
     const unsigned wanted = requested->block ? requested->block : best.block;
-    const unsigned threads = group > 1 ? (unsigned)sw_align_up(wanted, WARP) : wanted;
+    const unsigned threads = loop.group > 1 ? (unsigned)sw_align_up(wanted, WARP) : wanted;
     const uint64_t resident = (uint64_t)best.block * best.blocks_per_machine;
-    const bool is_unrolled = threads % WARP == 0 && step->count >= resident * unroll;
+    const bool is_unrolled = threads % WARP == 0 && loop.count >= resident * loop.unroll;
     const uint64_t busy =
-        sw_min(sw_divide_up(step->count * group, is_unrolled ? unroll : 1), resident * WAVES);
+        sw_min(sw_divide_up(loop.count * loop.group, is_unrolled ? loop.unroll : 1), resident * WAVES);
     const uint64_t blocks = requested->grid ? requested->grid : sw_divide_up(busy, threads);
-    return (grid){sw_min(blocks, INT32_MAX / threads), threads, is_unrolled};
+    return (sw_grid){sw_min(blocks, INT32_MAX / threads), threads, is_unrolled};
 }
 
 /* Each block takes a subtree, so its threads and its iterations are powers of two. */
-static grid reducing_grid(const sw_step *step, const sw_tuning *requested, unsigned unroll)
+sw_grid sw_reducing_grid(sw_grid_request loop, const sw_tuning *requested)
 {
     unsigned threads = SW_LOOP_MOST_WARPS * WARP;
     while (threads > WARP && requested->block && threads > requested->block)
         threads /= 2;
     const uint64_t most = sw_min(requested->grid ? requested->grid : UINT32_MAX, MOST_REDUCING_BLOCKS);
-    uint64_t share = (uint64_t)threads * unroll / ((const sw_loop *)sw_values(step))->threads_per_iteration;
-    while (share * most < step->count)
+    uint64_t share = (uint64_t)threads * loop.unroll / loop.group;
+    while (share * most < loop.count)
         share *= 2;
-    return (grid){sw_max(1, sw_divide_up(step->count, share)), threads, true};
+    return (sw_grid){sw_max(1, sw_divide_up(loop.count, share)), threads, true};
 }
 
-static void clear_count(const sw_step *step, sw_launch *launch)
+void sw_clear_block_count(void *scratch, sw_launch *launch)
 {
     if (launch->clearing)
-        *launch->clearing = (sw_clearing){step->scratch, 1};
+        *launch->clearing = (sw_clearing){scratch, 1};
     else if (!launch->error)
-        launch->error = sw_gpu.zero(launch->device, step->scratch, sizeof(uint32_t), launch->stream);
+        launch->error = sw_gpu.zero(launch->device, scratch, sizeof(uint32_t), launch->stream);
 }
 
 /* Adds the address and shape of each array. Without a shape, its extent is a length that may yet change. */
@@ -89,12 +82,12 @@ void sw_loop_gpu(const sw_step *step, sw_launch *launch)
     const sw_kernel_state *state = sw_state_of(loop.call.kernel);
     if (step->count == 0 && !state->reduction_count)
         return;
-    const grid shape =
-        state->reduction_count
-            ? reducing_grid(step, launch->requested, state->unroll)
-            : plain_grid(step, launch->requested, sw_program_occupancy(loop.program, launch), state->unroll);
+    const sw_grid_request request = {step->count, loop.threads_per_iteration, state->unroll};
+    const sw_grid shape = state->reduction_count ? sw_reducing_grid(request, launch->requested)
+                                                 : sw_plain_grid(request, launch->requested,
+                                                                 sw_program_occupancy(loop.program, launch));
     if (state->reduction_count && shape.blocks > 1)
-        clear_count(step, launch);
+        sw_clear_block_count(step->scratch, launch);
     sw_loop_launch sharing = {.rows_inverse = UINT64_MAX / sw_max(loop.shape.rows, 1),
                               .columns_inverse = UINT64_MAX / sw_max(loop.shape.columns, 1),
                               .values_at =

@@ -1,14 +1,6 @@
 #include "codelets/loop/iterations.h"
 
-#include "codelets/shared/combine/tree.h"
-
 #include <string.h>
-
-enum {
-    /* The contributions of so many iterations wait in the first cache to be reduced together. */
-    TILE_BYTES = 8192,
-    LINE = 64
-};
 
 /* The largest rectangle that starts at `position` and has at most `most` iterations. */
 static sw_rectangle rectangle_at(const sw_loop_shape *shape, size_t position, size_t most)
@@ -65,31 +57,13 @@ void sw_pieces_cut(sw_pieces *pieces, const sw_kernel_state *state, size_t posit
     pieces->count = sw_divide_up(positions, pieces->size);
 }
 
-/* One thread's part in a reduction. */
-typedef struct reducer {
-    sw_strip of_contributions;
-    sw_strip of_results;
-    sw_binding *binding;
-    char *roots; /* a piece's subtrees so far: one for each bit in its number of tiles */
-    char *results;
-} reducer;
-
-typedef struct worker {
-    sw_host_call call;
-    size_t tile;
-    size_t count;
-    reducer reducers[SW_MAX_PARAMETERS];
-    _Alignas(LINE) char contributions[TILE_BYTES + SW_MOST_REDUCTION_BYTES + 2 * LINE * SW_MAX_PARAMETERS];
-    _Alignas(LINE) char roots[SW_POSITION_BITS * SW_MOST_REDUCTION_BYTES];
-} worker;
-
 static sw_strip strip_of_results(const sw_kernel_reduction *reduction)
 {
     const sw_combiner merger = sw_combiner_of_results(&reduction->combiner);
     return sw_strip_of(&merger, reduction->width, 0);
 }
 
-static void start(worker *own, sw_pieces *pieces, const sw_host_call *call)
+void sw_reducer_start(sw_reducer *own, sw_pieces *pieces, const sw_host_call *call, size_t longest_tile)
 {
     const sw_kernel_state *state = state_of(call->step);
     own->call = *call;
@@ -97,8 +71,9 @@ static void start(worker *own, sw_pieces *pieces, const sw_host_call *call)
     size_t bytes = 0;
     for (size_t r = 0; r < own->count; r++)
         bytes += (size_t)state->reductions[r].width * state->reductions[r].combiner.size;
+    own->piece = pieces->size;
     own->tile = pieces->size;
-    while (own->tile * bytes > TILE_BYTES)
+    while (own->tile * bytes > SW_TILE_BYTES || own->tile > longest_tile)
         own->tile /= 2;
 
     size_t taken = 0;
@@ -107,12 +82,12 @@ static void start(worker *own, sw_pieces *pieces, const sw_host_call *call)
         const sw_kernel_reduction *reduction = &state->reductions[r];
         const sw_combiner *combiner = &reduction->combiner;
         const size_t item = (size_t)reduction->width * combiner->size;
-        own->reducers[r] =
-            (reducer){sw_strip_of(combiner, reduction->width, 0), strip_of_results(reduction),
-                      &own->call.bindings[reduction->argument], own->roots + room * SW_POSITION_BITS,
-                      pieces->results + room * pieces->count};
-        taken = sw_align_up(taken + item, LINE);
-        own->reducers[r].binding->data = own->contributions + taken;
+        own->parts[r] =
+            (sw_reducer_part){sw_strip_of(combiner, reduction->width, 0), strip_of_results(reduction),
+                              &own->call.bindings[reduction->argument], own->roots + room * SW_POSITION_BITS,
+                              pieces->results + room * pieces->count};
+        taken = sw_align_up(taken + item, SW_LINE);
+        own->parts[r].binding->data = own->contributions + taken;
         sw_set_scalars(own->contributions + taken - item, reduction->width, combiner->size,
                        combiner->nothing);
         taken += own->tile * item;
@@ -121,42 +96,42 @@ static void start(worker *own, sw_pieces *pieces, const sw_host_call *call)
 }
 
 /* Leaves the two latest of `depth` roots as one. */
-static void join_latest(const reducer *its, size_t depth)
+static void join_latest(const sw_reducer_part *its, size_t depth)
 {
     sw_strip_reduce(&its->of_results, its->roots + (depth - 2) * its->of_results.bytes, its->roots, depth - 2,
                     2);
 }
 
-static void run_piece(worker *own, size_t number, size_t begin, size_t end)
+/* A piece has one root so far for each bit in its number of tiles. */
+static bool run_tile(sw_reducer *own, size_t begin, size_t count)
 {
-    size_t depth = 0;
-    for (size_t tiles = 0; begin < end; tiles++, begin += own->tile) {
-        const size_t count = sw_min(own->tile, end - begin);
-        for (size_t r = 0; r < own->count; r++)
-            own->reducers[r].binding->first[0] = (int64_t)begin;
-        if (!sw_loop_run(&own->call, begin, begin + count))
-            return;
-        depth++;
-        const size_t joins = begin + count == end ? depth - 1 : (size_t)__builtin_ctzll(~tiles);
-        for (reducer *its = own->reducers; its < own->reducers + own->count; its++) {
-            its->of_contributions.combiner.first_position = (int64_t)begin;
-            sw_strip_reduce(&its->of_contributions, its->roots + (depth - 1) * its->of_results.bytes,
-                            its->binding->data, 0, count);
-            for (size_t join = 0; join < joins; join++)
-                join_latest(its, depth - join);
-        }
-        depth -= joins;
+    for (size_t r = 0; r < own->count; r++)
+        own->parts[r].binding->first[0] = (int64_t)begin;
+    if (!sw_loop_run(&own->call, begin, begin + count))
+        return false;
+    const size_t tiles = (begin & (own->piece - 1)) >> __builtin_ctzll(own->tile);
+    const size_t depth = (size_t)__builtin_popcountll(tiles) + 1;
+    const bool ends_piece = (tiles + 1) * own->tile == own->piece || begin + count == own->call.step->count;
+    const size_t joins = ends_piece ? depth - 1 : (size_t)__builtin_ctzll(~tiles);
+    for (sw_reducer_part *its = own->parts; its < own->parts + own->count; its++) {
+        const size_t bytes = its->of_results.bytes;
+        its->of_contributions.combiner.first_position = (int64_t)begin;
+        sw_strip_reduce(&its->of_contributions, its->roots + (depth - 1) * bytes, its->binding->data, 0,
+                        count);
+        for (size_t join = 0; join < joins; join++)
+            join_latest(its, depth - join);
+        if (ends_piece)
+            memcpy(its->results + (begin >> __builtin_ctzll(own->piece)) * bytes, its->roots, bytes);
     }
-    for (const reducer *its = own->reducers; its < own->reducers + own->count; its++)
-        memcpy(its->results + number * its->of_results.bytes, its->roots, its->of_results.bytes);
+    return true;
 }
 
-void sw_pieces_run(sw_pieces *pieces, const sw_host_call *call, size_t begin, size_t end)
+bool sw_reducer_run(sw_reducer *own, size_t begin, size_t end)
 {
-    worker own;
-    start(&own, pieces, call);
-    for (size_t piece = begin; piece < end; piece++)
-        run_piece(&own, piece, piece * pieces->size, sw_min((piece + 1) * pieces->size, call->step->count));
+    for (; begin < end; begin += own->tile)
+        if (!run_tile(own, begin, sw_min(own->tile, end - begin)))
+            return false;
+    return true;
 }
 
 void sw_pieces_join(const sw_pieces *pieces, const sw_step *step)

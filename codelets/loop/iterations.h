@@ -2,7 +2,9 @@
 #ifndef SW_CODELETS_LOOP_ITERATIONS_H
 #define SW_CODELETS_LOOP_ITERATIONS_H
 
+#include "codelets/base/cache_line.h"
 #include "codelets/loop/loop.h"
+#include "codelets/shared/combine/tree.h"
 #include "codelets/shared/kernel/host.h"
 #include "codelets/shared/kernel/state.h"
 
@@ -20,8 +22,36 @@ typedef struct sw_pieces {
 /* Makes the pieces as large as they can be, up to `wanted` positions, or as small as their results allow. */
 void sw_pieces_cut(sw_pieces *pieces, const sw_kernel_state *state, size_t positions, size_t wanted);
 
-/* Runs the pieces from `begin` up to `end`. */
-void sw_pieces_run(sw_pieces *pieces, const sw_host_call *call, size_t begin, size_t end);
+enum {
+    /* The contributions of so many iterations wait in the first cache to be reduced together. */
+    SW_TILE_BYTES = 8192
+};
+
+typedef struct sw_reducer_part {
+    sw_strip of_contributions;
+    sw_strip of_results;
+    sw_binding *binding;
+    char *roots; /* of a piece's subtrees so far */
+    char *results;
+} sw_reducer_part;
+
+/* One thread's work on a loop with reductions, with a part for each. */
+typedef struct sw_reducer {
+    sw_host_call call;
+    size_t piece;
+    size_t tile;
+    size_t count;
+    sw_reducer_part parts[SW_MAX_PARAMETERS];
+    _Alignas(SW_LINE) char contributions[SW_TILE_BYTES + SW_MOST_REDUCTION_BYTES +
+                                         2 * SW_LINE * SW_MAX_PARAMETERS];
+    _Alignas(SW_LINE) char roots[SW_POSITION_BITS * SW_MOST_REDUCTION_BYTES];
+} sw_reducer;
+
+void sw_reducer_start(sw_reducer *own, sw_pieces *pieces, const sw_host_call *call, size_t longest_tile);
+
+/* Runs some positions, or returns false at one that fails. Calls must take each piece from its start to its
+ * end, and may part only at multiples of a power of two that is no less than `longest_tile`. */
+bool sw_reducer_run(sw_reducer *own, size_t begin, size_t end);
 
 /* Once all have run, writes the reductions' arrays. */
 void sw_pieces_join(const sw_pieces *pieces, const sw_step *step);

@@ -28,4 +28,23 @@ void sw_loop_cpu(const sw_step *step, sw_team *team);
 size_t sw_loop_gpu_scratch(const sw_step *step);
 void sw_loop_gpu(const sw_step *step, sw_launch *launch);
 
+/* A launch's shape, for the loops of grid.cuh. */
+typedef struct sw_grid {
+    uint64_t blocks;
+    unsigned threads;
+    bool is_unrolled;
+} sw_grid;
+
+typedef struct sw_grid_request {
+    uint64_t count;
+    unsigned group; /* threads to an iteration */
+    unsigned unroll;
+} sw_grid_request;
+
+sw_grid sw_plain_grid(sw_grid_request loop, const sw_tuning *requested, sw_occupancy best);
+sw_grid sw_reducing_grid(sw_grid_request loop, const sw_tuning *requested);
+
+/* Prepares the scratch memory of a reduction on several blocks. */
+void sw_clear_block_count(void *scratch, sw_launch *launch);
+
 #endif

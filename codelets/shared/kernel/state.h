@@ -21,6 +21,13 @@ typedef struct sw_kernel_reduction {
     uint32_t view;     /* likewise among the views */
 } sw_kernel_reduction;
 
+/* Nanoseconds per iteration on one core. It starts as zeros. */
+typedef struct sw_pace {
+    _Atomic float trusted;
+    _Atomic float latest;
+    _Atomic unsigned runs;
+} sw_pace;
+
 typedef struct sw_kernel_state {
     sw_model model;
     struct sw_build *_Atomic builds; /* its programs */
@@ -34,10 +41,7 @@ typedef struct sw_kernel_state {
     bool shares_lanes;      /* several threads can run an iteration together */
     bool lanes_may_overrun; /* and nothing can tell if they repeat an inner loop's last iteration */
     unsigned unroll;        /* how many iterations a thread should have in flight; a power of two */
-    /* Nanoseconds per iteration on one core, as trusted and as last measured. */
-    _Atomic float pace;
-    _Atomic float latest_pace;
-    _Atomic unsigned runs;
+    sw_pace pace;
     size_t reduction_count;
     sw_kernel_reduction reductions[];
 } sw_kernel_state;

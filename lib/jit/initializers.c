@@ -149,6 +149,15 @@ static void read_list(reader *from, sw_initializer *object, const sw_token *brac
         token = starts_designator(token) ? read_designated(from, object, token) : sw_token_find(token, ",");
 }
 
+static sw_type type_of_value(const reader *from, const sw_token *first)
+{
+    if (first->kind == SW_TOKEN_NAME && first->declaration)
+        return sw_type_of_operand(from->tokens, first);
+    if (sw_token_is(first, "("))
+        return sw_type_of(from->tokens, first->declaration);
+    return (sw_type){.kind = sw_token_is(first, "*") ? SW_TYPE_UNKNOWN : SW_TYPE_NUMBER};
+}
+
 /* Otherwise the braces around the object's parts have been left out. */
 static bool gives_whole(const reader *from, sw_type type, const sw_token *first, const sw_token *end)
 {
@@ -163,11 +172,7 @@ static bool gives_whole(const reader *from, sw_type type, const sw_token *first,
         return gives_whole(from, type, choice + 1, sw_expression_end(choice + 1));
     if (sw_operand_end(first) != end)
         return false;
-    const sw_type given = first->kind == SW_TOKEN_NAME && first->declaration
-                              ? sw_type_of_operand(from->tokens, first)
-                          : sw_token_is(first, "(") ? sw_type_of(from->tokens, first->declaration)
-                          : sw_token_is(first, "*") ? (sw_type){0}
-                                                    : (sw_type){.kind = SW_TYPE_NUMBER};
+    const sw_type given = type_of_value(from, first);
     return given.kind == SW_TYPE_UNKNOWN || given.bracket == type.bracket;
 }
 

@@ -72,9 +72,10 @@ static sw_initializer *part_of(reader *from, sw_initializer *object, int64_t num
         object->last_part && object->last_part->number < number ? &object->last_part->next : &object->parts;
     while (*link && (*link)->number < number)
         link = &(*link)->next;
-    if (*link && (*link)->number == number)
-        return *link;
-    sw_initializer *part = calloc(1, sizeof *part);
+    sw_initializer *part = *link;
+    if (part && part->number == number)
+        return part;
+    part = calloc(1, sizeof *part);
     if (!part) {
         from->status = SW_ERROR_MEMORY;
         return NULL;

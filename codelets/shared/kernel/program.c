@@ -30,7 +30,7 @@ const char *sw_program_load(sw_program *program, int device, const void *image, 
     sw_gpu_kernel kernel = NULL;
     const char *error = sw_gpu_kernels.load(device, image, entry, &kernel);
     program->on[device].kernel = kernel;
-    // cppcheck-suppress returnDanglingLifetime ; the message is the driver's, and does not point into the kernel
+    // cppcheck-suppress returnDanglingLifetime ; the text does not point into the kernel
     return error;
 }
 

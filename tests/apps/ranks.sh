@@ -7,7 +7,7 @@ if ! grep -q '^#define SW_WITH_MPI' "$SW_BUILD/config.h" || [ -z "${MPIEXEC:-}" 
     exit 77
 fi
 # shellcheck source=tests/lib/mpi/environment.sh
-. "$(dirname "$0")/../mpi/environment.sh"
+. "$SW_SOURCE/tests/lib/mpi/environment.sh"
 
 # expect_checksum RANKS APP [OPTION]...
 expect_checksum() {

@@ -57,7 +57,7 @@ static void lay_out(plain_heat *heat, arena *memory, const heat_size *size)
 
 /* With `graph`, both numbers of steps are multiples of PLAIN_GRAPH_STEPS. */
 static sw_status advance(const app_run *run, const plain_heat *heat, size_t first, size_t steps,
-                         struct CUgraphExec_st **graph)
+                         peer_graph **graph)
 {
     plain_graph_discs discs;
     for (size_t step = first; step < first + steps; step++) {
@@ -75,7 +75,7 @@ static sw_status advance(const app_run *run, const plain_heat *heat, size_t firs
     return bench_check(run->session->sides[run->place]->finish());
 }
 
-static sw_status run_by_hand(app_run *run, app_context *scope, struct CUgraphExec_st **graph)
+static sw_status run_by_hand(app_run *run, app_context *scope, peer_graph **graph)
 {
     const heat_size *size = &run->workload->heat;
     const bench_side *side = run->session->sides[run->place];
@@ -112,7 +112,7 @@ sw_status run_plain_heat(app_run *run, app_context *scope)
 
 sw_status run_heat_graph(app_run *run, app_context *scope)
 {
-    struct CUgraphExec_st *graph = NULL;
+    peer_graph *graph = NULL;
     const sw_status status = run_by_hand(run, scope, &graph);
 #ifdef SW_WITH_CUDA
     gpu_destroy_graph(graph);

@@ -4,11 +4,10 @@
 #ifndef SW_BENCH_PEERS_HEAT_H
 #define SW_BENCH_PEERS_HEAT_H
 
+#include "apps/bench/peers/launches.h"
 #include "apps/heat/model.h"
 
 SW_BEGIN_DECLS
-
-struct CUgraphExec_st;
 
 enum {
     PLAIN_SUBDOMAINS = 4,
@@ -43,8 +42,7 @@ typedef struct plain_graph_discs {
 
 /* Launches PLAIN_GRAPH_STEPS steps, from an even one on, as a CUDA graph with a branch for each subdomain.
  * The first call makes `*graph`. */
-void plain_heat_launch_graph(const plain_heat *heat, const plain_graph_discs *discs,
-                             struct CUgraphExec_st **graph);
+void plain_heat_launch_graph(const plain_heat *heat, const plain_graph_discs *discs, peer_graph **graph);
 
 SW_END_DECLS
 #endif

@@ -7,13 +7,13 @@
 SW_BEGIN_DECLS
 
 struct CUstream_st;
-struct CUgraphExec_st;
+typedef struct CUgraphExec_st peer_graph;
 
 /* Gathers doubles on a stream, or on the GPU side's own if that is NULL. */
 void gpu_launch_gather(struct CUstream_st *on, const bench_problem *problem);
 
 /* NULL is allowed, and needs no GPU. */
-void gpu_destroy_graph(struct CUgraphExec_st *graph);
+void gpu_destroy_graph(peer_graph *graph);
 
 /* Gathers doubles on the calling thread. */
 void cpu_loop_gather(const bench_problem *problem);

@@ -44,13 +44,17 @@ COMMAND_TEST(cg_says_when_it_has_not_converged)
 }
 END_TEST
 
+/* The error grows with time, so both runs end at the same one. The finer grid takes more than four times the
+ * steps, since it resolves faster gas at the walls. */
 COMMAND_TEST(hydro_approaches_sods_solution_on_a_finer_grid)
 {
-    const double coarse =
-        number_in(verified_report(starweave("hydro --json --size 30 --steps 24")), "density_error");
-    const json_t *fine = verified_report(starweave("hydro --json --size 120 --steps 96"));
+    const json_t *coarse = verified_report(starweave("hydro --json --size 30 --steps 26"));
+    const double coarse_time = number_in(coarse, "time");
+    const double coarse_error = number_in(coarse, "density_error");
+    const json_t *fine = verified_report(starweave("hydro --json --size 120 --steps 128"));
     ck_assert_double_eq_tol(number_in(fine, "time"), 0.2, 0.03);
-    ck_assert_double_lt(number_in(fine, "density_error"), 0.55 * coarse);
+    ck_assert_double_eq_tol(number_in(fine, "time"), coarse_time, 0.005);
+    ck_assert_double_lt(number_in(fine, "density_error"), 0.55 * coarse_error);
 }
 END_TEST
 
@@ -62,9 +66,10 @@ COMMAND_TEST(hydro_conserves_mass_and_energy_through_reflections)
 }
 END_TEST
 
+/* It reads one instant's temperature, which in the smallest box wanders by as much as the tolerance. */
 COMMAND_TEST(a_melting_crystal_turns_half_its_heat_into_potential_energy)
 {
-    const json_t *report = verified_report(starweave("md --json --size 6 --steps 200"));
+    const json_t *report = verified_report(starweave("md --json --size 10 --steps 200"));
     ck_assert_double_eq_tol(number_in(report, "temperature"), 0.74, 0.05);
 }
 END_TEST

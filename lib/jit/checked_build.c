@@ -46,15 +46,15 @@ static void write_renaming(FILE *out, const sw_kernel_tokens *tokens)
 
 static void write_parameters(FILE *out, const sw_kernel *kernel)
 {
-    static const char *const macros[] = {[SW_PARAMETER_IN] = "SW_IN",
-                                         [SW_PARAMETER_OUT] = "SW_OUT",
-                                         [SW_PARAMETER_INOUT] = "SW_INOUT",
-                                         [SW_PARAMETER_VALUE] = "SW_VALUE"};
+    static const char *const macros[] = {
+        [SW_PARAMETER_IN] = "SW_IN", [SW_PARAMETER_OUT] = "SW_OUT", [SW_PARAMETER_INOUT] = "SW_INOUT"};
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
         fputs(p == kernel->parameters ? "" : ", ", out);
         if (p->kind == SW_PARAMETER_REDUCE)
             fprintf(out, "SW_REDUCE(%s, %s, %d)", p->text, p->name, p->reduction);
-        else if (sw_parameter_takes_argument(p))
+        else if (p->kind == SW_PARAMETER_VALUE)
+            fprintf(out, "SW_VALUE(%s, %s)", p->text, p->name);
+        else if (sw_parameter_is_array(p))
             fprintf(out, "%s(%s, %s)", macros[p->kind], p->text, p->name);
         else
             fputs(p->kind == SW_PARAMETER_CONTRACT ? "SW_CONTRACT" : "SW_UNCHECKED", out);

@@ -283,6 +283,7 @@ sw_failure *sw_host_preprocess(const sw_host_source *source, char **output)
 {
     sw_bytes text;
     sw_failure *failure = build(source, "-E", "", &text);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): sw_failure_create never gives NULL
     *output = failure ? NULL : strndup(text.data, text.size);
     free(text.data);
     return failure || *output ? failure : sw_failure_create(SW_ERROR_MEMORY, NULL, "out of memory");

@@ -2,8 +2,6 @@
 
 #include "lib/jit/syntax.h"
 
-#include <string.h>
-
 static const char assignments[] = "= *= /= %= += -= <<= >>= &= ^= |= ++ --";
 static const char numbers[] =
     "char short int long signed unsigned float double bool _Bool size_t ptrdiff_t int8_t "
@@ -16,21 +14,18 @@ typedef struct inner_loop {
     const sw_token *end;
 } inner_loop;
 
-static bool starts_with(const sw_token *token, const char *prefix)
-{
-    return (size_t)token->length >= strlen(prefix) && memcmp(token->text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_header(const sw_token *token, const char *variable)
 {
     return sw_token_is(token, "for") && sw_token_is(token + 1, "(") && sw_token_is(token + 2, "int64_t") &&
-           starts_with(token + 3, variable);
+           sw_token_starts_with(token + 3, variable);
 }
 
 /* All NULL if none starts here. */
 static inner_loop inner_loop_at(const sw_token *token)
 {
-    const sw_token *last = is_header(token, "sw_segment_of_") ? token : NULL;
+    if (!is_header(token, "sw_segment_of_"))
+        return (inner_loop){0};
+    const sw_token *last = token;
     while (sw_token_is(last, "for") && !is_header(last, "sw_turn_of_"))
         last = sw_token_after(last + 1);
     if (!sw_token_is(last, "for"))
@@ -47,8 +42,8 @@ bool sw_token_fails(const sw_token *token)
 /* Whether it does something that must not be done once by each thread. */
 static bool has_effect(const sw_token *token)
 {
-    return starts_with(token, "sw_atomic_") || starts_with(token, "__atomic_") ||
-           starts_with(token, "__sync_") || sw_token_is(token, "printf malloc free asm __asm__");
+    return sw_token_starts_with(token, "sw_atomic_") || sw_token_starts_with(token, "__atomic_") ||
+           sw_token_starts_with(token, "__sync_") || sw_token_is(token, "printf malloc free asm __asm__");
 }
 
 /* The first token of the declaration whose name this is, or NULL. */

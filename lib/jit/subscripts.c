@@ -40,7 +40,7 @@ static bool is_conditional(const sw_token *start, const sw_token *token)
 {
     for (; token && token >= start; token = token->parent) {
         const sw_token *open = token->parent && token->parent > start ? token->parent : NULL;
-        const bool is_lambda = sw_token_is(open, "{") && !sw_token_is(open - 1, "; { } ( = , : do") &&
+        const bool is_lambda = open && sw_token_is(open, "{") && !sw_token_is(open - 1, "; { } ( = , : do") &&
                                !(sw_token_is(open - 1, ")") && sw_opens_compound_literal(open[-1].partner));
         if (follows_condition(start, token) || is_lambda ||
             (open && sw_token_is(open - 1, "while _Generic __builtin_choose_expr")))

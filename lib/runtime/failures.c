@@ -23,7 +23,7 @@ static bool marks_nothing(const sw_failure *failure)
 static bool is_untold(const sw_failure *failure)
 {
     return sw_failure_is_news(failure) ||
-           (!failure->reported && failure->cause->reported <= failure->position.reports);
+           (!failure->reported && failure->cause && failure->cause->reported <= failure->position.reports);
 }
 
 /* Drops what no wait could return, so that a program which fails again and again keeps its memory flat. */

@@ -52,8 +52,10 @@ static _Thread_local escape *current;
         (way_out)->step = (call)->step;                                                                      \
         sw_note_progress_(&(way_out)->progress, true, position);                                             \
         current = (way_out);                                                                                 \
-        if (_setjmp((way_out)->target))                                                                      \
+        if (_setjmp((way_out)->target)) {                                                                    \
+            current = NULL;                                                                                  \
             return false;                                                                                    \
+        }                                                                                                    \
         __VA_ARGS__;                                                                                         \
         current = NULL;                                                                                      \
         return true;                                                                                         \
@@ -64,7 +66,6 @@ void sw_fault_(uint64_t value, uint32_t target)
     escape *way_out = current;
     if (!way_out)
         (__assert_fail)("sw_kernel_fail() is called in a kernel", __FILE__, __LINE__, __func__);
-    current = NULL;
     sw_report_index(way_out->step, (uint64_t)way_out->progress, value, target);
     _longjmp(way_out->target, 1);
 }

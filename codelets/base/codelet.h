@@ -19,16 +19,29 @@ typedef struct sw_codelet {
      * size of `count` items of every view. Measurements correct it from then on. */
     double (*work)(const sw_step *step, sw_side side);
     /* The `gpu` function needs the true count and values on the host, as CUB does, or cannot be captured.
-     * Such a step never joins a GPU graph. */
+     * Or it may wait for anything at all. Such a step is a task by itself. */
     bool stands_alone;
     sw_model model;
 } sw_codelet;
 
+/* The work of a step whose count and lengths are set. */
+static inline double sw_step_work(const sw_codelet *codelet, const sw_step *step, sw_side side)
+{
+    if (codelet->work)
+        return codelet->work(step, side);
+    uint64_t bytes = 0;
+    for (uint32_t v = 0; v < step->view_count; v++)
+        bytes += sw_views(step)[v].item_size;
+    return (double)step->count * (double)(bytes > 0 ? bytes : sizeof(double));
+}
+
 /* For what only a build with a GPU back end has. */
 #ifdef SW_WITH_GPU
 #define SW_IF_GPU(expression) (expression)
+#define SW_ONLY_WITH_GPU(call) (call)
 #else
 #define SW_IF_GPU(expression) 0
+#define SW_ONLY_WITH_GPU(call) ((void)0)
 #endif
 
 /* SW_CODELET(gather, .cpu = ..., .gpu = SW_IF_GPU(...)) defines sw_gather_codelet. */

@@ -10,7 +10,7 @@ static const double team_fixed = 3;
 static const double cached_core_rate = 25e3;
 static const double core_rate = 10e3;
 static const double team_core_rate = 5e3;
-static const double gpu_fixed = 10;
+static const double gpu_fixed = 3;
 static const double gpu_rate = 2000e3;
 static const double cache_bytes = 1 << 20;
 
@@ -31,17 +31,12 @@ enum {
 
 #define SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-double sw_gpu_streaming_time(double work)
-{
-    return work / gpu_rate;
-}
-
 static double estimate(const sw_model *model, sw_side side, int threads, double work)
 {
     if (model->work_is_time)
         return work;
     if (side == SW_SIDE_GPU)
-        return gpu_fixed + sw_gpu_streaming_time(work);
+        return gpu_fixed + work / gpu_rate;
     const double alone = cpu_fixed + work / (work < cache_bytes ? cached_core_rate : core_rate);
     const double rate = work < cache_bytes * threads ? cached_core_rate : team_core_rate;
     return threads > 1 ? fmin(alone, team_fixed + work / (rate * threads)) : alone;
@@ -49,8 +44,8 @@ static double estimate(const sw_model *model, sw_side side, int threads, double 
 
 static int size_class(double work)
 {
-    const int power = work < 1 ? 0 : ilogb(work);
-    return power < SW_MODEL_SIZES ? power : SW_MODEL_SIZES - 1;
+    const double largest = (double)(1ULL << (SW_MODEL_SIZES - 1));
+    return work < 1 ? 0 : 63 - __builtin_clzll((uint64_t)(work < largest ? work : largest));
 }
 
 static float correction_near(const sw_timings *timings, int size)
@@ -72,7 +67,14 @@ double sw_model_predict(const sw_model *model, sw_side side, int threads, double
 double sw_model_best_case(const sw_model *model, sw_side side, int threads, double work)
 {
     const float least = model->timings[side][size_class(work)].least;
-    return estimate(model, side, threads, work) * fminf(least > 0 ? least : 1, 1 - model->inherited[side]);
+    return estimate(model, side, threads, work) * (least > 0 && least < 1 ? least : 1);
+}
+
+bool sw_model_is_measured(const sw_model *model, double work)
+{
+    const int size = size_class(work);
+    return model->timings[SW_SIDE_CPU][size].correction > 0 ||
+           model->timings[SW_SIDE_GPU][size].correction > 0;
 }
 
 static uint8_t one_more(uint8_t count)

@@ -26,10 +26,8 @@ typedef struct sw_timings {
 } sw_timings;
 
 typedef struct sw_model {
+    bool work_is_time; /* its work is a first estimate in microseconds, not bytes */
     sw_timings timings[SW_SIDE_COUNT][SW_MODEL_SIZES]; /* by the power of two of the work */
-    /* For a group, whose estimate rests on its members' models: the part of it that their slow runs added. */
-    _Atomic float inherited[SW_SIDE_COUNT];
-    bool work_is_time; /* as for a group: the work is an estimate in microseconds, not bytes */
 } sw_model;
 
 /* Microseconds that `work` bytes are expected to take; `threads` counts on the CPU only. */
@@ -37,6 +35,9 @@ double sw_model_predict(const sw_model *model, sw_side side, int threads, double
 
 /* The same if its slow runs were accidents: the least of the first estimate and every prediction since. */
 double sw_model_best_case(const sw_model *model, sw_side side, int threads, double work);
+
+/* Whether work of about that size has been timed on either side. Until then it may take any time. */
+bool sw_model_is_measured(const sw_model *model, double work);
 
 /* The microseconds of a task that is about to be kept off a side. */
 typedef struct sw_choice {
@@ -49,8 +50,8 @@ typedef struct sw_choice {
 /* Whether the task should go to the side that has lost after all, to measure it again. */
 bool sw_model_retries(sw_model *model, sw_side lost, double work, const sw_choice *choice);
 
-/* The first estimate for a GPU, without the cost of a launch. */
-double sw_gpu_streaming_time(double work);
+/* Microseconds that a GPU takes to start from idle and to be seen to have ended, beyond its steps' own. */
+static const double sw_gpu_latency = 7;
 
 /* How every timing is learnt. One slow run may be a page fault's or a module load's, so it counts only as far
  * as the one before confirms it. `latest` keeps that one, and starts as 0. */

@@ -53,4 +53,10 @@ typedef struct sw_launch {
     bool unrepresentative;
 } sw_launch;
 
+/* Whether the step will run as the host sees it, so that it need not be a kernel, which could be halted. */
+SW_INLINE bool sw_launch_is_certain(const sw_step *step, const sw_launch *launch)
+{
+    return launch->exact && step->guard.oldest == step->guard.ticket;
+}
+
 #endif

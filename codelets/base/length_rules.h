@@ -11,6 +11,7 @@ typedef struct sw_slot {
     uint64_t capacity;
     bool marked;
     uint8_t facts;
+    bool missing; /* it has no memory or could not get its items, so no step can use it */
 } sw_slot;
 
 SW_INLINE bool sw_rule_is_dynamic(uint8_t rule)

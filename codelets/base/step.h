@@ -103,6 +103,7 @@ typedef struct sw_outcome {
     uint8_t saw_repeat;  /* an index stands twice */
     uint8_t saw_descent; /* the list is not strictly ascending */
     int32_t failure;     /* what a user's function returned, if not 0 */
+    uint64_t items[4];   /* what a read has found */
 } sw_outcome;
 
 /* Why a step does not run. */
@@ -114,6 +115,26 @@ typedef enum sw_halt {
     SW_HALT_SUBSCRIPT, /* a view is shorter than its reach */
 } sw_halt;
 
+enum {
+    SW_MOST_REPLAYED_STEPS = 256
+};
+
+/* A step's entry in the table of a GPU graph; see codelets/batch/table.h. */
+typedef struct sw_table_entry {
+    uint64_t dependants[SW_MOST_REPLAYED_STEPS / 64]; /* a bit for each step that a fault here must stop */
+    uint32_t *halt;                                   /* its step's */
+    uint64_t number;
+} sw_table_entry;
+
+/* A GPU is given a launch before the host knows how the ones ahead of it ended. Each has a rising ticket,
+ * and one that fails leaves its own in `*failed`. The launches behind it then do nothing, and the host
+ * repeats them, now that it knows what has failed. */
+typedef struct sw_guard {
+    uint64_t *failed;
+    uint64_t ticket;
+    uint64_t oldest; /* whose failure cancels this launch; `ticket` if there is none */
+} sw_guard;
+
 /* Its views follow it in memory, and then its values, aligned to 16 bytes. */
 typedef struct sw_step {
     uint64_t count;
@@ -123,8 +144,8 @@ typedef struct sw_step {
     uint32_t view_count;
     uint32_t halt;      /* an sw_halt */
     uint32_t halt_view; /* the view that caused it */
-    /* In a CUDA graph: the `halt` fields of the later steps that a fault here must stop, ending in NULL. */
-    uint32_t *const *dependants;
+    sw_guard guard;
+    const sw_table_entry *entry; /* in a GPU graph */
 } sw_step;
 
 /* How a step reaches a CUDA kernel: in the kernel's parameters if it is small and final, else by address. */
@@ -155,6 +176,11 @@ SW_INLINE uint64_t sw_divide_up(uint64_t value, uint64_t divisor)
 SW_INLINE uint64_t sw_align_up(uint64_t value, uint64_t multiple)
 {
     return (value + multiple - 1) & ~(multiple - 1);
+}
+
+SW_INLINE bool sw_guard_cancels(const sw_guard *guard)
+{
+    return guard->oldest != guard->ticket && *guard->failed - guard->oldest < guard->ticket - guard->oldest;
 }
 
 SW_INLINE const sw_view *sw_views(const sw_step *step)

@@ -1,8 +1,9 @@
 #include "codelets/base/team.h"
 
-#include "codelets/base/clock.h"
+#include "codelets/base/cache_line.h"
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/races.h"
+#include "codelets/base/spin.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -17,6 +18,27 @@ enum {
     GRAIN_MULTIPLE = 64
 };
 
+typedef struct member {
+    _Alignas(SW_LINE) atomic_uint turns_done;
+} member;
+
+/* The region of sw_team_keep(). */
+typedef struct kept_region {
+    _Alignas(SW_LINE) atomic_uint turn;
+    sw_member_function *function; /* or NULL to end it */
+    void *context;
+    int threads;
+    _Alignas(SW_LINE) atomic_int arrived; /* at a barrier */
+    atomic_uint barriers;
+    _Alignas(SW_LINE) int size;
+    member *members;
+    void (*body)(void *context);
+    void *body_context;
+} kept_region;
+
+int sw_team_most_threads = 1;
+
+static _Thread_local kept_region *kept;
 static _Thread_local void *barrier_token;
 static _Thread_local int bound_processor = -1;
 static _Thread_local bool is_member;
@@ -25,7 +47,6 @@ static _Thread_local int live_threads; /* in the leader's latest region, which O
 /* OpenMP threads inherit the worker's mask, or take OMP_PLACES, so each moves to its own core. */
 static void take_place(const sw_cores *cores, int rank)
 {
-    is_member = rank > 0;
     if (!cores->processors || bound_processor == cores->processors[rank])
         return;
     bound_processor = cores->processors[rank];
@@ -60,51 +81,123 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
-/* The leader's share stands for each thread's. */
-static void time_share(sw_team *team, sw_member_function *function, void *context)
+/* The threads may be the application's own, so they are left as they were found. */
+static SW_UNWATCHED void run_region(const sw_cores *cores, int threads, sw_member_function *function,
+                                    void *context)
 {
-    const double start = sw_clock_microseconds();
-    function(context, 0, omp_get_num_threads());
-    team->time_saved += (sw_clock_microseconds() - start) * omp_get_num_threads();
+    if (threads > live_threads)
+        make_room_for_new_threads(cores);
+    live_threads = threads;
+    char tokens[3];
+    SW_HAND_OVER(&tokens[0]);
+#pragma omp parallel num_threads(threads)
+    {
+        SW_TAKE_OVER(&tokens[0]);
+        const sw_fp_environment before = sw_fp_reset();
+        barrier_token = &tokens[1];
+        is_member = omp_get_thread_num() > 0;
+        take_place(cores, omp_get_thread_num());
+        function(context, omp_get_thread_num(), omp_get_num_threads());
+        is_member &= !cores->is_borrowed;
+        sw_fp_restore(&before);
+        SW_HAND_OVER(&tokens[2]);
+    }
+    SW_TAKE_OVER(&tokens[2]);
 }
 
-SW_UNWATCHED void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
+static void await_change(const atomic_uint *word, unsigned from)
 {
+    for (unsigned turns = 0; atomic_load_explicit(word, memory_order_acquire) == from;)
+        sw_spin(&turns);
+}
+
+/* Returns the number of the turn before. */
+static unsigned start_turn(kept_region *region, int threads, sw_member_function *function, void *context)
+{
+    const unsigned before = atomic_load_explicit(&region->turn, memory_order_relaxed);
+    region->function = function;
+    region->context = context;
+    region->threads = threads;
+    atomic_store_explicit(&region->turn, before + 1, memory_order_release);
+    return before;
+}
+
+static void serve(kept_region *region, int rank)
+{
+    for (unsigned turn = 0;;) {
+        await_change(&region->turn, turn);
+        if (!region->function)
+            return;
+        if (rank < region->threads)
+            region->function(region->context, rank, region->threads);
+        atomic_store_explicit(&region->members[rank].turns_done, ++turn, memory_order_release);
+        (void)sw_fp_reset(); // a user's kernel may have changed it
+    }
+}
+
+static void lead_or_serve(void *context, int rank, int size)
+{
+    kept = context;
+    if (rank > 0) {
+        serve(kept, rank);
+    } else {
+        kept->size = size;
+        kept->body(kept->body_context);
+        start_turn(kept, 0, NULL, NULL);
+    }
+    kept = NULL;
+}
+
+void sw_team_keep(const sw_cores *cores, int threads, void (*body)(void *context), void *context)
+{
+    member members[threads];
+    for (int rank = 0; rank < threads; rank++)
+        atomic_init(&members[rank].turns_done, 0);
+    run_region(cores, threads, lead_or_serve,
+               &(kept_region){.members = members, .body = body, .body_context = context});
+}
+
+void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
+{
+    kept_region *region = kept;
     if (threads > team->size)
         threads = team->size;
+    if (region && threads > region->size)
+        threads = region->size;
     if (threads <= 1) {
         function(context, 0, 1);
         return;
     }
     team->threads_used = threads;
-    if (threads > live_threads)
-        make_room_for_new_threads(team->cores);
-    live_threads = threads;
-    const bool is_timed = team->is_timed;
-    const double start = is_timed ? sw_clock_microseconds() : 0;
-    SW_HAND_OVER(&team->size);
-#pragma omp parallel num_threads(threads)
-    {
-        SW_TAKE_OVER(&team->size);
-        (void)sw_fp_reset(); // a user's function may have changed it
-        barrier_token = &team->grain_used;
-        take_place(team->cores, omp_get_thread_num());
-        if (is_timed && !is_member)
-            time_share(team, function, context);
-        else
-            function(context, omp_get_thread_num(), omp_get_num_threads());
-        SW_HAND_OVER(&team->threads_used);
+    if (!region) {
+        run_region(team->cores, threads, function, context);
+        return;
     }
-    SW_TAKE_OVER(&team->threads_used);
-    if (is_timed)
-        team->time_saved -= sw_clock_microseconds() - start;
+    const unsigned before = start_turn(region, threads, function, context);
+    function(context, 0, threads);
+    for (int rank = 1; rank < region->size; rank++)
+        await_change(&region->members[rank].turns_done, before);
 }
 
-/* A lone thread may be inside the region of a wave, whose other threads will not come. */
+static void meet(kept_region *region, int size)
+{
+    const unsigned before = region->barriers;
+    if (++region->arrived < size) {
+        await_change(&region->barriers, before);
+        return;
+    }
+    region->arrived = 0;
+    region->barriers = before + 1;
+}
+
 void sw_team_barrier(int size)
 {
     if (size == 1)
         return;
+    if (kept) {
+        meet(kept, size);
+        return;
+    }
     SW_HAND_OVER(barrier_token);
 #pragma omp barrier
     SW_TAKE_OVER(barrier_token);

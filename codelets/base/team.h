@@ -9,6 +9,7 @@ typedef struct sw_cores {
     int count;
     const int *processors; /* the system's numbers; NULL leaves threads unbound */
     bool lends_last;       /* brief jobs leave the last core to the application's threads */
+    bool is_borrowed;      /* its threads are the application's */
 } sw_cores;
 
 typedef struct sw_team {
@@ -17,9 +18,10 @@ typedef struct sw_team {
     int threads_used;  /* for the profile */
     size_t grain_used; /* likewise */
     const sw_cores *cores;
-    bool is_timed;
-    double time_saved; /* if so, about how many microseconds more its regions would take one thread */
 } sw_team;
+
+/* The most that a team of the running engine has, be it a worker's or a waiting thread's. */
+extern int sw_team_most_threads;
 
 /* Below this many bytes of traffic, waking the team costs more than it saves. */
 enum {
@@ -48,6 +50,11 @@ size_t sw_team_bulk_grain(const sw_team *team, size_t count, size_t bytes);
 /* Calls `function` once on each of at most `threads` threads, in one OpenMP region.
  * OpenMP may give fewer threads than asked for; `size` says how many there are. */
 void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context);
+
+/* Calls `body` on this thread, inside one OpenMP region of that many. Its calls of sw_team_run() reach them
+ * by polling. That is quicker than a region each, above all in a program with another pool of OpenMP threads,
+ * where libgomp lets its threads sleep between regions. */
+void sw_team_keep(const sw_cores *cores, int threads, void (*body)(void *context), void *context);
 
 /* Ends the threads of the team that the calling thread leads. Its next region starts new ones. */
 void sw_team_dismiss(void);

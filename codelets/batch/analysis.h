@@ -1,17 +1,13 @@
-/* The insides of a group: how its steps depend on each other, and where they lie in its table. */
+/* A plan is what a GPU keeps of a sequence that it replays: how the steps depend on each other, where they
+ * lie in the table, and their graph. */
 #ifndef SW_BATCH_ANALYSIS_H
 #define SW_BATCH_ANALYSIS_H
 
+#include "codelets/batch/batch.h"
 #include "codelets/batch/table.h"
-#include "codelets/starpu/job.h"
-
-enum {
-    SW_GROUP_MOST_STEPS = 256,
-    SW_TABLE_ALIGNMENT = 16
-};
 
 typedef struct sw_step_set {
-    uint64_t bits[SW_GROUP_MOST_STEPS / 64];
+    uint64_t bits[SW_MOST_REPLAYED_STEPS / 64];
 } sw_step_set;
 
 static inline bool sw_step_set_has(const sw_step_set *set, uint32_t step)
@@ -25,31 +21,37 @@ static inline void sw_step_set_add(sw_step_set *set, uint32_t step)
 }
 
 typedef struct sw_member {
-    sw_step_set follows;   /* the steps that must end first, less those that others imply */
-    sw_step_set ancestors; /* with those */
-    sw_step_set reads;     /* the steps whose failure reaches it */
-    uint32_t depth;        /* the length of the longest chain of its ancestors */
+    sw_step_set follows;    /* the steps that must end first, less those that others imply */
+    sw_step_set ancestors;  /* with those */
+    sw_step_set reads;      /* the steps whose failure reaches it */
+    sw_step_set dependants; /* and those that its own reaches */
     uint32_t offset;
-    double latency;      /* microseconds from the launch to its end, were there no bytes to move */
+    size_t scratch_offset;
+    sw_clearing clearing;
     bool filters;        /* only running it tells its outputs' lengths, and whether they fit */
     sw_source *sources;  /* one per view if it is late, or else NULL */
     uint32_t planner;    /* if it is late, the step before which it is planned */
     sw_late_steps plans; /* those that are planned before this one */
 } sw_member;
 
-typedef struct sw_group {
-    sw_member *members;
+typedef struct sw_plan {
     uint32_t step_count;
-    double latency;
-    /* The table starts with the outcomes. */
-    size_t outcome_bytes;
     size_t table_bytes;
-    struct sw_waves *waves;
-    atomic_bool was_captured;
-    struct sw_instance *instances[STARPU_NMAXWORKERS];
-} sw_group;
+    size_t scratch_bytes;
+    sw_gpu_graph graph;
+    /* Hashes of what the captured kernels were given, and of the facts that they were chosen for. */
+    uint64_t addresses;
+    uint64_t facts;
+    uint64_t capture_at; /* the sequence's run from which it may be captured again */
+    unsigned captures;
+    sw_member members[];
+} sw_plan;
 
-/* Fills in the members, which start as zeros, the latency and the sizes. False without memory. */
-bool sw_group_analyse(sw_group *group, const sw_job *job);
+/* NULL without memory. It leaves the steps as sw_step_widen() does. */
+sw_plan *sw_plan_create(const sw_run *run, uint32_t slot_count);
+void sw_plan_destroy(void *plan);
+
+/* Gives a step the greatest count and lengths that it could have. */
+void sw_step_widen(sw_step *step);
 
 #endif

@@ -1,4 +1,4 @@
-/* The nodes that a group adds around its steps' own. See table.h. */
+/* The nodes that a graph has around its steps' own. See table.h. */
 #include "codelets/base/length_rules.h"
 #include "codelets/batch/table.h"
 #include "codelets/gpu/cuda/launch.cuh"
@@ -6,21 +6,63 @@
 namespace
 {
 
-constexpr unsigned threads = 128;
+constexpr unsigned threads = 512;
 
-/* A kernel, because a copy node would hand over to a copy engine and back, which takes longer. Each block
- * beyond those that copy has one clearing. */
-__global__ void copy_table(uint4 *dst, const uint4 *src, size_t count, const sw_clearing *clearings)
+__device__ char *place_in_ring(const sw_table &table)
 {
     sw_follow_previous_kernel();
-    const size_t copying = sw_divide_up(count, threads);
-    if (blockIdx.x >= copying) {
-        const sw_clearing clearing = clearings[blockIdx.x - copying];
+    return table.ring + *table.launches % SW_TABLE_RING * size_t{SW_TABLE_STRIDE};
+}
+
+/* Each load crosses the bus, so a thread has several in flight. */
+__device__ void copy_words(void *to, const void *from, uint32_t bytes)
+{
+    constexpr unsigned at_once = 8;
+    const uint32_t count = bytes / sizeof(uint4);
+    for (uint32_t first = threadIdx.x; first < count; first += at_once * threads) {
+        uint4 held[at_once];
+#pragma unroll
+        for (unsigned n = 0; n < at_once; n++)
+            if (first + n * threads < count)
+                held[n] = static_cast<const uint4 *>(from)[first + n * threads];
+#pragma unroll
+        for (unsigned n = 0; n < at_once; n++)
+            if (first + n * threads < count)
+                static_cast<uint4 *>(to)[first + n * threads] = held[n];
+    }
+}
+
+/* A kernel, because a copy node would hand over to a copy engine and back, which takes longer. Each block
+ * after the first has one clearing. */
+__global__ void __launch_bounds__(threads) upload(const sw_table table)
+{
+    const char *source = place_in_ring(table);
+    if (blockIdx.x > 0) {
+        const auto clearing = reinterpret_cast<const sw_clearing *>(
+            source + sw_table_clearings_at(table.step_count))[blockIdx.x - 1];
         for (size_t at = threadIdx.x; at < clearing.count; at += threads)
             clearing.words[at] = 0;
-    } else if (const size_t at = size_t{blockIdx.x} * threads + threadIdx.x; at < count) {
-        dst[at] = src[at];
+        return;
     }
+    for (uint32_t at = threadIdx.x; at < table.step_count * sizeof(sw_outcome) / sizeof(uint4); at += threads)
+        reinterpret_cast<uint4 *>(table.outcomes)[at] = uint4{};
+    copy_words(table.resident, source, table.bytes);
+    __syncthreads();
+    const auto *head = reinterpret_cast<const sw_table_head *>(table.resident);
+    if (threadIdx.x < table.step_count && sw_guard_cancels(&head->guard))
+        *reinterpret_cast<const sw_table_entry *>(head + 1)[threadIdx.x].halt = SW_HALT_MARKED;
+}
+
+static_assert(threads >= SW_MOST_REPLAYED_STEPS && sizeof(sw_outcome) % sizeof(uint4) == 0 &&
+              sizeof(sw_table_entry) % sizeof(uint4) == 0);
+
+__global__ void __launch_bounds__(threads) download(const sw_table table)
+{
+    copy_words(place_in_ring(table) + SW_MOST_TABLE_BYTES, table.outcomes,
+               table.step_count * sizeof(sw_outcome));
+    __syncthreads();
+    if (threadIdx.x == 0)
+        ++*table.launches;
 }
 
 /* Returns whether the view reads a failed result. */
@@ -68,15 +110,17 @@ __global__ void plan_late(char *table, const __grid_constant__ sw_late_steps ste
 
 } // namespace
 
-void sw_group_copy_table(void *dst, const void *src, size_t bytes, const sw_clearing *clearings,
-                         size_t clearing_count, const sw_launch *launch)
+void sw_table_upload(const sw_table *table, const sw_launch *launch)
 {
-    const size_t count = bytes / sizeof(uint4);
-    sw_launch_follower(launch, copy_table, sw_divide_up(count, threads) + clearing_count, threads, 0,
-                       static_cast<uint4 *>(dst), static_cast<const uint4 *>(src), count, clearings);
+    sw_launch_follower(launch, upload, 1 + table->step_count, threads, 0, *table);
 }
 
-void sw_group_plan_late(char *table, const sw_late_steps *steps, const sw_launch *launch)
+void sw_table_plan_late(const sw_table *table, const sw_late_steps *steps, const sw_launch *launch)
 {
-    sw_launch_follower(launch, plan_late, 1, sw_warp_size, 0, table, *steps);
+    sw_launch_follower(launch, plan_late, 1, sw_warp_size, 0, table->resident, *steps);
+}
+
+void sw_table_download(const sw_table *table, const sw_launch *launch)
+{
+    sw_launch_follower(launch, download, 1, threads, 0, *table);
 }

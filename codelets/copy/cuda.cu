@@ -32,6 +32,8 @@ __global__ void __launch_bounds__(threads) copy_lines(SW_STEP_PARAMETER ref, spa
         if (!step)
             return;
         planned = span_of(step);
+    } else if (sw_step_is_cancelled(sw_inline_step(ref))) {
+        return;
     }
     const auto [dst, src, bytes] = planned;
     __builtin_assume(__isGlobal(dst));
@@ -64,7 +66,8 @@ void sw_copy_gpu(const sw_step *step, sw_launch *launch)
     // A captured append starts at another item each time.
     const uintptr_t bits =
         (uintptr_t(planned.dst) - uintptr_t(planned.src)) | (launch->exact ? 0 : sw_views(step)->item_size);
-    if (launch->exact && planned.bytes >= runtime_copy_bytes && bits % sizeof(uint32_t) != 0) {
+    if (sw_launch_is_certain(step, launch) && planned.bytes >= runtime_copy_bytes &&
+        bits % sizeof(uint32_t) != 0) {
         sw_launch_copy(launch, planned.dst, planned.src, planned.bytes);
         return;
     }

@@ -3,7 +3,7 @@
 
 static size_t scratch(const sw_step *step, sw_side side)
 {
-    return side == SW_SIDE_CPU ? sw_filter_cpu_scratch(step, sw_widest_team)
+    return side == SW_SIDE_CPU ? sw_filter_cpu_scratch(step, sw_team_most_threads)
                                : SW_IF_GPU(sw_filter_gpu_scratch(step));
 }
 

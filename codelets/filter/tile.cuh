@@ -157,9 +157,9 @@ struct tile {
         : step(sw_device_step(ref)), states(launch.states), first(uint64_t{blockIdx.x} * launch.tile_length)
     {
         extern __shared__ uint4 shared[];
-        const uint64_t count = !ref.resident ? reinterpret_cast<const sw_step *>(ref.words)->count
-                               : step        ? step->count
-                                             : 0;
+        const uint64_t count = !step          ? 0
+                               : ref.resident ? step->count
+                                              : reinterpret_cast<const sw_step *>(ref.words)->count;
         length = static_cast<uint32_t>(sw_filter_room(count, first, launch.tile_length));
         is_last = first + length == count;
         const uint32_t start = min(warp_id() * launch.segment_length, length);

@@ -78,9 +78,9 @@ typedef struct sw_gpu_runtime {
     void (*destroy_event)(sw_gpu_event event);
 } sw_gpu_runtime;
 
-/* Graphs, captured from a stream. If a back end leaves these NULL, a group is plain launches. */
+/* Graphs, captured from a stream. If a back end leaves these NULL, a batch is plain launches. */
 typedef struct sw_gpu_graph_calls {
-    /* Whether a graph's kernels may start early there; see `sw_launch`. */
+    /* Whether kernels may start early there; see `sw_launch`. */
     bool (*overlaps)(int device);
     /* Gives a new stream, whose work is captured and not run. */
     sw_gpu_error (*begin)(sw_stream *stream);

@@ -27,7 +27,7 @@ static __forceinline__ auto sw_iterate(const Body &body, const sw_loop_shape &sh
 
 static __forceinline__ sw_user_loop sw_load_loop(const sw_step *step, uint32_t values_at, bool &halts)
 {
-    halts = step->halt;
+    halts = (step->halt != SW_HALT_NONE) | sw_step_is_cancelled(step);
     return sw_user_loop(step, sw_views(step), reinterpret_cast<const char *>(step) + values_at, step->count);
 }
 
@@ -58,9 +58,8 @@ extern "C" __global__ void SW_ENTRY(SW_STEP_PARAMETER ref, const sw_loop_shape s
 {
     // Two calls, so that a step among the parameters is read through the constant cache.
     bool halts;
-    sw_user_loop loop =
-        ref.resident ? sw_load_loop(sw_resident_step(ref), launch.values_at, halts)
-                     : sw_load_loop(reinterpret_cast<const sw_step *>(ref.words), launch.values_at, halts);
+    sw_user_loop loop = ref.resident ? sw_load_loop(sw_resident_step(ref), launch.values_at, halts)
+                                     : sw_load_loop(sw_inline_step(ref), launch.values_at, halts);
     SW_EACH_ARRAY(SW_PIN_ARRAY)
     if (!halts)
         sw_run(loop, shape, launch);

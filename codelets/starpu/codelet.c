@@ -2,20 +2,19 @@
 #include "codelets/starpu/job.h"
 
 /* StarPU's own time per task, in microseconds. */
-static const double task_overhead[SW_SIDE_COUNT] = {[SW_SIDE_CPU] = 7, [SW_SIDE_GPU] = 6};
+static double overhead(sw_side side)
+{
+    return side == SW_SIDE_CPU ? 7 : 6 + sw_gpu_latency;
+}
 
 double sw_job_expected_time(const sw_job *job, sw_side side)
 {
-    return task_overhead[side] +
-           (1 + job->extra_rounds) *
-               sw_model_predict(job->model, side, sw_placement_threads(&job->placement), job->work[side]);
+    return overhead(side) + job->estimate.time[side];
 }
 
 double sw_job_best_case(const sw_job *job, sw_side side)
 {
-    return task_overhead[side] +
-           (1 + job->extra_rounds) *
-               sw_model_best_case(job->model, side, sw_placement_threads(&job->placement), job->work[side]);
+    return overhead(side) + job->estimate.best_case[side];
 }
 
 static double cost(struct starpu_task *task, struct starpu_perfmodel_arch *arch, unsigned implementation)

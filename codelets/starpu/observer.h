@@ -11,9 +11,6 @@ struct sw_contents;
 struct sw_job;
 
 typedef struct sw_observer {
-    /* Around a job's run on a CPU, or its launch on a GPU. */
-    void (*job_begins)(const struct sw_job *job);
-    void (*job_issued)(const struct sw_job *job);
     /* Once the job has finished, before any work that depends on it starts. */
     void (*job_finished)(const struct sw_job *job);
     /* Around the start of a transfer between memory nodes, which is `in_flight` if it ends later.

@@ -24,18 +24,15 @@ static void setup_gpu(void *unused)
 {
     (void)unused;
     sw_worker *worker = &sw_workers[starpu_worker_get_id()];
-    worker->multiprocessors = sw_gpu.multiprocessors(worker->number);
-    void *ring = NULL;
-    worker->usable =
-        !sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_PINNED, SW_OUTCOME_RING * sizeof(sw_outcome), &ring);
-    worker->outcomes = ring;
+    worker->usable = SW_IF_GPU(sw_gpu_executor_open(&worker->gpu, worker->number));
+    worker->leaves_core = true;
     (void)sw_gpu_driver.stream(); // StarPU warns of a worker that never asks for its stream
 }
 
 static void teardown_gpu(void *unused)
 {
     (void)unused;
-    (void)sw_gpu.free(SW_CURRENT_GPU, SW_MEMORY_PINNED, sw_workers[starpu_worker_get_id()].outcomes);
+    SW_ONLY_WITH_GPU(sw_gpu_executor_close(&sw_workers[starpu_worker_get_id()].gpu));
 }
 
 bool sw_workers_setup(const sw_cores *teams)

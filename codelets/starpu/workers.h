@@ -2,17 +2,12 @@
 #ifndef SW_STARPU_WORKERS_H
 #define SW_STARPU_WORKERS_H
 
-#include "codelets/base/codelet.h"
+#include "codelets/batch/gpu.h"
 #include "codelets/gpu/driver.h"
 #include "codelets/gpu/gpu.h"
 
 #include <starpu.h>
 #include <stdatomic.h>
-
-/* More than StarPU's longest pipeline of launched GPU tasks. */
-enum {
-    SW_OUTCOME_RING = 8
-};
 
 typedef struct sw_worker {
     bool usable; /* a CPU or GPU worker */
@@ -21,11 +16,10 @@ typedef struct sw_worker {
     unsigned node;
     size_t memory; /* the most that one task's data may take on its node */
     sw_cores cores;
-    int multiprocessors;
-    sw_outcome *outcomes; /* a ring in pinned memory, which kernels write to */
-    unsigned next_outcome;
-    atomic_int running; /* jobs that it has begun and not finished */
-    double busy_until;  /* when its latest job ended */
+    sw_gpu_executor gpu;
+    atomic_int running;      /* jobs that it has begun and not finished */
+    atomic_uint finished;    /* so far */
+    atomic_bool leaves_core; /* its latest job leaves one for a thread that polls */
 } sw_worker;
 
 /* Host callbacks run on threads that StarPU does not know, which count as one more worker. */

@@ -28,7 +28,7 @@ __attribute__((format(printf, 1, 0))) void sw_set_error_from_list(const char *fo
 /* Refuses options from a later release, which this one would silently ignore. */
 sw_status sw_check_reserved(const char *function, const uint64_t *reserved, size_t bytes);
 
-/* A place in the order of submission. Grouping reorders a graph's operations, so those have ranks too. */
+/* A place in the order of submission. The steps of one task have ranks too. */
 typedef struct sw_position {
     uint64_t sequence;
     uint64_t rank;

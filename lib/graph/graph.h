@@ -4,6 +4,7 @@
 
 #include "lib/base/vector.h"
 #include "lib/graph/regions.h"
+#include "lib/runtime/encode.h"
 #include "lib/runtime/task.h"
 
 #include <starweave/graph.h>
@@ -21,27 +22,30 @@ typedef struct sw_node {
     sw_placement placement;
     char *values;
     SW_VECTOR(sw_patch) patches;
-    size_t rank;
 } sw_node;
 
-/* One task of each launch: a node by itself, or a bundle. */
-typedef struct sw_unit {
-    const sw_node *node;
-    struct sw_bundle *bundle;
-} sw_unit;
+/* Neighbouring nodes, whose steps go into a batch together. */
+typedef struct sw_part {
+    sw_steps steps;
+    sw_placement placement; /* as recorded */
+    sw_slot *slots;         /* for estimates */
+    SW_VECTOR(sw_patch) patches;
+    sw_task *spare; /* so that a launch cannot run out of memory halfway */
+} sw_part;
 
 /* An array, as the whole graph treats it. */
 typedef struct sw_graph_array {
     sw_array *array;
-    uint64_t capacity; /* that the units were made for */
+    uint64_t capacity; /* that the parts were made for */
     const sw_node *first_node;
     sw_operand first_operand;
     bool read_first;   /* its earlier contents are read */
     bool partly_first; /* by an operation that also writes it */
     bool written;
     bool resized;
-    unsigned free_units; /* that use it, and may run on either side */
-    size_t counted_in;   /* the number of the last of those, from 1 */
+    unsigned free_parts; /* that use it, and may run on either side */
+    size_t last_use;     /* notes for sw_graph_partition() */
+    size_t last_write;
 } sw_graph_array;
 
 struct sw_graph {
@@ -55,19 +59,18 @@ struct sw_graph {
     sw_regions constants;   /* likewise: where its other values were copied from */
     sw_graph_array *arrays; /* listed by each plan */
     size_t array_count;
-    sw_unit *units; /* NULL while there is no plan */
-    size_t unit_count;
+    sw_part *parts; /* NULL while there is no plan */
+    size_t part_count;
+    uint64_t launches;          /* of this plan */
     uint64_t shapes_checked_at; /* see sw_shape_changes */
-    struct sw_rounds *open;     /* see rounds.c; pending lock */
 };
 
-/* Makes the units for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in
+/* Makes the parts for the arrays' present capacities. Meanwhile an array's `graph_slot` is its place in
  * `arrays`. */
 sw_status sw_graph_plan(const char *function, sw_graph *graph);
 void sw_graph_drop_plan(sw_graph *graph);
 
-/* Shares out nodes into tasks. `work` is each node's, or negative for one that stands alone. On return
- * `order` lists the nodes task by task, and `task_of` numbers each one's task. False without memory. */
-bool sw_graph_partition(const sw_graph *graph, const double *work, size_t *order, size_t *task_of);
+/* Says of each node whether it starts a part. */
+void sw_graph_partition(const sw_graph *graph, const sw_encoded *nodes, bool *starts_part);
 
 #endif

@@ -1,7 +1,8 @@
-/* Launching a graph. Every task is made and checked before the first is submitted. */
+/* Launching a graph. Every part is checked before the first is submitted. */
 #include "lib/base/closed.h"
-#include "lib/graph/bundle.h"
-#include "lib/runtime/dispatch.h"
+#include "lib/graph/graph.h"
+#include "lib/runtime/batching.h"
+#include "lib/runtime/branches.h"
 #include "lib/runtime/queue.h"
 #include "lib/runtime/shape.h"
 #include "lib/runtime/submit.h"
@@ -14,7 +15,7 @@ static sw_status bring_up_to_date(sw_graph *graph)
     for (size_t i = 0; i < graph->nodes.count && graph->shapes_checked_at != sw_shape_changes; i++)
         SW_TRY(sw_check_shapes("sw_graph_launch: ", &graph->nodes.items[i]->op));
     graph->shapes_checked_at = sw_shape_changes;
-    bool current = graph->units != NULL;
+    bool current = graph->parts != NULL;
     for (size_t a = 0; a < graph->array_count; a++)
         current &= !graph->arrays[a].array->destroyed &&
                    graph->arrays[a].array->capacity == graph->arrays[a].capacity;
@@ -35,27 +36,38 @@ static sw_status check_written(const sw_graph *graph)
     return SW_OK;
 }
 
-static sw_task *lone_task(const sw_node *node, const sw_placement *placement)
+/* An estimate takes nearly as long as tiny steps do, and lengths and timings change slowly. */
+static bool is_due_an_estimate(const sw_graph *graph)
 {
-    for (size_t p = 0; p < node->patches.count; p++)
-        memcpy(node->patches.items[p].to, node->patches.items[p].from, node->patches.items[p].size);
-    return sw_task_create_recorded(&node->op, placement, node->rank);
+    const uint64_t launches_per_estimate = 64;
+    return graph->launches % launches_per_estimate == 0 || (graph->launches & (graph->launches - 1)) == 0;
 }
 
-static sw_status make_task(sw_graph *graph, const sw_unit *unit, const sw_queue *queue, sw_task **task)
+static sw_status prepare_part(const sw_graph *graph, sw_part *part, const sw_queue *queue)
 {
-    const sw_node *node = unit->node;
+    sw_steps *steps = &part->steps;
     sw_placement placement = queue->placement;
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         placement.allowed[side] =
-            node->placement.allowed[side] && (placement.allowed[side] || node->op.on_host);
+            part->placement.allowed[side] && (placement.allowed[side] || steps->after_queue);
     if (!placement.allowed[SW_SIDE_CPU] && !placement.allowed[SW_SIDE_GPU])
         return SW_FAIL(SW_ERROR_UNAVAILABLE,
                        "%s: %s was recorded for the %s only, which this queue does not allow", function,
-                       sw_label_phrase(&node->op.label).text,
-                       node->placement.allowed[SW_SIDE_CPU] ? "CPU" : "GPU");
-    *task = unit->bundle ? sw_bundle_task(unit->bundle, graph, &placement) : lone_task(node, &placement);
-    return *task ? sw_task_check_fit(*task) : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+                       sw_label_phrase(&sw_names_of(steps->first)->label).text,
+                       part->placement.allowed[SW_SIDE_CPU] ? "CPU" : "GPU");
+    const bool has_moved = !sw_placements_are_equal(&placement, &steps->placement) ||
+                           placement.threads != steps->placement.threads;
+    steps->placement = placement;
+    steps->stands_alone = steps->runs_function;
+    for (uint32_t s = 0; s < steps->array_count; s++)
+        steps->stands_alone |= steps->arrays[s].exposed = sw_steps_array(steps, s)->exposed;
+    if (has_moved || is_due_an_estimate(graph))
+        sw_steps_estimate(steps, part->slots);
+    for (size_t p = 0; p < part->patches.count; p++)
+        memcpy(part->patches.items[p].to, part->patches.items[p].from, part->patches.items[p].size);
+    if (!part->spare && !(part->spare = sw_task_create(steps)))
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    return sw_steps_check_fit(steps);
 }
 
 static sw_status prepare_arrays(const sw_graph *graph, sw_queue *queue)
@@ -64,7 +76,7 @@ static sw_status prepare_arrays(const sw_graph *graph, sw_queue *queue)
         if (!entry->array->written && entry->read_first)
             SW_TRY(sw_submit_zeros(queue, entry->array));
     for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++) {
-        atomic_store_explicit(&entry->array->usage.uses_per_launch, entry->free_units, memory_order_relaxed);
+        atomic_store_explicit(&entry->array->usage.uses_per_launch, entry->free_parts, memory_order_relaxed);
         if (!entry->written)
             continue;
         entry->array->written = true;
@@ -80,31 +92,18 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
         return SW_FAIL(SW_ERROR_STATE, "%s: the %s is still recording", function,
                        graph->recording ? "graph" : "queue");
     SW_TRY(bring_up_to_date(graph));
-    if (sw_graph_add_round(graph, queue))
-        return SW_OK;
     SW_TRY(check_written(graph));
-
-    sw_task **tasks = calloc(graph->unit_count + 1, sizeof(sw_task *));
-    if (!tasks)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
-    sw_status status = SW_OK;
-    for (size_t i = 0; i < graph->unit_count && status == SW_OK; i++)
-        status = make_task(graph, &graph->units[i], queue, &tasks[i]);
-    if (status == SW_OK)
-        status = prepare_arrays(graph, queue);
-    sw_pending_lock();
-    const uint64_t sequence = sw_pending_count.sequence + 1;
-    sw_pending_unlock();
-    for (size_t i = 0; i < graph->unit_count && tasks[i]; i++) {
-        tasks[i]->failed_at.sequence = sequence;
-        tasks[i]->job.recorded = true;
-        if (status == SW_OK)
-            sw_task_submit(tasks[i], queue, NULL);
-        else
-            tasks[i]->dispose(tasks[i]);
+    for (sw_part *part = graph->parts; part < graph->parts + graph->part_count; part++)
+        SW_TRY(prepare_part(graph, part, queue));
+    SW_TRY(prepare_arrays(graph, queue));
+    graph->launches++;
+    for (sw_part *part = graph->parts; part < graph->parts + graph->part_count; part++) {
+        if (sw_batches_add(queue, &part->steps))
+            continue;
+        sw_batches_add_alone(queue, &part->steps, part->spare, NULL);
+        part->spare = NULL;
     }
-    free((void *)tasks);
-    return status;
+    return SW_OK;
 }
 
 sw_status sw_graph_launch(sw_queue *queue, sw_graph *graph)

@@ -1,18 +1,18 @@
-/* From recorded nodes to the units that a launch submits. It is done again after an array has grown. */
-#include "lib/graph/bundle.h"
+/* From recorded nodes to the parts that a launch submits. It is done again after an array has grown. */
+#include "lib/graph/graph.h"
 #include "lib/runtime/array.h"
-
-/* Bytes of work above which an operation is a task by itself. */
-static const double large_operation = 32e6;
 
 void sw_graph_drop_plan(sw_graph *graph)
 {
-    sw_graph_close_rounds(graph);
-    for (size_t i = 0; i < graph->unit_count; i++)
-        sw_bundle_release(graph->units[i].bundle);
-    free(graph->units);
-    graph->units = NULL;
-    graph->unit_count = 0;
+    for (sw_part *part = graph->parts; part < graph->parts + graph->part_count; part++) {
+        free(part->steps.first);
+        free(part->patches.items);
+        sw_task_release(part->spare);
+    }
+    free(graph->parts);
+    graph->parts = NULL;
+    graph->part_count = 0;
+    graph->launches = 0;
 }
 
 static void note_use(sw_graph *graph, const sw_node *node, sw_operand operand)
@@ -66,93 +66,106 @@ static sw_status grow_temporaries(const sw_op *op)
 }
 
 /* An index type that was wide enough at the recording may not be once arrays have grown. */
-static sw_status check_positions(const char *function, const sw_task *task)
+static sw_status check_positions(const char *function, const sw_batch_step *batched)
 {
-    const sw_step *step = task->job.steps->step;
+    const sw_step *step = sw_step_of(batched);
     for (uint32_t v = 0; v < step->view_count; v++) {
         const sw_view *view = &sw_views(step)[v];
         const uint64_t most =
             sw_rule_is_dynamic(view->rule) ? step->count : sw_min(step->count, view->capacity);
         if ((view->flags & (SW_VIEW_ASCENDS | SW_VIEW_POSITIONS)) && sw_index_limit(view, most) < most)
             return SW_FAIL(SW_ERROR_TYPE, "%s: %s: %s has scalar type %s, which cannot hold %zu positions",
-                           function, sw_label_phrase(&task->names->label).text,
-                           sw_operand_phrase(task->names->operands[v]).text, sw_scalar_name(view->scalar),
-                           (size_t)most);
+                           function, sw_label_phrase(&sw_names_of(batched)->label).text,
+                           sw_operand_phrase(sw_names_of(batched)->operands[v]).text,
+                           sw_scalar_name(view->scalar), (size_t)most);
     }
     return SW_OK;
 }
 
-/* The node's work, or -1 if it must be a task by itself. */
-static double joinable_work(const sw_graph *graph, const sw_node *node, const sw_task *task)
+static uint32_t slot_in_part(sw_steps *steps, const sw_job_array *use)
 {
-    const sw_job *job = &task->job;
-    bool writes = false;
-    for (uint32_t s = 0; s < job->slot_count; s++)
-        writes |= (job->arrays[s].access & SW_VIEW_WRITE) != 0;
-    const bool on_gpu = node->placement.allowed[SW_SIDE_GPU];
-    const double work = job->work[on_gpu ? SW_SIDE_GPU : SW_SIDE_CPU];
-    // A user's own task, which has its own model, may take any time.
-    const bool alone = node->op.codelet->stands_alone && (on_gpu || node->op.model);
-    const bool usual =
-        memcmp(node->placement.allowed, graph->placement.allowed, sizeof graph->placement.allowed) == 0;
-    return writes && usual && !alone && !node->op.on_host && !node->op.after_queue && work < large_operation
-               ? work
-               : -1;
-}
-
-/* Per node; see sw_graph_partition(). */
-typedef struct tables {
-    sw_task **tasks;
-    double *work;
-    size_t *order;
-    size_t *task_of;
-} tables;
-
-/* The node belongs to the latest unit. */
-static void count_uses(sw_graph *graph, const sw_node *node)
-{
-    if (!node->placement.allowed[SW_SIDE_CPU] || !node->placement.allowed[SW_SIDE_GPU])
-        return;
-    for (uint32_t i = 0; i < node->op.operand_count; i++) {
-        sw_graph_array *entry = &graph->arrays[node->op.operands[i].array->graph_slot];
-        entry->free_units += entry->counted_in != graph->unit_count;
-        entry->counted_in = graph->unit_count;
+    sw_array *array = sw_array_of(use->contents);
+    if (array->slot < steps->array_count && sw_steps_array(steps, array->slot) == array) {
+        steps->arrays[array->slot].access = sw_access_then(steps->arrays[array->slot].access, use->access);
+        return array->slot;
     }
+    steps->arrays[steps->array_count] = *use;
+    return array->slot = steps->array_count++;
 }
 
-static bool make_units(sw_graph *graph, const tables *all)
+static bool add_node(sw_part *part, const sw_node *node, const sw_steps *own)
 {
-    for (size_t at = 0; at < graph->nodes.count;) {
-        const size_t *members = all->order + at;
-        sw_unit *unit = &graph->units[graph->unit_count++];
-        unit->node = graph->nodes.items[*members];
-        size_t count = 0;
-        for (; at < graph->nodes.count && all->task_of[all->order[at]] == all->task_of[*members]; at++)
-            count_uses(graph, graph->nodes.items[members[count++]]);
-        if (count > 1 && !(unit->bundle = sw_bundle_create(graph, all->tasks, members, count)))
+    sw_steps *steps = &part->steps;
+    sw_batch_step *batched = memcpy((char *)steps->first + steps->size, own->first, own->size);
+    batched->next = sw_step_after(batched);
+    steps->size += own->size;
+    steps->count++;
+    steps->scratch = sw_max(steps->scratch, own->scratch);
+    sw_step *step = sw_step_of(batched);
+    sw_view *views = (sw_view *)(step + 1);
+    for (uint32_t v = 0; v < step->view_count; v++)
+        views[v].slot = slot_in_part(steps, &own->arrays[views[v].slot]);
+    for (size_t p = 0; p < node->patches.count; p++) {
+        sw_patch patch = node->patches.items[p];
+        patch.to = (char *)sw_values(step) + (patch.to - node->values);
+        if (!SW_VECTOR_PUSH(part->patches, patch))
             return false;
     }
     return true;
 }
 
-static sw_status plan_with(const char *function, sw_graph *graph, const tables *all)
+static bool add_part(sw_graph *graph, const sw_encoded *encoded, size_t first, size_t end)
 {
-    bool allocated = graph->units && all->tasks && all->work && all->order && all->task_of;
-    for (size_t i = 0; i < graph->nodes.count && allocated; i++) {
+    size_t size = 0;
+    size_t uses = 0;
+    for (size_t i = first; i < end; i++) {
+        size += encoded[i].steps.size;
+        uses += encoded[i].steps.array_count;
+    }
+    uses = sw_min(uses, graph->array_count);
+    char *block = malloc(size + uses * (sizeof(sw_job_array) + sizeof(sw_slot)) + 1);
+    if (!block)
+        return false;
+    const sw_steps *leader = &encoded[first].steps;
+    sw_part *part = &graph->parts[graph->part_count++];
+    *part = (sw_part){.steps = {.first = (sw_batch_step *)block,
+                                .arrays = (sw_job_array *)(block + size),
+                                .runs_function = leader->runs_function,
+                                .after_queue = leader->after_queue,
+                                .is_launch = true},
+                      .placement = leader->placement,
+                      .slots = (sw_slot *)(block + size + uses * sizeof(sw_job_array))};
+    for (size_t i = first; i < end; i++)
+        if (!add_node(part, graph->nodes.items[i], &encoded[i].steps))
+            return false;
+    for (uint32_t s = 0; s < part->steps.array_count; s++)
+        graph->arrays[sw_steps_array(&part->steps, s)->graph_slot].free_parts +=
+            sw_placement_has_choice(&part->placement);
+    return true;
+}
+
+static sw_status plan_with(const char *function, sw_graph *graph, sw_encoded *encoded, bool *starts_part)
+{
+    const size_t count = graph->nodes.count;
+    for (size_t i = 0; i < count; i++) {
         const sw_node *node = graph->nodes.items[i];
         SW_TRY(grow_temporaries(&node->op));
-        all->tasks[i] = sw_task_create_recorded(&node->op, &node->placement, i);
-        allocated = all->tasks[i] != NULL;
-        if (allocated) {
-            SW_TRY(check_positions(function, all->tasks[i]));
-            SW_TRY(sw_task_check_fit(all->tasks[i]));
-            all->work[i] = joinable_work(graph, node, all->tasks[i]);
+        SW_TRY(sw_encode(&node->op, &node->placement, true, &encoded[i]));
+        SW_TRY(check_positions(function, encoded[i].steps.first));
+        SW_TRY(sw_steps_check_fit(&encoded[i].steps));
+    }
+    sw_graph_partition(graph, encoded, starts_part);
+    size_t parts = 1;
+    for (size_t i = 0; i < count; i++)
+        parts += starts_part[i];
+    bool allocated = (graph->parts = calloc(parts, sizeof *graph->parts));
+    for (size_t first = 0, end = 1; end <= count && allocated; end++) {
+        if (end == count || starts_part[end]) {
+            allocated = add_part(graph, encoded, first, end);
+            first = end;
         }
     }
-    if (!allocated || !sw_graph_partition(graph, all->work, all->order, all->task_of) ||
-        !make_units(graph, all))
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
-    return SW_OK;
+    return allocated ? SW_OK : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
 }
 
 sw_status sw_graph_plan(const char *function, sw_graph *graph)
@@ -160,17 +173,14 @@ sw_status sw_graph_plan(const char *function, sw_graph *graph)
     sw_graph_drop_plan(graph);
     SW_TRY(list_arrays(function, graph));
 
-    const size_t count = graph->nodes.count + 1;
-    graph->units = calloc(count, sizeof *graph->units);
-    const tables all = {calloc(count, sizeof(sw_task *)), calloc(count, sizeof(double)),
-                        calloc(count, sizeof(size_t)), calloc(count, sizeof(size_t))};
-    const sw_status status = plan_with(function, graph, &all);
-    for (size_t i = 0; all.tasks && i < graph->nodes.count; i++)
-        free(all.tasks[i]);
-    free((void *)all.tasks);
-    free(all.work);
-    free(all.order);
-    free(all.task_of);
+    sw_encoded *encoded = calloc(graph->nodes.count + 1, sizeof *encoded);
+    bool *starts_part = calloc(graph->nodes.count + 1, sizeof *starts_part);
+    const sw_status status = encoded && starts_part ? plan_with(function, graph, encoded, starts_part)
+                                                    : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    for (size_t i = 0; encoded && i < graph->nodes.count; i++)
+        free(encoded[i].allocated);
+    free(encoded);
+    free(starts_part);
 
     for (size_t a = 0; a < graph->array_count; a++)
         graph->arrays[a].capacity = graph->arrays[a].array->capacity;

@@ -49,7 +49,6 @@ static sw_node *copy_node(sw_graph *graph, const sw_op *op)
     node->op.operands = calloc(op->operand_count + 1, sizeof *op->operands);
     node->values = malloc(op->values_size + 1);
     node->placement = sw_op_placement(op);
-    node->rank = graph->nodes.count;
     bool stored = node->op.operands && node->values;
     for (uint32_t p = 0; p < op->piece_count && stored; p++) {
         const sw_op_value_piece *piece = &op->pieces[p];
@@ -187,8 +186,8 @@ sw_status sw_graph_get_info(const sw_graph *graph, sw_graph_info *info)
     SW_REQUIRE(info);
     SW_REQUIRE_UNFORKED();
     sw_order_lock();
-    const bool planned = graph->units != NULL;
-    *info = (sw_graph_info){.operation_count = graph->nodes.count, .task_count = graph->unit_count};
+    const bool planned = graph->parts != NULL;
+    *info = (sw_graph_info){.operation_count = graph->nodes.count, .task_count = graph->part_count};
     sw_order_unlock();
     return planned ? SW_OK : SW_FAIL(SW_ERROR_STATE, "%s: the recording has not ended well", __func__);
 }

@@ -2,6 +2,7 @@
 #include "lib/runtime/array.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/open_batch.h"
 #include "lib/runtime/pending.h"
 #include "lib/runtime/submit.h"
 
@@ -67,6 +68,7 @@ static sw_status expose(const char *function, sw_array *array, starpu_data_handl
                        (size_t)array->capacity);
     if (!array->written)
         SW_TRY(sw_submit_zeros(array->runner->housekeeping, array));
+    sw_batches_leave(array, SW_VIEW_WRITE);
     share(array);
     sw_handle_use(array);
     *handle = sw_handle_keep(array);

@@ -1,6 +1,5 @@
 #include "lib/placement/transfer_cost.h"
 
-#include "codelets/batch/group.h"
 #include "codelets/starpu/bus.h"
 #include "lib/placement/engine.h"
 
@@ -62,16 +61,15 @@ static charge charge_for(const sw_job *job, struct starpu_task *task, uint32_t s
     const sw_job_array *use = &job->arrays[slot];
     starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, slot);
     const sw_usage *usage = use->contents->usage;
-    const double launches = usage->visited ? 1 : expected_launches / (1 + job->extra_rounds);
-    const double assumed = job->recorded ? launches * usage->uses_per_launch : 1;
+    const unsigned launches = job->launches;
+    const double assumed =
+        launches == 0 ? 1 : (usage->visited ? 1 : expected_launches / launches) * usage->uses_per_launch;
     const bool unsettles = would_unsettle(usage, side);
     const double users = unsettles ? 1 : fmax(fmax(1, assumed), usage->pending[SW_DEMAND_EITHER]);
     const double wanted_elsewhere =
         fmax(usage->pending[other_side(side)], usage->returns_to[other_side(side)] || unsettles);
 
-    // Capturing a group is paid once too. Its first array stands for it.
-    charge result = {.whole = slot == 0 && job->group && side == SW_SIDE_GPU ? sw_group_setup_time(job->group)
-                                                                             : 0};
+    charge result = {0};
     if ((use->access & SW_VIEW_READ) && !starpu_data_is_on_node(handle, nodes[side]))
         result.whole += time_to_move(use->contents, handle, nodes[other_side(side)], nodes[side]);
     const bool returns = (use->access & SW_VIEW_WRITE) && (wanted_elsewhere > 0 || users > 1);
@@ -108,14 +106,14 @@ static void note_choice(const sw_job *job, struct starpu_task *task, sw_side cho
                         double whole, const unsigned nodes[])
 {
     const sw_side other = other_side(chosen);
-    for (uint32_t s = 0; s < job->slot_count; s++) {
+    for (uint32_t s = 0; s < job->batch.slot_count; s++) {
         sw_usage *usage = job->arrays[s].contents->usage;
         const double own = charge_for(job, task, s, other, nodes).whole;
         const bool stays = !note_side(job, task, s, chosen, nodes[chosen]);
         const double lost_time =
             stays && own > 0 ? fmax(0, usage->lost_time + loss * own / fmax(own, whole)) : 0;
         atomic_store_explicit(&usage->lost_time, (float)lost_time, memory_order_relaxed);
-        if (job->recorded)
+        if (job->launches > 0)
             atomic_store_explicit(&usage->launched, true, memory_order_relaxed);
         if (job->arrays[s].access & SW_VIEW_WRITE)
             atomic_store_explicit(&usage->returns_to[other], false, memory_order_relaxed);
@@ -142,7 +140,7 @@ static void find_nodes(const sw_job *job, struct starpu_task *task, unsigned nod
 /* Whether all its inputs are on the host, and nothing waits for its outputs on a GPU. */
 static bool is_at_home(const sw_job *job, struct starpu_task *task)
 {
-    for (uint32_t s = 0; s < job->slot_count; s++) {
+    for (uint32_t s = 0; s < job->batch.slot_count; s++) {
         const sw_usage *usage = job->arrays[s].contents->usage;
         if ((job->arrays[s].access & SW_VIEW_WRITE) &&
             (usage->pending[SW_SIDE_GPU] || usage->returns_to[SW_SIDE_GPU] || usage->on_gpu))
@@ -161,17 +159,17 @@ static bool retries(const sw_job *job, sw_side lost, const double run[], const c
                               .expected = run[lost],
                               .best_case = sw_job_best_case(job, lost),
                               .transfers = fmax(there->detour, 2 * there->whole)};
-    return sw_model_retries(job->model, lost, job->work[lost], &choice);
+    return sw_model_retries(job->estimate.model, lost, job->estimate.work[lost], &choice);
 }
 
-bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
+void sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
 {
     double run[] = {sw_job_expected_time(job, SW_SIDE_CPU), sw_job_expected_time(job, SW_SIDE_GPU)};
     // Weighing a task that ends sooner than a GPU could start it would add a fifth to its time. StarPU
     // reads `where` after the prologue, and then asks for no GPU's costs.
     if (run[SW_SIDE_CPU] < fmin(sw_bus_least_time, run[SW_SIDE_GPU]) && is_at_home(job, task)) {
         task->where = STARPU_CPU;
-        return true;
+        return;
     }
     unsigned nodes[SW_SIDE_COUNT] = {0};
     double charged[SW_SIDE_COUNT];
@@ -182,7 +180,7 @@ bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
 
     charge totals[SW_SIDE_COUNT] = {0};
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
-        for (uint32_t s = 0; s < job->slot_count; s++) {
+        for (uint32_t s = 0; s < job->batch.slot_count; s++) {
             const charge one = charge_for(job, task, s, side, nodes);
             totals[side].whole += one.whole;
             totals[side].shared += one.shared;
@@ -201,9 +199,9 @@ bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
     if (retries(job, other, run, &totals[other])) {
         // Enough to outweigh the run and its transfers, but not a long backlog.
         job->bias[better] = 2 * (run[other] + counted * charged[other]) + run[better];
-        for (uint32_t s = 0; s < job->slot_count; s++)
+        for (uint32_t s = 0; s < job->batch.slot_count; s++)
             note_side(job, task, s, other, nodes[other]);
-        return false;
+        return;
     }
     run[far] += margin;
     // The other side is still right when the better one has a backlog longer than the detour. Only the
@@ -211,5 +209,4 @@ bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task)
     job->bias[other] = fmax(0, totals[other].detour + (other == far ? margin : 0) - totals[better].shared -
                                    counted * (charged[other] - charged[better]));
     note_choice(job, task, better, run[better] - run[other], totals[other].whole, nodes);
-    return run[better] <= run[other];
 }

@@ -36,9 +36,8 @@ typedef struct sw_usage {
 /* The caller has acquired the array on that side, with these SW_VIEW_READ and SW_VIEW_WRITE bits. */
 void sw_transfer_cost_note_acquire(sw_usage *usage, sw_side side, uint8_t access);
 
-/* Sets the job's `bias`, once its `work` is known, or keeps a tiny task on the CPU with its data. Now and
- * then the bias favours a side that has lost, to measure it again. Returns whether the side that this favours
- * is the one on which the job runs faster. */
-bool sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task);
+/* Sets the job's `bias`, once it has been estimated, or keeps a tiny task on the CPU with its data. Now and
+ * then the bias favours a side that has lost, to measure it again. */
+void sw_transfer_cost_weigh(sw_job *job, struct starpu_task *task);
 
 #endif

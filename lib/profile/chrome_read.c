@@ -115,16 +115,18 @@ static bool read_task(reader *in, uint32_t lane, sw_interval span, json_t *args)
     sw_task_record task = {
         .span = span, .lane = lane, .first_step = run->steps.count, .first_use = run->uses.count};
     json_int_t id = 0;
+    json_int_t batch = 0;
     double submitted = 0;
     json_t *reads = NULL;
     json_t *writes = NULL;
     json_t *group = NULL;
-    if (json_unpack_ex(args, &in->error, 0, "{sI sF so so s?o}", "task", &id, "submitted", &submitted,
-                       "reads", &reads, "writes", &writes, "operations", &group) != 0 ||
+    if (json_unpack_ex(args, &in->error, 0, "{sI sF so so s?o s?I}", "task", &id, "submitted", &submitted,
+                       "reads", &reads, "writes", &writes, "operations", &group, "batch", &batch) != 0 ||
         !read_time(in, submitted, &task.submitted) || !read_uses(in, reads, false) ||
         !read_uses(in, writes, true))
         return false;
     task.id = (uint64_t)id;
+    task.batch = (uint64_t)batch;
     task.use_count = (uint32_t)(run->uses.count - task.first_use);
     task.step_count = group ? (uint32_t)json_array_size(group) : 1;
     if (task.step_count == 0)

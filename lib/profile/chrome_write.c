@@ -98,6 +98,8 @@ static void emit_task(writer *out, const sw_task_record *task, json_t *after)
     const bool is_group = task->step_count > 1;
     json_t *args = is_group ? json_object() : describe_step(out, steps);
     set(out, args, "task", json_integer((json_int_t)task->id));
+    if (task->batch)
+        set(out, args, "batch", json_integer((json_int_t)task->batch));
     set(out, args, "submitted", json_real(microseconds(task->submitted - out->run->origin)));
     set(out, args, "reads", list_arrays(out, task, false));
     set(out, args, "writes", list_arrays(out, task, true));

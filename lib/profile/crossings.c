@@ -52,10 +52,10 @@ void sw_crossings_note_transfer(sw_crossings *all, const sw_transfer_report *rep
 }
 
 /* A transfer is reported some time after it has ended, so the name cannot wait for it. */
-void sw_crossings_note_use(sw_crossings *all, const sw_task *task, uint32_t step, uint32_t label)
+void sw_crossings_note_use(sw_crossings *all, const sw_step_report *report, uint32_t label)
 {
-    const sw_job *job = &task->job;
-    const sw_step *ran = job->steps[step].step;
+    const sw_job *job = &report->task->job;
+    const sw_step *ran = sw_step_of(report->step);
     for (uint32_t v = 0; v < ran->view_count; v++) {
         const sw_array *array = sw_array_of(job->arrays[sw_views(ran)[v].slot].contents);
         if (!array->is_wrapped || sw_array_lies_on(array, (int)sw_workers[job->worker].node))
@@ -63,7 +63,8 @@ void sw_crossings_note_use(sw_crossings *all, const sw_task *task, uint32_t step
         sw_crossing *crossing = find(all, array->wrapped);
         if (crossing && crossing->label == SW_NO_LABEL) {
             crossing->label = label;
-            sw_name_copy(crossing->row.operand, sw_operand_phrase(task->names[step].operands[v]).text);
+            sw_name_copy(crossing->row.operand,
+                         sw_operand_phrase(sw_names_of(report->step)->operands[v]).text);
         }
     }
 }

@@ -21,7 +21,7 @@ typedef struct sw_crossings {
 void sw_crossings_note_transfer(sw_crossings *all, const sw_transfer_report *report, double seconds);
 
 /* Names the wrapped arrays that a step has used away from their memory, after that step. */
-void sw_crossings_note_use(sw_crossings *all, const sw_task *task, uint32_t step, uint32_t label);
+void sw_crossings_note_use(sw_crossings *all, const sw_step_report *report, uint32_t label);
 
 void sw_crossings_free(sw_crossings *all);
 

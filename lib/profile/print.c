@@ -40,8 +40,6 @@ static void print_operation(FILE *stream, const sw_profile_operation *row, size_
             sw_text_of_seconds(row->shortest_seconds).text, sw_text_of_seconds(row->longest_seconds).text);
     if (row->label.file)
         fprintf(stream, "  %s:%d", sw_text_printable(row->label.file).text, row->label.line);
-    if (row->grouped_launches)
-        fprintf(stream, "  (%" PRIu64 " in groups: times estimated)", row->grouped_launches);
     if (row->failed_launches)
         fprintf(stream, "  (%" PRIu64 " failed)", row->failed_launches);
     fputc('\n', stream);

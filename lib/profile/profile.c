@@ -108,38 +108,25 @@ static void count_launch(const launch_record *launch, double seconds)
     profile->launches[profile->totals.launches++ % profile->launch_limit] = *launch;
 }
 
-/* Never 0, so that a group of empty steps still shares out its time. */
-static double weight_of(const sw_job *job, uint32_t step)
-{
-    const sw_side side = sw_workers[job->worker].side;
-    return job->step_count == 1 ? 1 : 1 + sw_step_work(job->steps[step].codelet, job->steps[step].step, side);
-}
-
-static void task_ended(sw_listener *listener, const sw_task_report *report)
+static void step_ended(sw_listener *listener, const sw_step_report *report)
 {
     (void)listener;
     const sw_job *job = &report->task->job;
     if (job->worker == SW_CALLBACK_WORKER)
         add_worker(SW_CALLBACK_WORKER);
-    launch_record launch = {.span = within_profile(report->span),
-                            .worker = profile->row_of_worker[job->worker],
-                            .group_size = job->step_count};
+    const launch_record launch = {.step = sw_record_step(report->step, &profile->labels, MOST_LABELS),
+                                  .span = within_profile(report->span),
+                                  .worker = profile->row_of_worker[job->worker],
+                                  .group_size = (uint32_t)job->batch.completed};
     const double seconds = seconds_of(launch.span.end - launch.span.start);
     sw_profile_worker *worker = &profile->workers[launch.worker];
-    worker->tasks++;
-    worker->launches += job->step_count;
+    worker->tasks += report->is_first;
+    worker->launches++;
     worker->busy_seconds += seconds;
-    profile->totals.tasks++;
+    profile->totals.tasks += report->is_first;
     profile->totals.command_seconds += seconds;
-
-    double total_weight = 0;
-    for (uint32_t step = 0; step < job->step_count; step++)
-        total_weight += weight_of(job, step);
-    for (uint32_t step = 0; step < job->step_count; step++) {
-        launch.step = sw_record_step(report->task, step, &profile->labels, MOST_LABELS);
-        count_launch(&launch, seconds * weight_of(job, step) / total_weight);
-        sw_crossings_note_use(&profile->crossings, report->task, step, launch.step.label);
-    }
+    count_launch(&launch, seconds);
+    sw_crossings_note_use(&profile->crossings, report, launch.step.label);
 }
 
 static sw_profile_route *find_route(unsigned from_node, unsigned to_node)
@@ -194,7 +181,7 @@ sw_status sw_profile_start(const sw_profile_options *options)
     if (!fresh)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: there is no memory for %zu launches", __func__, limit);
     fresh->listener = (sw_listener){
-        .workers_started = workers_started, .task_ended = task_ended, .transfer_ended = transfer_ended};
+        .workers_started = workers_started, .step_ended = step_ended, .transfer_ended = transfer_ended};
     fresh->launch_limit = limit;
 
     sw_watch_lock();

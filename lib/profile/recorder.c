@@ -38,43 +38,42 @@ static bool has_room(const sw_recorder *recorder, size_t bytes)
            sw_timeline_bytes(&recorder->timeline) + bytes <= recorder->memory_limit;
 }
 
-static bool keep_task(sw_recorder *recorder, const sw_task_report *report)
+static bool keep_step(sw_recorder *recorder, const sw_step_report *report)
 {
     sw_timeline *timeline = &recorder->timeline;
     const sw_job *job = &report->task->job;
+    const sw_step *ran = sw_step_of(report->step);
     if (job->worker == SW_CALLBACK_WORKER)
         recorder->lane_of_worker[job->worker] =
             sw_timeline_lane(timeline, SW_LANE_CPU, sw_place_of_worker(&sw_workers[job->worker]).text);
-    const sw_task_record task = {.id = report->task->request.sequence,
+    const sw_task_record task = {.id = sw_names_of(report->step)->number,
+                                 .batch = report->task->request.sequence,
                                  .submitted = report->submitted,
                                  .span = report->span,
                                  .first_step = timeline->steps.count,
                                  .first_use = timeline->uses.count,
-                                 .step_count = job->step_count,
-                                 .use_count = job->slot_count,
+                                 .step_count = 1,
+                                 .use_count = ran->view_count,
                                  .lane = recorder->lane_of_worker[job->worker]};
-    const size_t bytes =
-        sizeof task + task.step_count * sizeof(sw_step_record) + task.use_count * sizeof(sw_array_use);
-    if (task.lane == SW_NO_LANE || !has_room(recorder, bytes))
+    if (task.lane == SW_NO_LANE ||
+        !has_room(recorder, sizeof task + sizeof(sw_step_record) + task.use_count * sizeof(sw_array_use)))
         return false;
-    for (uint32_t s = 0; s < task.step_count; s++) {
-        const sw_step_record step = sw_record_step(report->task, s, &timeline->labels, SW_NO_LABEL);
-        if (step.label == SW_NO_LABEL || !SW_VECTOR_PUSH(timeline->steps, step))
-            return false;
-    }
-    for (const sw_job_array *array = job->arrays; array < job->arrays + task.use_count; array++) {
-        const sw_array_use use = {.array = sw_array_of(array->contents)->id,
-                                  .reads = array->access & SW_VIEW_READ,
-                                  .writes = array->access & SW_VIEW_WRITE};
+    const sw_step_record step = sw_record_step(report->step, &timeline->labels, SW_NO_LABEL);
+    if (step.label == SW_NO_LABEL || !SW_VECTOR_PUSH(timeline->steps, step))
+        return false;
+    for (const sw_view *view = sw_views(ran); view < sw_views(ran) + ran->view_count; view++) {
+        const sw_array_use use = {.array = sw_task_array(report->task, view->slot)->id,
+                                  .reads = view->flags & SW_VIEW_READ,
+                                  .writes = view->flags & SW_VIEW_WRITE};
         if (!SW_VECTOR_PUSH(timeline->uses, use))
             return false;
     }
     return SW_VECTOR_PUSH(timeline->tasks, task);
 }
 
-static void task_ended(sw_listener *listener, const sw_task_report *report)
+static void step_ended(sw_listener *listener, const sw_step_report *report)
 {
-    if (!keep_task(recorder_of(listener), report))
+    if (!keep_step(recorder_of(listener), report))
         recorder_of(listener)->timeline.dropped++;
 }
 
@@ -122,7 +121,7 @@ sw_status sw_recorder_create(const char *function, const char *path, const sw_tr
                        function, path, strerror(error));
     }
     created->listener = (sw_listener){
-        .workers_started = workers_started, .task_ended = task_ended, .transfer_ended = transfer_ended};
+        .workers_started = workers_started, .step_ended = step_ended, .transfer_ended = transfer_ended};
     created->memory_limit = options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT;
     sw_name_copy(created->timeline.title, options->title);
     *recorder = created;

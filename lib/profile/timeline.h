@@ -46,8 +46,10 @@ typedef struct sw_array_use {
     bool writes;
 } sw_array_use;
 
+/* One step. A stored trace may have several that were timed together. */
 typedef struct sw_task_record {
-    uint64_t id; /* rises in submission order */
+    uint64_t id;    /* rises in submission order */
+    uint64_t batch; /* the same for steps that shared a StarPU task; or 0 */
     int64_t submitted;
     sw_interval span;
     size_t first_step;

@@ -62,46 +62,36 @@ sw_place sw_place_of_node(unsigned node)
     return place(kind == STARPU_DISK_RAM ? "disk" : "host", number);
 }
 
-sw_step_record sw_record_step(const sw_task *task, uint32_t step, sw_labels *labels, size_t label_limit)
+sw_step_record sw_record_step(const sw_batch_step *ran, sw_labels *labels, size_t label_limit)
 {
-    const sw_job_step *ran = &task->job.steps[step];
-    const sw_label *label = &task->names[step].label;
+    const sw_label *label = &sw_names_of(ran)->label;
     const sw_label_texts texts = {label->function, label->name, label->file ? label->file : "", label->line};
     return (sw_step_record){.label = sw_labels_add(labels, &texts, label_limit),
-                            .items = ran->step->count,
+                            .items = sw_step_of(ran)->count,
                             .grain = ran->used.grain,
                             .grid = ran->used.grid,
                             .block = ran->used.block,
                             .threads = (uint16_t)ran->used.threads,
-                            .failed = sw_step_failed(ran->step, &ran->outcome)};
-}
-
-static void job_begins(const sw_job *job)
-{
-    const sw_label *label = &sw_task_of(job)->names->label;
-    if (sw_gpu.push_range)
-        sw_gpu.push_range(job->step_count > 1 ? "recorded group"
-                          : *label->name      ? label->name
-                                              : label->function);
-}
-
-static void job_issued(const sw_job *job)
-{
-    (void)job;
-    if (sw_gpu.pop_range)
-        sw_gpu.pop_range();
+                            .failed = sw_step_failed(sw_step_of(ran), &ran->outcome)};
 }
 
 static void job_finished(const sw_job *job)
 {
-    const sw_task *task = sw_task_of(job);
-    const sw_task_report report = {.task = task,
-                                   .span = {from_starpu(job->start), from_starpu(job->end)},
-                                   .submitted =
-                                       from_starpu(task->submitted > 0 ? task->submitted : job->start)};
+    sw_step_report report = {.task = sw_task_of(job), .is_first = true};
+    sw_batch_step *const *link = job->batch.kept;
     pthread_mutex_lock(&lock);
-    SW_FOR_EACH (sw_listener, listener, &listeners, link)
-        listener->task_ended(listener, &report);
+    for (uint64_t left = job->batch.completed - job->batch.let_go; left > 0; left--, link = &(*link)->next) {
+        const sw_batch_step *step = report.step = *link;
+        if (step->end == 0 || step->reader)
+            continue;
+        const double submitted = sw_names_of(step)->submitted;
+        report.span = (sw_interval){llround(step->start * 1e3), llround(step->end * 1e3)};
+        report.submitted =
+            submitted > 0 && submitted < step->start ? llround(submitted * 1e3) : report.span.start;
+        SW_FOR_EACH (sw_listener, listener, &listeners, link)
+            listener->step_ended(listener, &report);
+        report.is_first = false;
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -208,11 +198,11 @@ static void transfer_issued(void *token, bool in_flight)
 
 static void install(void)
 {
-    static const sw_observer observer = {job_begins,      job_issued,      job_finished,
-                                         transfer_begins, transfer_issued, message_ended};
+    static const sw_observer observer = {job_finished, transfer_begins, transfer_issued, message_ended};
     const bool wanted = attached && (!sw_list_is_empty(&listeners) ||
                                      (sw_gpu.profiler_variable && getenv(sw_gpu.profiler_variable)));
     sw_current_observer = wanted ? &observer : NULL;
+    sw_steps_are_timed = wanted;
 }
 
 void sw_watch_lock(void)

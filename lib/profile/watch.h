@@ -1,4 +1,4 @@
-/* The runtime's one observer. It tells its listeners, the profile and the traces, of finished tasks and
+/* The runtime's one observer. It tells its listeners, the profile and the traces, of finished steps and
  * transfers on one clock, which outlives restarts of StarPU. With no listener it is not installed. */
 #ifndef SW_PROFILE_WATCH_H
 #define SW_PROFILE_WATCH_H
@@ -11,11 +11,13 @@ typedef struct sw_place {
     char text[SW_PROFILE_PLACE_SIZE];
 } sw_place;
 
-typedef struct sw_task_report {
+typedef struct sw_step_report {
     const sw_task *task;
+    const sw_batch_step *step;
+    bool is_first; /* that is reported of its task */
     sw_interval span;
     int64_t submitted; /* or the start, if nobody watched then */
-} sw_task_report;
+} sw_step_report;
 
 enum {
     SW_OTHER_RANKS = STARPU_MAXNODES, /* stands where a memory node would */
@@ -36,7 +38,7 @@ typedef struct sw_transfer_report {
 typedef struct sw_listener {
     /* `sw_workers` is filled in: called when the listener is added, and after each later start of StarPU. */
     void (*workers_started)(struct sw_listener *listener);
-    void (*task_ended)(struct sw_listener *listener, const sw_task_report *report);
+    void (*step_ended)(struct sw_listener *listener, const sw_step_report *report);
     void (*transfer_ended)(struct sw_listener *listener, const sw_transfer_report *report);
     sw_link link;
 } sw_listener;
@@ -57,6 +59,6 @@ sw_place sw_place_of_worker(const sw_worker *worker);
 sw_place sw_place_of_node(unsigned node);
 
 /* Describes a step of a finished task, and adds its label as sw_labels_add() does. */
-sw_step_record sw_record_step(const sw_task *task, uint32_t step, sw_labels *labels, size_t label_limit);
+sw_step_record sw_record_step(const sw_batch_step *ran, sw_labels *labels, size_t label_limit);
 
 #endif

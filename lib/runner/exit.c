@@ -5,8 +5,10 @@
 #include "lib/base/closed.h"
 #include "lib/placement/engine.h"
 #include "lib/runner/lifetime.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/open_batch.h"
 #include "lib/runtime/wait.h"
 
 #include <unistd.h>
@@ -45,6 +47,10 @@ static bool is_idle(const void *runner)
 
 void sw_runner_sleep_until_idle(const sw_runner *runner)
 {
+    sw_order_lock();
+    SW_FOR_EACH (sw_queue, queue, &runner->queues, in_runner)
+        sw_batches_end(queue);
+    sw_order_unlock();
     sw_pending_lock();
     sw_pending_sleep(is_idle, NULL, runner);
     sw_pending_unlock();
@@ -90,6 +96,7 @@ static bool may_write_stack(const sw_runner *runner)
  */
 static bool prepare(sw_runner *runner)
 {
+    sw_await_drained(NULL);
     sw_order_lock();
     const bool is_safe = !may_write_stack(runner);
     sw_order_unlock();
@@ -139,12 +146,12 @@ static bool has_finished(void)
 /* Gives false if nothing has happened for too long. */
 static bool await(bool (*is_done)(void))
 {
-    double latest = -1;
+    uint64_t latest = UINT64_MAX;
     for (int64_t since = 0; !is_done(); usleep(1000)) {
-        double progress = sw_transfer_count + sw_workers[SW_CALLBACK_WORKER].busy_until;
+        uint64_t progress = (uint64_t)sw_transfer_count + sw_workers[SW_CALLBACK_WORKER].finished;
         bool is_busy = finish.has_hooks || sw_workers[SW_CALLBACK_WORKER].running > 0;
         for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
-            progress += worker->busy_until;
+            progress += worker->finished;
             is_busy |= worker->running > 0;
         }
         const int64_t now = sw_clock_nanoseconds();

@@ -10,6 +10,7 @@
 #include "lib/profile/recorder.h"
 #include "lib/runner/startup.h"
 #include "lib/runtime/callback.h"
+#include "lib/runtime/caller.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
@@ -66,6 +67,7 @@ static sw_status check_conflicts(const sw_runner_options *options)
 static void stop(void)
 {
     sw_callbacks_stop();
+    sw_caller_stop();
     sw_lookahead_stop();
     sw_idle_stop();
     sw_scratch_teardown();
@@ -122,6 +124,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
     sw_job_codelet_setup();
     if (!sw_workers_setup(attached ? NULL : layout.teams))
         status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: %s cannot allocate pinned memory", sw_gpu.name);
+    sw_caller_setup();
     if (status == SW_OK)
         status = sw_limits_open_disk();
     if (status == SW_OK)
@@ -184,11 +187,13 @@ static _Thread_local bool forks_with_starpu;
 
 static void before_fork(void)
 {
+    sw_caller_before_fork();
     forks_with_starpu = sw_the_phase == SW_PHASE_OPEN && claims == 0 && starpu_is_initialized();
 }
 
 static void in_child(void)
 {
+    sw_caller_in_child();
     if (claims > 0 || forks_with_starpu)
         sw_the_phase = SW_PHASE_FORKED;
 }

@@ -7,6 +7,7 @@
 #include "lib/placement/engine.h"
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/array.h"
+#include "lib/runtime/batching.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/wait.h"
 
@@ -124,6 +125,10 @@ sw_status sw_runner_destroy(sw_runner *runner)
     sw_exit_remove(runner);
     const sw_status hooked = run_destroy_hooks(runner);
     sw_runner_sleep_until_idle(runner);
+    sw_order_lock();
+    SW_FOR_EACH (sw_queue, queue, &runner->queues, in_runner)
+        sw_batches_forget(queue);
+    sw_order_unlock();
     while (!sw_list_is_empty(&runner->graphs))
         sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
 

@@ -5,9 +5,11 @@
 #include "lib/base/closed.h"
 #include "lib/runtime/array.h"
 #include "lib/runtime/async_acquire.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/length.h"
+#include "lib/runtime/open_batch.h"
 #include "lib/runtime/submit.h"
 #include "lib/runtime/wait.h"
 
@@ -23,10 +25,7 @@ static bool conflicts_with_blocked(const void *context)
 static bool is_free(const void *context)
 {
     const sw_job_array *use = context;
-    const sw_array *array = sw_array_of(use->contents);
-    if (use->access & SW_VIEW_WRITE)
-        return array->users == 0 && sw_list_is_empty(&array->acquires);
-    return !sw_array_has_writers(array);
+    return !sw_array_conflicts(sw_array_of(use->contents), use->access);
 }
 
 static void grant(void *argument)
@@ -68,10 +67,15 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
     if (acquired->node != SW_EVERY_NODE)
         SW_TRY(sw_array_check_fit(function, array, acquired->node));
     SW_TRY(check_host_memory(function, array, acquired->node));
+    if (acquired->node == SW_EVERY_NODE)
+        sw_batches_close(array, wanted.access);
+    else
+        sw_batches_leave(array, wanted.access);
     sw_pending_lock();
     const bool conflicts = !is_free(&wanted);
+    const bool is_busy = conflicts && !may_wait && !sw_batches_are_done_with(array, wanted.access);
     sw_pending_unlock();
-    if (conflicts && !may_wait)
+    if (is_busy)
         return SW_FAIL(SW_ERROR_BUSY, "%s: conflicting work on the array is pending", function);
     SW_TRY(sw_thread_may_wait(function));
     if (!array->written && wanted.access != SW_WRITE)
@@ -115,6 +119,8 @@ static sw_status begin_acquire(const char *function, sw_array *array, sw_access 
     acquired->request.arrays = &acquired->use;
     acquired->thread = sw_thread_id();
     acquired->stream = target.stream;
+    if (may_wait)
+        sw_await_array(array, access);
     sw_busy_begin();
     if (may_wait) {
         sw_pending_lock();
@@ -304,6 +310,7 @@ sw_status sw_array_clear_error(sw_array *array)
 {
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    sw_await_array(array, SW_VIEW_READ);
     sw_pending_lock();
     const sw_status status = sw_array_wait_for_writers(__func__, array);
     const bool marked = array->failure != NULL;

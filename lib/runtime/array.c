@@ -3,10 +3,12 @@
 #include "codelets/base/fp_environment.h"
 #include "lib/base/closed.h"
 #include "lib/base/plugins.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
 #include "lib/runtime/memory_limits.h"
+#include "lib/runtime/open_batch.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
 
@@ -14,7 +16,8 @@
 
 enum {
     LARGEST_ITEM = 1 << 30,
-    ITEMS_ALIGNMENT = 256
+    ITEMS_ALIGNMENT = 256,
+    LARGEST_LINGERING = 1 << 20
 };
 
 static const struct {
@@ -194,6 +197,7 @@ static void bring_home_for_good(sw_array *array)
 {
     SW_DEFAULT_FP_ENVIRONMENT();
     sw_order_lock();
+    sw_batches_leave(array, SW_VIEW_WRITE);
     sw_pending_lock();
     sw_wrapped_forget(array);
     sw_pending_unlock();
@@ -212,13 +216,17 @@ void sw_array_discard(sw_array *array)
     if (array->is_wrapped)
         bring_home_for_good(array);
     sw_order_lock();
+    // A small one may stay until its batch ends, so that temporary arrays do not cut batches short.
+    if (sw_array_bytes(array) > LARGEST_LINGERING)
+        sw_batches_leave(array, SW_VIEW_WRITE);
     if (wrapped_bytes(array) > 0)
         tdelete(array, &wrapped_tree, compare_ranges);
     sw_pending_lock();
     if (array->users > 0 && !array->is_wrapped)
         sw_lookahead_note_destroyed(array);
     sw_pending_unlock();
-    sw_handle_drop(array);
+    if (array->held_tasks == 0)
+        sw_handle_drop(array);
     sw_limits_recount(sw_array_charge(array, array->capacity), 0);
     array->destroyed = true;
     sw_list_remove(&array->in_runner);
@@ -242,6 +250,8 @@ sw_status sw_array_destroy(sw_array *array)
     if (!array)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
+    if (array->is_wrapped)
+        sw_await_array(array, SW_VIEW_WRITE);
     sw_pending_lock();
     sw_status status = SW_OK;
     if (!sw_list_is_empty(&array->acquires))

@@ -4,6 +4,7 @@
 #include "codelets/gpu/gpu.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/open_batch.h"
 
 sw_acquire sw_acquire_of(sw_array *array, uint8_t access, unsigned node)
 {
@@ -44,6 +45,8 @@ void sw_async_add(sw_acquire *acquire, sw_queue *queue, bool after_events)
 
 void sw_async_acquire(sw_acquire *acquire, sw_queue *queue, bool after_events, void (*callback)(sw_acquire *))
 {
+    sw_batches_leave(sw_array_of(acquire->use.contents), acquire->use.access);
+    sw_batches_end(queue);
     acquire->handle = sw_handle_use(sw_array_of(acquire->use.contents));
     acquire->callback = callback;
     acquire->awaited = 1;

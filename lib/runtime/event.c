@@ -1,5 +1,7 @@
 #include "codelets/base/fp_environment.h"
 #include "lib/base/closed.h"
+#include "lib/runtime/await.h"
+#include "lib/runtime/open_batch.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
 
@@ -49,6 +51,9 @@ sw_status sw_event_record(sw_queue *queue, sw_event *event)
     *marker = (sw_marker){.request = {.kind = SW_REQUEST_MARKER, .queue = queue}, .references = 2};
     sw_list_init(&marker->barriers);
 
+    sw_await_drained(queue);
+    sw_order_lock();
+    sw_batches_end(queue);
     sw_pending_lock();
     sw_marker_release(event->marker);
     event->marker = marker;
@@ -57,6 +62,7 @@ sw_status sw_event_record(sw_queue *queue, sw_event *event)
     if (idle)
         sw_pending_remove(&marker->request);
     sw_pending_unlock();
+    sw_order_unlock();
     return SW_OK;
 }
 
@@ -70,6 +76,8 @@ sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
     if (!barrier)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
 
+    sw_order_lock();
+    sw_batches_end(queue);
     sw_pending_lock();
     sw_marker *marker = event->marker;
     queue->follows_others |= marker != NULL;
@@ -82,6 +90,7 @@ sw_status sw_queue_wait_event(sw_queue *queue, sw_event *event)
         free(barrier);
     }
     sw_pending_unlock();
+    sw_order_unlock();
     return SW_OK;
 }
 

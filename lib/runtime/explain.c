@@ -97,23 +97,28 @@ static sw_array *array_of_view(const sw_job *job, const sw_view *view)
 
 static sw_failure *explain_missing(const sw_job *job, const sw_step *step, const sw_step_names *names)
 {
-    sw_operand_name name = {
-        job->missing.buffer == job->slot_count ? "its scratch memory" : "an array of its group", -1};
-    for (uint32_t v = 0; v < step->view_count; v++)
-        if (sw_views(step)[v].slot == job->missing.buffer)
-            name = names->operands[v];
     const sw_phrase label = sw_label_phrase(&names->label);
-    if (job->missing.lost)
-        return sw_failure_create(SW_ERROR_MEMORY, NULL,
-                                 "%s: the items of %s were lost when memory or the disk failed", label.text,
-                                 sw_operand_phrase(name).text);
-    return sw_failure_create(SW_ERROR_MEMORY, NULL, "%s: cannot allocate %zu bytes for %s", label.text,
-                             job->missing.bytes, sw_operand_phrase(name).text);
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const uint32_t slot = sw_views(step)[v].slot;
+        const sw_job_array *array = &job->arrays[slot];
+        if (!job->batch.slots[slot].missing)
+            continue;
+        const sw_phrase name = sw_operand_phrase(names->operands[v]);
+        if (array->lost)
+            return sw_failure_create(SW_ERROR_MEMORY, NULL,
+                                     "%s: the items of %s were lost when memory or the disk failed",
+                                     label.text, name.text);
+        return sw_failure_create(SW_ERROR_MEMORY, NULL, "%s: cannot allocate %zu bytes for %s", label.text,
+                                 (size_t)array->capacity * array->contents->item_size, name.text);
+    }
+    return sw_failure_create(SW_ERROR_MEMORY, NULL, "%s: cannot allocate %zu bytes for its scratch memory",
+                             label.text, job->scratch);
 }
 
-static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, const sw_step_names *names)
+static sw_failure *explain_step(const sw_job *job, const sw_batch_step *failed)
 {
-    const sw_step *step = failed->step;
+    const sw_step *step = sw_step_of(failed);
+    const sw_step_names *names = sw_names_of(failed);
     const sw_phrase label = sw_label_phrase(&names->label);
     if (step->halt == SW_HALT_MARKED) {
         sw_failure *mark = array_of_view(job, &sw_views(step)[step->halt_view])->failure;
@@ -122,11 +127,11 @@ static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, co
                                  label.text, sw_operand_phrase(names->operands[step->halt_view]).text,
                                  cause->text);
     }
-    if (job->missing.bytes)
+    if (failed->lacks_memory)
         return explain_missing(job, step, names);
-    if (job->gpu_error)
+    if (failed->gpu_error)
         return sw_failure_create(SW_ERROR_DEVICE, NULL, "%s: %s could not launch it: %s", label.text,
-                                 sw_gpu.name, sw_gpu.error_text(job->gpu_error));
+                                 sw_gpu.name, sw_gpu.error_text(failed->gpu_error));
     if (step->halt != SW_HALT_NONE)
         return sw_explain_halt(step, names, failed->outcome.kept);
     if (failed->outcome.fault[0])
@@ -135,9 +140,9 @@ static sw_failure *explain_step(const sw_job *job, const sw_job_step *failed, co
                              failed->outcome.failure);
 }
 
-static void mark_outputs(const sw_job *job, const sw_job_step *done, sw_failure *failure)
+static void mark_outputs(const sw_job *job, const sw_batch_step *done, sw_failure *failure)
 {
-    const sw_step *step = done->step;
+    const sw_step *step = sw_step_of(done);
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
         if (!(view->flags & SW_VIEW_WRITE) || (!failure && (view->flags & SW_VIEW_KEEPS_MARK)))
             continue;
@@ -159,23 +164,17 @@ static void mark_outputs(const sw_job *job, const sw_job_step *done, sw_failure 
     }
 }
 
-void sw_task_settle_marks(sw_task *task)
+void sw_task_settle_marks(sw_batch *batch, const sw_batch_step *done)
 {
-    const sw_job *job = &task->job;
-    if (!job->failed && !job->met_marks)
-        return;
-    const uint64_t sequence = task->failed_at.sequence ? task->failed_at.sequence : task->request.sequence;
-    const uint64_t first_rank = (uint64_t)job->rounds << SW_POSITION_BITS;
+    const sw_job *job = SW_CONTAINER(batch, sw_job, batch);
+    const sw_request *request = &sw_task_of(job)->request;
+    const sw_step_names *names = sw_names_of(done);
     sw_pending_lock();
-    for (uint32_t i = 0; i < job->step_count; i++) {
-        const sw_job_step *done = &job->steps[i];
-        sw_failure *failure =
-            sw_step_failed(done->step, &done->outcome) ? explain_step(job, done, &task->names[i]) : NULL;
-        mark_outputs(job, done, failure);
-        if (failure)
-            sw_failures_add(&task->request.queue->failures, failure,
-                            (sw_position){sequence, first_rank + task->names[i].rank, task->request.reports});
-        sw_failure_release(failure);
-    }
+    sw_failure *failure = sw_step_failed(sw_step_of(done), &done->outcome) ? explain_step(job, done) : NULL;
+    mark_outputs(job, done, failure);
+    if (failure)
+        sw_failures_add(&request->queue->failures, failure,
+                        (sw_position){request->sequence, names->number, names->reports});
+    sw_failure_release(failure);
     sw_pending_unlock();
 }

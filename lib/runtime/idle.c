@@ -15,7 +15,7 @@ static const long most_patience = 2000000;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t watcher;
-static bool watching;
+static atomic_bool watching;
 static long patience;
 static atomic_bool paused;
 static _Alignas(64) atomic_ulong begun;
@@ -120,4 +120,10 @@ void sw_busy_end(void)
 {
     atomic_store_explicit(&latest_end, sw_clock_nanoseconds(), memory_order_relaxed);
     ended++;
+}
+
+bool sw_busy_with_several(void)
+{
+    const unsigned long over = ended;
+    return begun - over > 1 || !watching;
 }

@@ -12,4 +12,7 @@ void sw_idle_stop(void);
 void sw_busy_begin(void);
 void sw_busy_end(void);
 
+/* Whether more than one such thing is under way, or the application may have work of its own. */
+bool sw_busy_with_several(void);
+
 #endif

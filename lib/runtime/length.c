@@ -1,6 +1,7 @@
 #include "lib/runtime/length.h"
 
 #include "lib/base/closed.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/wait.h"
 
 /* An array's first so many writes. */
@@ -44,6 +45,9 @@ sw_status sw_array_length(sw_array *array, size_t *length)
     SW_REQUIRE(array);
     SW_REQUIRE(length);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    if (sw_await_length(array, length))
+        return SW_OK;
+    sw_await_array(array, SW_VIEW_READ);
     sw_pending_lock();
     sw_status status = sw_array_wait_for_writers(__func__, array);
     if (status == SW_OK) {
@@ -63,6 +67,7 @@ sw_status sw_array_needed_capacity(sw_array *array, size_t *capacity)
     SW_REQUIRE(array);
     SW_REQUIRE(capacity);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    sw_await_array(array, SW_VIEW_READ);
     sw_pending_lock();
     const sw_status status = sw_array_wait_for_writers(__func__, array);
     if (status == SW_OK)

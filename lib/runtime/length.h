@@ -4,7 +4,8 @@
 
 #include "lib/runtime/objects.h"
 
-/* Pending lock. Waits for the writes submitted so far, unless they could never end. */
+/* Pending lock. Waits for the writes submitted so far, unless they could never end. sw_await_array() comes
+ * first. */
 sw_status sw_array_wait_for_writers(const char *function, const sw_array *array);
 
 /* Order lock. Once no writer is pending, the true length lets later submissions be checked early again. */

@@ -107,29 +107,35 @@ static void *submit_deferred(void *unused)
     return NULL;
 }
 
-bool sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const sw_queue *queue)
+static size_t allowance(void)
+{
+    return sw_min(ALLOWANCE, sw_limits_spare_host_bytes());
+}
+
+bool sw_lookahead_is_exceeded(const sw_queue *queue)
+{
+    const account *own = &accounts[queue->id % ACCOUNTS];
+    return own->destroyed > own->freed + allowance();
+}
+
+void sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const sw_queue *queue)
 {
     account *own = &accounts[queue->id % ACCOUNTS];
-    const size_t allowance = sw_min(ALLOWANCE, sw_limits_spare_host_bytes());
-    if (own->destroyed <= own->freed + allowance)
-        return false;
     pthread_mutex_lock(&lock);
     if (!started) {
         for (account *next = accounts; next < accounts + ACCOUNTS; next++)
             sw_list_init(&next->deferred);
         started = pthread_create(&submitter, NULL, submit_deferred, NULL) == 0;
     }
-    const bool defers = started;
-    if (defers) {
+    if (started) {
         *deferral =
-            (sw_deferral){.sync_task = starpu_task_create(), .until_freed = own->destroyed - allowance};
+            (sw_deferral){.sync_task = starpu_task_create(), .until_freed = own->destroyed - allowance()};
         starpu_task_declare_deps_array(task, 1, &deferral->sync_task);
         sw_list_append(&own->deferred, &deferral->link);
         if (deferred_count++ == 0)
             pthread_cond_signal(&changed);
     }
     pthread_mutex_unlock(&lock);
-    return defers;
 }
 
 void sw_lookahead_stop(void)

@@ -20,8 +20,9 @@ void sw_lookahead_note_destroyed(sw_array *array);
 /* One of an array's handles is gone. */
 void sw_lookahead_note_freed(sw_array *array);
 
-/* Order lock. Makes a task that will allocate an array wait, if it should, and returns whether it does. */
-bool sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const sw_queue *queue);
+/* Order lock. Whether a task that will allocate an array should wait. The second makes it. */
+bool sw_lookahead_is_exceeded(const sw_queue *queue);
+void sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const sw_queue *queue);
 
 /* Once nothing is pending. */
 void sw_lookahead_stop(void);

@@ -10,6 +10,7 @@
 #include "codelets/starpu/job.h"
 #include "lib/base/list.h"
 #include "lib/placement/transfer_cost.h"
+#include "lib/runtime/external.h"
 #include "lib/runtime/failures.h"
 #include "lib/runtime/label.h"
 
@@ -17,6 +18,19 @@
 #include <starweave/queue.h>
 
 struct sw_op;
+
+enum {
+    SW_MOST_OPEN_BATCHES = 8
+};
+
+/* How a queue's submissions and waits alternate; see caller.h. */
+typedef struct sw_rhythm {
+    int64_t first_submitted; /* since the latest wait, or 0; from sw_clock_nanoseconds() */
+    unsigned prompt_waits;   /* in a row */
+    unsigned setbacks;
+    unsigned misses;
+    bool runs_on_caller;
+} sw_rhythm;
 
 struct sw_runner {
     sw_policy policy;
@@ -44,10 +58,14 @@ struct sw_queue {
     struct sw_graph *_Atomic recording; /* changes under the order lock */
     /* Order lock. While it is recording, this takes each described operation that needs no snapshot. */
     sw_status (*record)(struct sw_graph *graph, const struct sw_op *op);
+    struct sw_open_batch *open; /* order lock; see batching.h */
+    unsigned forks_expected;    /* order lock: for so many more large steps, each is a task */
+    sw_rhythm rhythm;           /* order lock */
 
     /* Pending lock. */
     sw_link requests;      /* what has not ended, oldest first */
     sw_link barriers;      /* those of them that wait for an event */
+    sw_external external;  /* that its latest barrier waits for */
     sw_failures failures;  /* that no wait has covered */
     sw_link due;           /* see sw_wrapping */
     bool follows_others;   /* its work may have waited for another queue's, which its waits then cover too */
@@ -103,8 +121,11 @@ struct sw_array {
     bool length_is_planned; /* otherwise only running can tell */
     uint64_t planned_length;
     uint8_t planned_facts;
-    uint32_t slot;         /* a note for sw_job_slot_of() */
-    size_t graph_slot;     /* and one for sw_graph_plan() */
+    uint32_t slot;                             /* a note for sw_encode() */
+    size_t graph_slot;                         /* and one for sw_graph_plan() */
+    uint32_t open_slots[SW_MOST_OPEN_BATCHES]; /* and one for each open batch */
+    uint64_t batched_by;   /* the id of the queue that used it last, unless the caller has since */
+    unsigned held_tasks;   /* which have yet to give its handle to StarPU */
     bool exposed;          /* the application's tasks may use its handle, unseen */
     bool belongs_to_graph; /* a temporary, which lives as long as its graph */
 
@@ -119,6 +140,8 @@ struct sw_array {
     uint64_t latest_queue; /* the id of the one that used it last */
     sw_link acquires;
     size_t write_acquires;
+    sw_external of_writers;        /* what its pending ones wait for */
+    sw_external of_readers;        /* and those since then */
     uint8_t blocked;               /* the accesses of blocked requests */
     uint64_t write_blocked_from;   /* the sequence number of the first blocked task that writes it, or 0 */
     atomic_size_t outliving_bytes; /* see lookahead.h */
@@ -154,6 +177,22 @@ static inline bool sw_array_lies_on(const sw_array *array, int node)
 static inline size_t sw_array_bytes(const sw_array *array)
 {
     return array->capacity * array->contents.item_size;
+}
+
+/* Adds what a job's array takes on a node of each side. Wrapped memory is there already, on its own side. */
+static inline void sw_job_array_add_bytes(const sw_job_array *use, size_t bytes[SW_SIDE_COUNT])
+{
+    const sw_array *array = sw_array_of(use->contents);
+    const size_t own = use->capacity * array->contents.item_size;
+    const bool on_gpu = array->is_wrapped && array->home > STARPU_MAIN_RAM;
+    bytes[SW_SIDE_CPU] += sw_array_lies_on(array, STARPU_MAIN_RAM) ? 0 : own;
+    bytes[SW_SIDE_GPU] += on_gpu || array->in_place ? 0 : own;
+}
+
+/* Whether waits give its memory back to the caller. */
+static inline bool sw_array_returns_at_waits(const sw_array *array)
+{
+    return array->is_wrapped && !array->wrapping.resident;
 }
 
 /* What that many of the array's items count for in sw_limits_charge(). Temporaries take memory only briefly,

@@ -8,6 +8,7 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local unsigned order_depth;
 static sw_fp_environment holders_environment; /* order lock */
 static struct starpu_task_list opened;        /* sync tasks that may now be submitted */
+static sw_link externals = {&externals, &externals};
 sw_link sw_pending_requests = {&sw_pending_requests, &sw_pending_requests};
 sw_link sw_pending_waiters = {&sw_pending_waiters, &sw_pending_waiters};
 sw_link sw_pending_due = {&sw_pending_due, &sw_pending_due};
@@ -37,8 +38,10 @@ void sw_pending_lock(void)
 void sw_pending_unlock(void)
 {
     SW_FOR_EACH (sw_waiter, next, &sw_pending_waiters, link)
-        if (next->is_done(next->context))
+        if (next->is_done(next->context)) {
+            next->is_woken = true;
             pthread_cond_signal(&next->wake);
+        }
     while (!starpu_task_list_empty(&opened)) {
         SW_DEFAULT_FP_ENVIRONMENT();
         struct starpu_task *sync_task = starpu_task_list_pop_front(&opened);
@@ -61,30 +64,68 @@ void sw_marker_release(sw_marker *marker)
         free(marker);
 }
 
-static void count_uses(const sw_request *request, int change)
+static sw_external unite(sw_external one, sw_external other)
 {
-    for (uint32_t i = 0; i < request->array_count; i++) {
-        sw_array *array = sw_array_of(request->arrays[i].contents);
-        const bool writes = request->arrays[i].access & SW_VIEW_WRITE;
-        atomic_uint *demand = &array->usage.pending[request->demand];
-        atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
-        if (request->kind == SW_REQUEST_ACQUIRE) {
-            if (request->demand != SW_DEMAND_EITHER)
-                sw_transfer_cost_note_acquire(&array->usage, request->demand, request->arrays[i].access);
-            array->runner->acquires += change;
-            array->write_acquires += writes ? change : 0;
-            sw_pending_count.acquires += change;
-            sw_pending_count.releases += change < 0;
-        } else {
-            array->users += change;
-            *(change > 0 ? &array->writes_submitted : &array->writes_ended) += writes;
-        }
+    const uint64_t oldest = sw_list_is_empty(&externals)
+                                ? UINT64_MAX
+                                : SW_CONTAINER(externals.next, sw_request, in_externals)->sequence;
+    return sw_external_union(one, other, oldest, &sw_pending_count.sequence);
+}
+
+sw_external sw_pending_external(sw_external set, const sw_job_array *uses, uint32_t count)
+{
+    if (sw_list_is_empty(&externals))
+        return (sw_external){0};
+    set = unite(set, (sw_external){0});
+    for (const sw_job_array *use = uses; use < uses + count; use++) {
+        const sw_array *array = sw_array_of(use->contents);
+        if (sw_array_has_writers(array))
+            set = unite(set, array->of_writers);
+        if ((use->access & SW_VIEW_WRITE) && sw_array_conflicts(array, use->access))
+            set = unite(set, array->of_readers);
     }
+    return set;
+}
+
+static void count_use(const sw_request *request, const sw_job_array *use, int change)
+{
+    sw_array *array = sw_array_of(use->contents);
+    const bool writes = use->access & SW_VIEW_WRITE;
+    atomic_uint *demand = &array->usage.pending[request->demand];
+    atomic_store_explicit(demand, *demand + change, memory_order_relaxed);
+    if (request->kind == SW_REQUEST_ACQUIRE) {
+        if (request->demand != SW_DEMAND_EITHER)
+            sw_transfer_cost_note_acquire(&array->usage, request->demand, use->access);
+        array->runner->acquires += change;
+        array->write_acquires += writes ? change : 0;
+        sw_pending_count.acquires += change;
+        sw_pending_count.releases += change < 0;
+    } else {
+        array->users += change;
+        *(change > 0 ? &array->writes_submitted : &array->writes_ended) += writes;
+    }
+}
+
+static void add_to(atomic_size_t *count, size_t more)
+{
+    atomic_store_explicit(count, *count + more, memory_order_relaxed);
+}
+
+static void count_request(const sw_request *request, int change)
+{
     sw_pending_count.requests += change;
     if (request->queue)
         request->queue->runner->pending += change;
-    if (request->kind == SW_REQUEST_TASK)
-        atomic_store_explicit(&sw_pending_count.tasks, sw_pending_count.tasks + change, memory_order_relaxed);
+    if (request->kind == SW_REQUEST_TASK) {
+        add_to(&sw_pending_count.tasks, (size_t)change);
+        add_to(&sw_pending_count.steps, (size_t)change * (1 + request->more_steps));
+    }
+}
+
+void sw_pending_weigh(sw_request *request, uint32_t steps)
+{
+    request->more_steps = steps - 1;
+    add_to(&sw_pending_count.steps, request->more_steps);
 }
 
 /* What the library reads for itself takes no wrapped memory from the caller, who has no queue to wait on. */
@@ -94,36 +135,75 @@ static bool takes_wrapped(const sw_request *request, const sw_job_array *use)
            ((use->access & SW_VIEW_WRITE) || request->queue != request->queue->runner->housekeeping);
 }
 
-static void note_task(sw_request *request)
+static void note_task_use(sw_request *request, const sw_job_array *use)
 {
     sw_queue *queue = request->queue;
-    for (const sw_job_array *use = request->arrays; use < request->arrays + request->array_count; use++) {
-        sw_array *array = sw_array_of(use->contents);
-        if (array->latest_queue != queue->id) {
-            queue->follows_others |= array->latest_queue != 0;
-            array->latest_queue = queue->id;
-        }
-        if (takes_wrapped(request, use)) {
-            request->has_wrapped = true;
-            array->wrapping.users++;
-            array->wrapping.writers += (use->access & SW_VIEW_WRITE) != 0;
-        }
+    sw_array *array = sw_array_of(use->contents);
+    if (array->latest_queue != queue->id) {
+        queue->follows_others |= array->latest_queue != 0;
+        array->latest_queue = queue->id;
     }
+    if (takes_wrapped(request, use)) {
+        request->has_wrapped = true;
+        array->wrapping.users++;
+        array->wrapping.writers += (use->access & SW_VIEW_WRITE) != 0;
+    }
+}
+
+static void add_use(sw_request *request, const sw_job_array *use)
+{
+    sw_array *array = sw_array_of(use->contents);
+    if (use->access & SW_VIEW_WRITE) {
+        array->of_writers = request->external;
+        array->of_readers = (sw_external){0};
+    } else {
+        array->of_readers = sw_array_conflicts(array, SW_VIEW_WRITE)
+                                ? unite(array->of_readers, request->external)
+                                : request->external;
+    }
+    if (request->kind == SW_REQUEST_TASK)
+        note_task_use(request, use);
+    count_use(request, use, 1);
+}
+
+void sw_pending_add_use(sw_request *request)
+{
+    add_use(request, &request->arrays[request->array_count++]);
+}
+
+void sw_pending_add_write(sw_request *request, sw_job_array *use)
+{
+    sw_array *array = sw_array_of(use->contents);
+    count_use(request, use, -1);
+    array->wrapping.users -= takes_wrapped(request, use);
+    use->access |= SW_VIEW_WRITE;
+    add_use(request, use);
 }
 
 void sw_pending_add(sw_request *request)
 {
+    if (!request->is_batch) {
+        request->is_external = request->kind != SW_REQUEST_MARKER;
+        request->external = sw_pending_external(request->queue ? request->queue->external : (sw_external){0},
+                                                request->arrays, request->array_count);
+    }
     request->sequence = ++sw_pending_count.sequence;
     request->reports = sw_failures_reported;
+    if (request->is_external) {
+        request->external = (sw_external){request->sequence, request->external.id};
+        sw_list_append(&externals, &request->in_externals);
+    }
+    if (request->kind == SW_REQUEST_BARRIER)
+        request->queue->external = request->external;
     sw_list_append(&sw_pending_requests, &request->in_pending);
+    if (request->kind != SW_REQUEST_ACQUIRE)
+        sw_list_append(&request->queue->requests, &request->in_queue);
+    for (uint32_t i = 0; i < request->array_count; i++)
+        add_use(request, &request->arrays[i]);
     if (request->kind == SW_REQUEST_ACQUIRE)
         sw_list_append(&sw_array_of(request->arrays->contents)->acquires,
                        &SW_CONTAINER(request, sw_acquire, request)->in_array);
-    else
-        sw_list_append(&request->queue->requests, &request->in_queue);
-    if (request->kind == SW_REQUEST_TASK)
-        note_task(request);
-    count_uses(request, 1);
+    count_request(request, 1);
 }
 
 void sw_pending_make_due(sw_array *array, sw_queue *queue)
@@ -160,7 +240,11 @@ struct starpu_task *sw_pending_barrier_task(const sw_queue *queue)
 /* Takes a request out, and queues the marker that it uncovers for completion. */
 static void unlink_request(sw_request *request, sw_link *completing)
 {
-    count_uses(request, -1);
+    for (uint32_t i = 0; i < request->array_count; i++)
+        count_use(request, &request->arrays[i], -1);
+    count_request(request, -1);
+    if (request->is_external)
+        sw_list_remove(&request->in_externals);
     sw_list_remove(&request->in_pending);
     if (request->kind == SW_REQUEST_ACQUIRE) {
         sw_list_remove(&SW_CONTAINER(request, sw_acquire, request)->in_array);
@@ -184,6 +268,8 @@ static void open_barriers(sw_queue *queue, sw_link *completing)
            !SW_CONTAINER(queue->barriers.next, sw_barrier, in_barriers)->marker) {
         sw_barrier *barrier = SW_CONTAINER(sw_list_take_first(&queue->barriers), sw_barrier, in_barriers);
         unlink_request(&barrier->request, completing);
+        if (sw_list_is_empty(&queue->barriers))
+            queue->external = (sw_external){0};
         if (barrier->sync_task)
             starpu_task_list_push_back(&opened, barrier->sync_task);
         free(barrier);

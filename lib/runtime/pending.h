@@ -26,6 +26,11 @@ typedef struct sw_request {
     unsigned demand; /* see sw_usage */
     /* For a task that follows its whole queue: what it depends on, submitted once it is the queue's first. */
     struct starpu_task *sync_task;
+    sw_external external; /* that it waits for, or is */
+    sw_link in_externals;
+    uint32_t more_steps; /* than one, in a task that is closed */
+    bool is_batch;       /* it lies in an sw_task */
+    bool is_external;
     bool has_wrapped; /* it counts in some array's sw_wrapping */
     bool deferred;    /* see lookahead.h */
     bool blocked;
@@ -96,7 +101,26 @@ static inline bool sw_array_has_writers(const sw_array *array)
     return array->writes_ended != array->writes_submitted || array->write_acquires > 0;
 }
 
+/* Any request but a batch or a marker is external. */
 void sw_pending_add(sw_request *request);
+
+/* These change a held task: it has the next of its `arrays` too, or writes one that it only read. */
+void sw_pending_add_use(sw_request *request);
+void sw_pending_add_write(sw_request *request, sw_job_array *use);
+
+/* Makes a task count as so many steps in `sw_pending_count.steps`. */
+void sw_pending_weigh(sw_request *request, uint32_t steps);
+
+/* What a request with these uses would wait for, as well as `set`. */
+sw_external sw_pending_external(sw_external set, const sw_job_array *uses, uint32_t count);
+
+/* Whether a use of the array would have to follow a pending request. */
+static inline bool sw_array_conflicts(const sw_array *array, uint8_t access)
+{
+    if (access & SW_VIEW_WRITE)
+        return array->users > 0 || !sw_list_is_empty(&array->acquires);
+    return sw_array_has_writers(array);
+}
 
 /* Removes a request, and with it the markers and barriers that it held up. */
 void sw_pending_remove(sw_request *request);
@@ -123,7 +147,8 @@ typedef struct sw_pending_counts {
     size_t requests;
     size_t acquires;
     uint64_t releases;
-    atomic_size_t tasks; /* which may be read without the lock */
+    atomic_size_t tasks; /* these may be read without the lock */
+    atomic_size_t steps; /* of those tasks, but an open batch counts as one */
 } sw_pending_counts;
 extern sw_pending_counts sw_pending_count;
 
@@ -139,6 +164,7 @@ typedef struct sw_waiter {
     uint64_t thread;
     bool has_acquires;
     bool blocked;
+    atomic_bool is_woken;
     pthread_cond_t wake;
 } sw_waiter;
 extern sw_link sw_pending_waiters;

@@ -2,6 +2,8 @@
 
 #include "lib/base/closed.h"
 #include "lib/placement/engine.h"
+#include "lib/runtime/await.h"
+#include "lib/runtime/batching.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
@@ -79,8 +81,8 @@ static sw_status wait_for_requests(const char *function, sw_queue *queue, const 
 /* `refused` tells a wait that did not happen from one that found a failure. */
 static sw_status wait_for(const char *function, sw_queue *queue, bool *refused)
 {
+    const scope wanted = {.queue = queue, .last = sw_await_queue(queue)};
     sw_pending_lock();
-    const scope wanted = {.queue = queue, .last = sw_pending_count.sequence};
     sw_status status = wait_for_requests(function, queue, &wanted);
     if (status == SW_OK)
         status = sw_wrapped_wait(function, queue);
@@ -120,6 +122,9 @@ sw_status sw_queue_destroy(sw_queue *queue)
     // A callback of this queue may have submitted more to it.
     sw_status status = SW_OK;
     for (bool empty = false; !empty;) {
+        sw_order_lock();
+        sw_batches_end(queue);
+        sw_order_unlock();
         bool refused = false;
         const sw_status waited = wait_for(__func__, queue, &refused);
         if (refused)
@@ -132,6 +137,7 @@ sw_status sw_queue_destroy(sw_queue *queue)
         sw_pending_unlock();
     }
     sw_order_lock();
+    sw_batches_forget(queue);
     sw_list_remove(&queue->in_runner);
     sw_order_unlock();
     free(queue);

@@ -1,19 +1,16 @@
 #include "lib/runtime/read.h"
 
-#include "codelets/base/clock.h"
 #include "codelets/base/fp_environment.h"
 #include "codelets/gpu/gpu.h"
 #include "codelets/starpu/disk.h"
 #include "codelets/starpu/observer.h"
 #include "lib/runtime/array.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/handle.h"
+#include "lib/runtime/length.h"
 #include "lib/runtime/wait.h"
 
-#include <sched.h>
-
 enum {
-    /* Waking a thread that has slept adds a few percent to a wait of this length. */
-    SPIN_NANOSECONDS = 1000000,
     MOST_BYTES_UNDER_LOCK = 4096
 };
 
@@ -25,41 +22,6 @@ typedef struct range {
 static bool lies_within(range wanted, size_t length)
 {
     return wanted.count <= length && wanted.first <= length - wanted.count;
-}
-
-static bool has_writers(const sw_array *array)
-{
-    sw_pending_lock();
-    const bool found = array->writes_ended != array->writes_submitted;
-    sw_pending_unlock();
-    return found;
-}
-
-/* Polling on the core of one of a team's threads would hold up the whole team. */
-static bool may_poll(const sw_array *array)
-{
-    bool has_core = array->usage.pending[SW_SIDE_GPU] > 0;
-    for (unsigned id = 0; id < sw_worker_count && !has_core; id++)
-        has_core = sw_workers[id].cores.lends_last;
-    return has_core;
-}
-
-/* It looks only when a task has come or gone, which keeps it off the workers' lock. */
-static void spin_for_writers(const sw_array *array)
-{
-    size_t tasks = sw_pending_count.tasks;
-    if (!may_poll(array) || !has_writers(array))
-        return;
-    const int64_t end = sw_clock_nanoseconds() + SPIN_NANOSECONDS;
-    while (sw_clock_nanoseconds() < end) {
-        if (tasks == sw_pending_count.tasks) {
-            sched_yield();
-            continue;
-        }
-        tasks = sw_pending_count.tasks;
-        if (!has_writers(array))
-            return;
-    }
 }
 
 static bool is_intact(const sw_array *array, unsigned node)
@@ -165,7 +127,13 @@ sw_status sw_read_items(const char *function, sw_array *array, size_t first, siz
 {
     const range wanted = {first, count};
     SW_TRY(sw_thread_may_wait(function));
-    spin_for_writers(array);
+    if (sw_await_items(array, first, count, items))
+        return SW_OK;
+    sw_await_array(array, SW_VIEW_READ);
+    sw_pending_lock();
+    const sw_status waited = sw_array_wait_for_writers(function, array);
+    sw_pending_unlock();
+    SW_TRY(waited);
     if (read_at_home(array, wanted, items))
         return SW_OK;
     void *unused = NULL;

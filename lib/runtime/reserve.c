@@ -3,11 +3,11 @@
 #include "codelets/starpu/replica.h"
 #include "lib/base/closed.h"
 #include "lib/runtime/array.h"
-#include "lib/runtime/dispatch.h"
+#include "lib/runtime/batching.h"
+#include "lib/runtime/encode.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/memory_limits.h"
-#include "lib/runtime/task.h"
 
 /* Order lock. The old handle is written too, so that the move follows its readers as well as its writers:
  * both handles share one length. */
@@ -19,23 +19,22 @@ static sw_status move_items(sw_array *array, starpu_data_handle_t larger, size_t
                        &sw_copy_codelet);
     sw_op_flag(&op, sw_op_array(&op, "the array", array, SW_WRITE, SW_RULE_SET, 1), SW_VIEW_KEEPS_MARK);
     sw_op_flag(&op, sw_op_array(&op, "the array", array, SW_READ, SW_RULE_COUNT, 0), SW_VIEW_KEEPS_MARK);
-    sw_task *task = sw_task_create(&op);
+    const sw_placement placement = sw_op_placement(&op);
+    sw_encoded encoded;
+    SW_TRY(sw_encode(&op, &placement, false, &encoded));
+
+    sw_steps *steps = &encoded.steps;
+    steps->array_count = 2;
+    steps->arrays[1] = steps->arrays[0];
+    steps->arrays[0].access = SW_WRITE;
+    steps->arrays[0].capacity = capacity;
+    ((sw_view *)(sw_step_of(steps->first) + 1))[1].slot = 1;
+    SW_TRY(sw_steps_check_fit(steps));
+    sw_task *task = sw_task_create(steps);
     if (!task)
         return SW_FAIL(SW_ERROR_MEMORY, "sw_array_reserve: out of memory");
-
-    sw_job *job = &task->job;
-    job->slot_count = 2;
-    job->arrays[1] = job->arrays[0];
-    job->slots[1] = job->slots[0];
-    job->arrays[0].access = SW_WRITE;
-    job->slots[0].capacity = capacity;
-    ((sw_view *)(job->steps->step + 1))[1].slot = 1;
-    const sw_status status = sw_task_check_fit(task);
-    if (status == SW_OK)
-        sw_task_submit(task, queue, (starpu_data_handle_t[]){larger, sw_handle_use(array)});
-    else
-        free(task);
-    return status;
+    sw_batches_add_alone(queue, steps, task, (starpu_data_handle_t[]){larger, sw_handle_use(array)});
+    return SW_OK;
 }
 
 sw_status sw_array_grow(sw_array *array, size_t capacity)
@@ -62,6 +61,7 @@ sw_status sw_array_grow(sw_array *array, size_t capacity)
     const size_t before = sw_array_charge(array, array->capacity);
     const size_t after = sw_array_charge(array, capacity);
     SW_TRY(sw_limits_charge("sw_array_reserve", before, after));
+    sw_batches_leave(array, SW_VIEW_WRITE);
     starpu_data_handle_t larger = array->written ? sw_handle_new(array, capacity) : NULL;
     const sw_status status = larger ? move_items(array, larger, capacity) : SW_OK;
     if (status != SW_OK) {

@@ -1,6 +1,7 @@
 #include "lib/runtime/shape.h"
 
 #include "lib/base/closed.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/length.h"
 #include "lib/runtime/pending.h"
 
@@ -76,6 +77,7 @@ static sw_status lock_with_length(const char *function, sw_array *array)
         if (acquired)
             return SW_FAIL(SW_ERROR_STATE, "%s: the array is acquired for writing; release it first",
                            function);
+        sw_await_array(array, SW_VIEW_READ);
         sw_pending_lock();
         const sw_status status = sw_array_wait_for_writers(function, array);
         sw_pending_unlock();

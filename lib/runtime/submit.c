@@ -3,56 +3,51 @@
 #include "codelets/copy/copy.h"
 #include "codelets/fill/fill.h"
 #include "lib/runtime/array.h"
-#include "lib/runtime/dispatch.h"
+#include "lib/runtime/batching.h"
+#include "lib/runtime/encode.h"
 #include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/queue.h"
 #include "lib/runtime/shape.h"
 
-static sw_array *array_of_slot(const sw_job *job, uint32_t slot)
+static bool count_is_planned(const sw_steps *steps)
 {
-    return sw_array_of(job->arrays[slot].contents);
-}
-
-static bool count_is_planned(const sw_job *job)
-{
-    const sw_step *step = job->steps->step;
+    const sw_step *step = sw_step_of(steps->first);
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
         if (view->rule == SW_RULE_COUNT)
-            return array_of_slot(job, view->slot)->length_is_planned;
+            return sw_steps_array(steps, view->slot)->length_is_planned;
     return true;
 }
 
 /* Whether the rule's verdict, and the length that it gives, are known before the task runs. */
-static bool is_decided(const sw_job *job, const sw_view *view, bool planned_count)
+static bool is_decided(const sw_steps *steps, const sw_view *view, bool planned_count)
 {
     const bool needs_length =
         view->rule == SW_RULE_EQUAL || view->rule == SW_RULE_RANGE || view->rule == SW_RULE_APPEND;
     return !sw_rule_is_dynamic(view->rule) && (planned_count || view->rule == SW_RULE_FIXED) &&
-           (!needs_length || array_of_slot(job, view->slot)->length_is_planned);
+           (!needs_length || sw_steps_array(steps, view->slot)->length_is_planned);
 }
 
 /* An append that does not fit is left to fail when it runs, since that is when the room needed is noted. */
-static sw_status check_planned(const sw_task *task)
+static sw_status check_planned(const sw_steps *steps)
 {
-    const sw_job *job = &task->job;
-    sw_step *step = job->steps->step;
-    const bool planned_count = count_is_planned(job);
+    sw_step *step = sw_step_of(steps->first);
+    const bool planned_count = count_is_planned(steps);
     for (uint32_t v = 0; v < step->view_count; v++) {
         const sw_view *view = &sw_views(step)[v];
-        const sw_array *array = array_of_slot(job, view->slot);
+        const sw_array *array = sw_steps_array(steps, view->slot);
         if (!array->written && !(view->flags & SW_VIEW_WRITE) && array->planned_length > 0)
             return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: %s has never been written",
-                           sw_label_phrase(&task->names->label).text,
-                           sw_operand_phrase(task->names->operands[v]).text);
-        if ((view->rule == SW_RULE_APPEND && !view->rank) || !is_decided(job, view, planned_count))
+                           sw_label_phrase(&sw_names_of(steps->first)->label).text,
+                           sw_operand_phrase(sw_names_of(steps->first)->operands[v]).text);
+        if ((view->rule == SW_RULE_APPEND && !view->rank) || !is_decided(steps, view, planned_count))
             continue;
         step->halt = sw_rule_check(view, step->count);
         step->halt_view = v;
         if (step->halt == SW_HALT_SUBSCRIPT && sw_rule_keeps_length(view->rule) && !array->length_is_planned)
             step->halt = SW_HALT_NONE;
         if (step->halt) {
-            sw_failure *failure = sw_explain_halt(step, task->names, 0);
+            sw_failure *failure = sw_explain_halt(step, sw_names_of(steps->first), 0);
             const sw_status status = sw_failure_report(failure);
             sw_failure_release(failure);
             return status;
@@ -61,19 +56,19 @@ static sw_status check_planned(const sw_task *task)
     return SW_OK;
 }
 
-static void plan_outputs(const sw_job *job)
+static void plan_outputs(const sw_steps *steps)
 {
-    const sw_step *step = job->steps->step;
-    const bool planned_count = count_is_planned(job);
+    const sw_step *step = sw_step_of(steps->first);
+    const bool planned_count = count_is_planned(steps);
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
         if (!(view->flags & SW_VIEW_WRITE))
             continue;
-        sw_array *array = array_of_slot(job, view->slot);
+        sw_array *array = sw_steps_array(steps, view->slot);
         array->written = true;
         array->planned_facts = sw_view_facts(view);
         if (sw_rule_keeps_length(view->rule) || view->rank)
             continue;
-        array->length_is_planned = is_decided(job, view, planned_count);
+        array->length_is_planned = is_decided(steps, view, planned_count);
         const uint64_t length = sw_rule_length(view, step->count, 0);
         if (length <= view->capacity)
             array->planned_length = length;
@@ -94,19 +89,32 @@ static void refresh_facts(const sw_op *op)
     }
 }
 
-static sw_status prepare(const sw_op *op, sw_task **prepared)
+static sw_status submit_encoded(sw_queue *queue, const sw_steps *steps)
+{
+    for (uint32_t s = 0; s < steps->array_count; s++)
+        if ((steps->arrays[s].access & SW_VIEW_READ) && !sw_steps_array(steps, s)->written)
+            SW_TRY(sw_submit_zeros(queue, sw_steps_array(steps, s)));
+    if (!sw_batches_add(queue, steps))
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory",
+                       sw_label_phrase(&sw_names_of(steps->first)->label).text);
+    plan_outputs(steps);
+    return SW_OK;
+}
+
+/* Order lock. With `for_real` false it only checks. */
+static sw_status submit_unrecorded(const sw_op *op, bool for_real)
 {
     refresh_facts(op);
-    sw_task *task = sw_task_create(op);
-    if (!task)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", sw_label_phrase(&op->label).text);
-    sw_status status = check_planned(task);
+    const sw_placement placement = sw_op_placement(op);
+    sw_encoded encoded;
+    sw_status status = sw_encode(op, &placement, false, &encoded);
     if (status == SW_OK)
-        status = sw_task_check_fit(task);
+        status = check_planned(&encoded.steps);
     if (status == SW_OK)
-        *prepared = task;
-    else
-        free(task);
+        status = sw_steps_check_fit(&encoded.steps);
+    if (status == SW_OK && for_real)
+        status = submit_encoded(op->queue, &encoded.steps);
+    free(encoded.allocated);
     return status;
 }
 
@@ -115,32 +123,14 @@ sw_status sw_submit_zeros(sw_queue *queue, sw_array *array)
     sw_op op;
     sw_op_begin_helper(&op, &(sw_op){.queue = queue, .label = {.function = "first zeros"}}, &sw_fill_codelet);
     sw_op_array(&op, "the array", array, SW_WRITE, SW_RULE_COUNT, 0);
-    sw_task *task = NULL;
-    SW_TRY(prepare(&op, &task));
-    plan_outputs(&task->job);
-    sw_task_submit(task, queue, NULL);
-    return SW_OK;
+    return submit_unrecorded(&op, true);
 }
 
-/* Order lock. With `for_real` false it only checks. */
 static sw_status submit_locked(const sw_op *op, bool for_real)
 {
     if (op->queue->recording)
         return for_real ? op->queue->record(op->queue->recording, op) : SW_OK;
-    sw_task *task = NULL;
-    SW_TRY(prepare(op, &task));
-    const sw_job *job = &task->job;
-    sw_status status = SW_OK;
-    for (uint32_t s = 0; s < job->slot_count && for_real && status == SW_OK; s++)
-        if ((job->arrays[s].access & SW_VIEW_READ) && !array_of_slot(job, s)->written)
-            status = sw_submit_zeros(op->queue, array_of_slot(job, s));
-    if (!for_real || status != SW_OK) {
-        free(task);
-        return status;
-    }
-    plan_outputs(job);
-    sw_task_submit(task, op->queue, NULL);
-    return SW_OK;
+    return submit_unrecorded(op, for_real);
 }
 
 /* Order lock, for the arrays' `slot` notes. Sets each to the operand that writes the array, or to the number

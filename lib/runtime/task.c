@@ -1,139 +1,197 @@
 #include "lib/runtime/task.h"
 
+#include "codelets/base/clock.h"
 #include "lib/runtime/handle.h"
 
 enum {
-    /* Their handles take 1.4 GB. */
-    MOST_ARRAYS = 1 << 16
+    /* Below the size from which malloc() asks the system each time. */
+    LARGEST_BLOCK = 32 << 10
 };
 
-uint32_t sw_job_slot_of(sw_job *job, sw_array *array)
+void sw_task_release(sw_task *task)
 {
-    // The array's note is right only if the slot that it names points back.
-    if (array->slot < job->slot_count && job->arrays[array->slot].contents == &array->contents)
-        return array->slot;
-    array->slot = job->slot_count++;
-    job->arrays[array->slot] = (sw_job_array){.contents = &array->contents};
-    job->slots[array->slot] = (sw_slot){.length = array->capacity, .capacity = array->capacity};
-    return array->slot;
+    if (!task || --task->references > 0)
+        return;
+    for (uint32_t s = 0; s < task->request.array_count; s++)
+        sw_array_unreference(sw_task_array(task, s));
+    sw_batch_free(&task->job.batch);
+    free(task->next_block);
+    free(task->job.arrays);
+    free(task);
 }
 
-static void fill_step(sw_task *task, const sw_op *op, sw_operand_name *operands, bool planned)
+/* One block has the arrays, their uses, and two slots for each: see sw_gpu_progress. */
+bool sw_task_reserve_arrays(sw_task *task, uint32_t more)
 {
-    sw_job *job = &task->job;
-    sw_step *step = job->steps->step;
-    sw_view *views = (sw_view *)(step + 1);
-    for (uint32_t v = 0; v < op->operand_count; v++) {
-        views[v] = op->operands[v].view;
-        sw_array *array = op->operands[v].array;
-        views[v].slot = sw_job_slot_of(job, array);
-        if (planned && array->length_is_planned)
-            job->slots[views[v].slot].length = array->planned_length;
-        if (planned && !array->exposed)
-            job->slots[views[v].slot].facts = array->planned_facts;
-        job->arrays[views[v].slot].access |= views[v].flags & (SW_VIEW_READ | SW_VIEW_WRITE);
-        operands[v] = op->operands[v].name;
+    const uint32_t count = task->request.array_count;
+    if (count + more <= task->room && task->job.arrays)
+        return true;
+    const uint32_t room = (uint32_t)sw_max(count + more, 2 * (uint64_t)count + 1);
+    sw_job_array *arrays = malloc(room * (sizeof(sw_job_array) + 2 * sizeof(sw_slot) + sizeof(sw_last_use)));
+    if (!arrays)
+        return false;
+    sw_job_array *old = task->job.arrays;
+    sw_slot *slots = (sw_slot *)(arrays + room);
+    sw_last_use *uses = (sw_last_use *)(slots + 2 * (size_t)room);
+    if (count > 0) {
+        memcpy(arrays, old, count * sizeof *arrays);
+        memcpy(uses, task->uses, count * sizeof *uses);
+        sw_pending_lock();
+        task->request.arrays = arrays;
+        sw_pending_unlock();
     }
-    char *values = (char *)step + sw_values_offset(op->operand_count);
-    memset(values, 0, op->values_size);
-    for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++)
-        memcpy(values + piece->offset, piece->data, piece->size);
-    sw_step_begin(step, job->slots);
+    task->job.arrays = arrays;
+    task->job.batch.slots = slots;
+    task->uses = uses;
+    task->room = room;
+    free(old);
+    return true;
 }
 
-static void size_up(sw_task *task)
+bool sw_task_reserve_steps(sw_task *task, size_t size)
 {
-    sw_job *job = &task->job;
-    sw_job_step *only = job->steps;
-    if (job->placement.allowed[SW_SIDE_GPU] && sw_step_is_resident(only->step))
-        only->scratch_offset = sw_align_up(only->step->size, SW_SCRATCH_ALIGNMENT);
-    for (sw_side side = 0; side < SW_SIDE_COUNT; side++) {
-        if (!job->placement.allowed[side])
-            continue;
-        task->scratch[side] =
-            only->scratch_offset + (only->codelet->scratch ? only->codelet->scratch(only->step, side) : 0);
-        job->work[side] = sw_step_work(only->codelet, only->step, side);
-    }
-}
-
-static sw_task *create(const sw_op *op, const sw_placement *placement, bool planned, size_t rank)
-{
-    const size_t count = op->operand_count;
-    const size_t step_size = sw_values_offset(count) + op->values_size;
-    struct block {
-        sw_task task;
-        sw_job_step step;
-        sw_step_names names;
-        _Alignas(16) char rest[];
-    } *block = malloc(sizeof *block + sw_align_up(step_size, 16) +
-                      count * (sizeof(sw_slot) + sizeof(sw_job_array) + sizeof(sw_operand_name)));
+    if (size <= task->free_bytes || size <= task->next_bytes)
+        return true;
+    const size_t bytes = sw_max(size, sw_min(2 * task->step_bytes, LARGEST_BLOCK));
+    char *block = malloc(bytes);
     if (!block)
+        return false;
+    free(task->next_block);
+    task->next_block = block;
+    task->next_bytes = bytes;
+    return true;
+}
+
+sw_task *sw_task_create(const sw_steps *steps)
+{
+    sw_task *task = malloc(sizeof *task);
+    if (!task)
         return NULL;
-    sw_step *step = (sw_step *)block->rest;
-    sw_slot *slots = (sw_slot *)(block->rest + sw_align_up(step_size, 16));
-    sw_job_array *arrays = (sw_job_array *)(slots + count);
-    sw_operand_name *operands = (sw_operand_name *)(arrays + count);
-
-    *step = (sw_step){.count = op->count, .size = (uint32_t)step_size, .view_count = op->operand_count};
-    sw_model *model = op->model ? op->model : &op->codelet->model;
-    block->step =
-        (sw_job_step){.step = step, .codelet = op->codelet, .model = model, .requested = op->tuning};
-    block->names = (sw_step_names){.label = op->label, .operands = operands, .rank = rank};
-    block->task = (sw_task){.job = {.steps = &block->step,
-                                    .slots = slots,
-                                    .arrays = arrays,
-                                    .step_count = 1,
-                                    .placement = *placement,
-                                    .model = model},
-                            .names = &block->names,
-                            .after_queue = op->after_queue,
-                            .dispose = free};
-    fill_step(&block->task, op, operands, planned);
-    size_up(&block->task);
-    return &block->task;
+    *task = (sw_task){.job = {.worker = SW_NO_WORKER}, .references = 1, .is_held = true};
+    sw_batch_init(&task->job.batch);
+    task->tail = &task->job.batch.first;
+    if (sw_task_reserve_arrays(task, steps->array_count) && sw_task_reserve_steps(task, steps->size))
+        return task;
+    sw_task_release(task);
+    return NULL;
 }
 
-sw_task *sw_task_create(const sw_op *op)
+void sw_task_begin(sw_task *task, sw_queue *queue, const sw_steps *steps, sw_external external,
+                   bool is_deferred)
 {
-    const sw_placement placement = sw_op_placement(op);
-    return create(op, &placement, true, 0);
+    const bool *allowed = steps->placement.allowed;
+    task->job.placement = steps->placement;
+    task->job.scratch = steps->scratch;
+    task->is_callback = steps->after_queue;
+    task->request = (sw_request){.kind = SW_REQUEST_TASK,
+                                 .queue = queue,
+                                 .arrays = task->job.arrays,
+                                 .is_batch = true,
+                                 .external = external,
+                                 .demand = !allowed[SW_SIDE_GPU]   ? SW_SIDE_CPU
+                                           : !allowed[SW_SIDE_CPU] ? SW_SIDE_GPU
+                                                                   : SW_DEMAND_EITHER};
+    for (uint32_t s = 0; s < steps->array_count; s++)
+        task->request.is_external |= steps->arrays[s].exposed;
+    task->request.is_external |= steps->runs_function || is_deferred;
+    task->request.deferred = is_deferred;
+    sw_pending_lock();
+    sw_pending_add(&task->request);
+    sw_pending_unlock();
 }
 
-sw_task *sw_task_create_recorded(const sw_op *op, const sw_placement *placement, size_t rank)
+bool sw_array_is_unallocated(const sw_array *array)
 {
-    return create(op, placement, false, rank);
+    return !array->handle && !array->is_wrapped && sw_array_bytes(array) > SW_SMALL_ARRAY;
 }
 
-sw_status sw_task_check_fit(sw_task *task)
+uint32_t sw_task_add_array(sw_task *task, const sw_job_array *use)
 {
-    sw_job *job = &task->job;
-    const uint32_t most = job->group ? SW_MOST_BUFFERS - 1 : MOST_ARRAYS;
-    if (job->slot_count > most)
-        return SW_FAIL(SW_ERROR_ARGUMENT, "%s: it uses %u different arrays, but at most %u are allowed",
-                       sw_label_phrase(&task->names->label).text, job->slot_count, most);
-    const int error = task->after_queue ? sw_callback_reserve() : 0;
-    if (error)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: cannot start a thread: %s",
-                       sw_label_phrase(&task->names->label).text, strerror(error));
-    const size_t scratch = sw_scratch_size(sw_max(task->scratch[SW_SIDE_CPU], task->scratch[SW_SIDE_GPU]));
-    job->has_scratch = scratch > 0;
-    job->bytes[SW_SIDE_CPU] = job->bytes[SW_SIDE_GPU] = scratch;
-    for (uint32_t s = 0; s < job->slot_count; s++) {
-        const sw_array *array = sw_array_of(job->arrays[s].contents);
-        const size_t bytes = job->slots[s].capacity * array->contents.item_size;
-        // Wrapped memory is there already, on its own side.
-        const bool on_gpu = array->is_wrapped && array->home > STARPU_MAIN_RAM;
-        job->bytes[SW_SIDE_CPU] += sw_array_lies_on(array, STARPU_MAIN_RAM) ? 0 : bytes;
-        job->bytes[SW_SIDE_GPU] += on_gpu || array->in_place ? 0 : bytes;
+    sw_array *array = sw_array_of(use->contents);
+    const uint32_t slot = task->request.array_count;
+    task->job.arrays[slot] = *use;
+    task->uses[slot] = (sw_last_use){.recurs = array->batched_by == task->request.queue->id};
+    task->takes_wrapped |= sw_array_returns_at_waits(array);
+    sw_job_array_add_bytes(use, task->job.bytes);
+    sw_array_retain(array);
+    array->batched_by = task->request.queue->id;
+    array->held_tasks++;
+    (void)sw_handle_use(array);
+    sw_pending_lock();
+    task->request.arrays = task->job.arrays;
+    sw_pending_add_use(&task->request);
+    sw_pending_unlock();
+    return slot;
+}
+
+void sw_task_allow_writing(sw_task *task, uint32_t slot)
+{
+    sw_pending_lock();
+    sw_pending_add_write(&task->request, &task->job.arrays[slot]);
+    sw_pending_unlock();
+}
+
+static void note_uses(sw_task *task, const sw_batch_step *batched, uint32_t number)
+{
+    const sw_step *step = sw_step_of(batched);
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
+        task->uses[view->slot].any = number;
+        if (view->flags & SW_VIEW_WRITE)
+            task->uses[view->slot].write = number;
     }
+    if (batched->needs_scratch)
+        task->scratch_use.any = number;
+}
 
-    for (unsigned id = 0; id < sw_worker_count; id++)
-        if (sw_job_suits(job, &sw_workers[id]))
-            return SW_OK;
-    const sw_phrase label = sw_label_phrase(&task->names->label);
-    if (!job->placement.allowed[SW_SIDE_CPU] && !job->placement.allowed[SW_SIDE_GPU])
-        return SW_FAIL(SW_ERROR_UNAVAILABLE, "%s: it has no implementation for its queue's policy",
-                       label.text);
-    return SW_FAIL(SW_ERROR_MEMORY, "%s: it needs %zu bytes at once, which fit on no device that it may use",
-                   label.text, job->bytes[job->placement.allowed[SW_SIDE_CPU] ? SW_SIDE_CPU : SW_SIDE_GPU]);
+/* Returns the last. */
+static sw_batch_step *adapt_copies(sw_task *task, sw_batch_step *step, uint32_t count, const uint32_t *slots)
+{
+    static uint64_t latest_number;
+    const double now = sw_steps_are_timed ? sw_clock_microseconds() : 0;
+    for (uint32_t done = 1;; done++, step = step->next) {
+        sw_view *views = (sw_view *)(sw_step_of(step) + 1);
+        for (uint32_t v = 0; slots && v < sw_step_of(step)->view_count; v++)
+            views[v].slot = slots[views[v].slot];
+        note_uses(task, step, task->appended + done);
+        sw_step_names *names = sw_names_of(step);
+        names->number = ++latest_number;
+        names->reports = sw_failures_reported;
+        names->submitted = now;
+        if (done == count)
+            return step;
+        step->next = sw_step_after(step);
+    }
+}
+
+bool sw_task_append(sw_task *task, const sw_steps *steps, const uint32_t *slots, bool follows_wait)
+{
+    const bool starts_block = steps->size > task->free_bytes;
+    sw_batch_step *first =
+        memcpy(starts_block ? task->next_block : task->free_space, steps->first, steps->size);
+    first->starts_block = starts_block;
+    first->follows_wait = follows_wait;
+    sw_batch_step *last = adapt_copies(task, first, steps->count, slots);
+    *task->tail = first;
+    if (!sw_batch_publish(&task->job.batch, task->appended, steps->count))
+        return false;
+    if (starts_block) {
+        task->free_bytes = task->next_bytes;
+        task->next_block = NULL;
+        task->next_bytes = 0;
+    }
+    task->free_space = (char *)first + steps->size;
+    task->free_bytes -= steps->size;
+    task->tail = &last->next;
+    task->appended += steps->count;
+    task->step_bytes += steps->size;
+    sw_estimate_add(&task->total, &steps->estimate);
+    if (steps->is_launch)
+        atomic_store_explicit(&task->job.launches, task->job.launches + 1, memory_order_relaxed);
+    return true;
+}
+
+bool sw_task_is_done_with(const sw_task *task, uint32_t slot, uint8_t access)
+{
+    const uint32_t last = access & SW_VIEW_WRITE ? task->uses[slot].any : task->uses[slot].write;
+    return task->job.batch.completed >= sw_min(last, task->appended);
 }

@@ -1,10 +1,12 @@
 #include "lib/runtime/wait.h"
 
 #include "codelets/base/clock.h"
+#include "codelets/base/spin.h"
 #include "lib/base/closed.h"
+#include "lib/placement/engine.h"
 
 enum {
-    MOST_PENDING = 16384, /* each task holds about 3 KiB */
+    MOST_PENDING = 16384, /* steps; each holds about 1 KiB, and a task 3 more */
     SHORT_LIST = 64,
     NANOSECONDS_PER_REQUEST = 200,
     SECOND = 1000000000
@@ -35,6 +37,41 @@ sw_status sw_thread_may_wait(const char *function)
     return sw_thread_is_in_task()
                ? SW_FAIL(SW_ERROR_STATE, "%s: a task or callback cannot wait for other work", function)
                : SW_OK;
+}
+
+/* Nanoseconds. Polling on the core of one of a team's threads would hold up the whole team. */
+static int64_t patience(void)
+{
+    enum {
+        WITHOUT_CORE = 20000,
+        WHILE_IDLE = 300000,
+        /* Waking a thread that has slept adds a percent or two to a wait of this length. */
+        WITH_CORE = 5000000
+    };
+    int64_t nanoseconds = WHILE_IDLE;
+    for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count; worker++) {
+        if (worker->running > 0 && !worker->leaves_core && sw_the_engine.reserved_cores == 0)
+            return WITHOUT_CORE;
+        nanoseconds = worker->running > 0 ? WITH_CORE : nanoseconds;
+    }
+    return nanoseconds;
+}
+
+bool sw_poll(sw_condition *is_done, const void *context)
+{
+    enum {
+        TURNS_PER_LOOK = 64
+    };
+    int64_t start = 0;
+    for (unsigned turns = 0; !is_done(context); sw_spin(&turns)) {
+        if (turns % TURNS_PER_LOOK != TURNS_PER_LOOK - 1)
+            continue;
+        const int64_t now = sw_clock_nanoseconds();
+        start = start ? start : now;
+        if (now - start > patience())
+            return false;
+    }
+    return true;
 }
 
 static bool has_acquires(void)
@@ -90,7 +127,7 @@ static bool is_blocked_request(const sw_request *request, bool by_any_thread)
     return false;
 }
 
-/* Marks what cannot end until an acquire is released, and returns the number of such tasks. */
+/* Marks what cannot end until an acquire is released, and returns the number of such steps. */
 static size_t mark_blocked(bool by_any_thread)
 {
     size_t count = 0;
@@ -99,7 +136,7 @@ static size_t mark_blocked(bool by_any_thread)
         if (!request->blocked)
             continue;
         const bool is_task = request->kind == SW_REQUEST_TASK;
-        count += is_task;
+        count += is_task ? 1 + request->more_steps : 0;
         if (request->queue && !request->queue->blocked_from)
             request->queue->blocked_from = request->sequence;
         if (request->queue) {
@@ -167,8 +204,18 @@ void sw_pending_enlist(sw_waiter *waiter)
     sw_list_append(&sw_pending_waiters, &waiter->link);
 }
 
+static bool is_woken(const void *waiter)
+{
+    return ((const sw_waiter *)waiter)->is_woken;
+}
+
 bool sw_pending_await(sw_waiter *waiter, const struct timespec *deadline)
 {
+    if (!deadline && !waiter->is_done(waiter->context)) {
+        sw_pending_unlock();
+        (void)sw_poll(is_woken, waiter);
+        sw_pending_lock();
+    }
     while (!waiter->is_done(waiter->context) && sw_pending_sleep_once(waiter, deadline))
         continue;
     sw_list_remove(&waiter->link);
@@ -218,14 +265,14 @@ bool sw_pending_holder_waits(void)
 
 static bool has_drained(const void *level)
 {
-    return sw_pending_count.tasks <= *(const size_t *)level;
+    return sw_pending_count.steps <= *(const size_t *)level;
 }
 
-void sw_pending_pause(size_t tasks, int64_t nanoseconds)
+void sw_pending_pause(size_t steps, int64_t nanoseconds)
 {
     sw_pending_lock();
     if (!sw_thread_is_in_task())
-        sleep_for(nanoseconds, has_drained, &tasks);
+        sleep_for(nanoseconds, has_drained, &steps);
     sw_pending_unlock();
 }
 
@@ -233,10 +280,10 @@ void sw_pending_pause(size_t tasks, int64_t nanoseconds)
  * which is why the count is taken again every second. */
 void sw_pending_throttle(void)
 {
-    const size_t tasks = sw_pending_count.tasks;
-    if (tasks < MOST_PENDING / 2 && throttle_at != MOST_PENDING)
+    const size_t steps = sw_pending_count.steps;
+    if (steps < MOST_PENDING / 2 && throttle_at != MOST_PENDING)
         throttle_at = MOST_PENDING;
-    if (tasks < throttle_at || sw_thread_is_in_task())
+    if (steps < throttle_at || sw_thread_is_in_task())
         return;
     sw_pending_lock();
     for (bool drained = false; !drained;) {

@@ -13,11 +13,14 @@ void sw_thread_count_acquires(int change);
 /* Refuses a wait from inside a task or callback. */
 sw_status sw_thread_may_wait(const char *function);
 
-/* Waits while too many tasks that can run are pending. The caller holds no lock. */
+/* Polls for a moment, or for longer where that takes no core from the workers. Returns whether it is done. */
+bool sw_poll(sw_condition *is_done, const void *context);
+
+/* Waits while too many steps that can run are pending. The caller holds no lock. */
 void sw_pending_throttle(void);
 
-/* Waits until at most so many tasks are pending, or for so long. The caller holds no lock. */
-void sw_pending_pause(size_t tasks, int64_t nanoseconds);
+/* Waits until at most so many steps are pending, or for so long. The caller holds no lock. */
+void sw_pending_pause(size_t steps, int64_t nanoseconds);
 
 /* The rest need the pending lock. */
 

@@ -2,8 +2,10 @@
 
 #include "codelets/base/races.h"
 #include "lib/base/closed.h"
+#include "lib/runtime/await.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
+#include "lib/runtime/open_batch.h"
 #include "lib/runtime/wait.h"
 
 /* Pending lock. The arrays on their way home, in the order of their tickets. A wait must also see those
@@ -104,11 +106,17 @@ sw_status sw_array_set_resident(sw_array *array, bool resident)
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
     sw_order_lock();
+    const bool returns = array->is_wrapped && array->wrapping.resident && !resident;
+    if (returns)
+        sw_batches_leave(array, SW_VIEW_WRITE);
     sw_pending_lock();
-    if (array->is_wrapped && array->wrapping.resident && !resident)
+    if (returns)
         sw_pending_make_due(array, array->runner->housekeeping);
     array->wrapping.resident = resident;
+    const bool is_used = array->users > 0;
     sw_pending_unlock();
     sw_order_unlock();
+    if (returns && is_used)
+        sw_await_drained(NULL);
     return SW_OK;
 }

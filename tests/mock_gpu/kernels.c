@@ -1,13 +1,13 @@
 /* The mock's kernels. As each task is submitted, its launches are replaced by calls of its CPU kernels. */
 #include "tests/mock_gpu/mock.h"
 
-#include "codelets/batch/analysis.h"
 #include "codelets/starpu/job.h"
 
 #include <dlfcn.h>
 
 /* Microseconds. */
 static const double launch_latency = 8;
+static const double launch_interval = 2;
 
 enum {
     SCRATCH_ALIGNMENT = 256
@@ -26,49 +26,26 @@ static void run(const sw_codelet *codelet, sw_step *step)
     free(scratch);
 }
 
-static void launch_step(const sw_step *step, sw_launch *launch)
+static void emulate(const sw_batch_step *next, sw_launch *launch)
 {
-    (void)step;
-    const sw_job *job = starpu_task_get_current()->cl_arg;
-    mock_occupy(launch->stream, mock_now(), launch_latency);
-    run(job->steps->codelet, job->steps->step);
-}
-
-static void launch_group(sw_job *job, char *scratch)
-{
-    (void)scratch;
-    mock_occupy(starpu_cuda_get_local_stream(), mock_now(), launch_latency + job->group->latency);
-    job->group->was_captured = true;
-    for (uint32_t s = 0; s < job->slot_count; s++)
-        if (job->arrays[s].access & SW_VIEW_WRITE)
-            job->arrays[s].contents->extent = job->slots[s].capacity;
-    for (sw_job_step *next = job->steps; next < job->steps + job->step_count; next++) {
-        next->outcome = (sw_outcome){0};
-        next->step->outcome = &next->outcome;
-        sw_step_begin(next->step, job->slots);
-        if (!next->step->halt)
-            run(next->codelet, next->step);
-        sw_step_end(next->step, &next->outcome, job->slots);
+    sw_step *step = sw_step_of(next);
+    if (next->codelet->stands_alone) { // a user's own CUDA function is called as it is
+        next->codelet->gpu(step, launch);
+        return;
     }
-}
-
-static void leave_outcomes(sw_job *job)
-{
-    (void)job;
+    mock_occupy(launch->stream, mock_now(), launch->overlaps ? launch_interval : launch_latency);
+    if (sw_guard_cancels(&step->guard))
+        return;
+    run(next->codelet, step);
+    if (step->outcome->fault[0])
+        *step->guard.failed = step->guard.ticket;
 }
 
 __attribute__((visibility("default"))) int starpu_task_submit(struct starpu_task *task)
 {
-    static const sw_group_methods methods = {.launch = launch_group, .collect = leave_outcomes};
     const struct starpu_perfmodel *model = task->cl ? task->cl->model : NULL;
-    if (model && model->symbol && strcmp(model->symbol, "starweave") == 0) {
-        sw_job *job = task->cl_arg;
-        sw_codelet *codelet = job->steps->codelet;
-        if (job->group)
-            job->group_methods = &methods;
-        else if (codelet->gpu && codelet->gpu != launch_step && strcmp(codelet->name, "function") != 0)
-            codelet->gpu = launch_step; // a user's own CUDA function is called as it is
-    }
+    if (model && model->symbol && strcmp(model->symbol, "starweave") == 0)
+        ((sw_job *)task->cl_arg)->on_gpu.emulate = emulate;
     static int (*_Atomic submit)(struct starpu_task *);
     if (!submit)
         submit = dlsym(RTLD_NEXT, "starpu_task_submit");

@@ -187,3 +187,9 @@ cudaError_t cudaMemset(void *devPtr, int value, size_t count)
     memset(devPtr, value, count);
     return cudaSuccess;
 }
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    (void)stream;
+    return cudaMemset(devPtr, value, count);
+}

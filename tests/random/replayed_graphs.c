@@ -12,8 +12,8 @@ enum {
     DEFAULT_GRAPHS = 24,
     MOST_MOVES = 24,
     CHANGED_LAUNCHES = 3,
-    BALLAST_EVERY = 3,
-    BALLAST_DEPTH = 6,
+    /* Enough for a GPU to replay them. */
+    MOST_LAUNCHES = 10,
     TEXT_SIZE = 1024
 };
 
@@ -36,21 +36,6 @@ static result result_of(sw_status status)
     return made;
 }
 
-SW_KERNEL(linger, (SW_INOUT(uint64_t, bits)), {
-    for (int round = 0; round < 50000; round++)
-        bits[i] = (bits[i] ^ bits[i] >> 29) * 0xBF58476D1CE4E5B9U + 1;
-});
-
-/* Two chains of slow steps, which make it pay for a team to run the moves beside them in waves. */
-static void record_ballast(sw_queue *on)
-{
-    for (int chain = 0; chain < 2; chain++) {
-        sw_array *bits = ARRAY(SW_U64, uint64_t, 1);
-        for (int depth = 0; depth < BALLAST_DEPTH; depth++)
-            OK(sw_for_each(on, &linger, bits, SW_ARGS(bits)));
-    }
-}
-
 static twin record(uint64_t seed, sw_queue *on, bool whole)
 {
     twin made = {.queue = on};
@@ -60,8 +45,6 @@ static twin record(uint64_t seed, sw_queue *on, bool whole)
         if (!whole || made.graph_count == 0)
             OK(sw_graph_begin(on, &made.graphs[made.graph_count++]));
         world_make_move(on);
-        if (whole && moves == 1 && seed % BALLAST_EVERY == 0)
-            record_ballast(on);
         if (!whole || moves == 1)
             OK(sw_graph_end(made.graphs[made.graph_count - 1]));
     }
@@ -173,7 +156,7 @@ static void run_graph(uint64_t seed)
     const size_t count = world_arrays(&models);
     for (int round = 0; round < CHANGED_LAUNCHES; round++) {
         change_data(worlds);
-        const size_t times = 1 + random_below(2);
+        const size_t times = 1 + random_below(random_below(2) ? 2 : MOST_LAUNCHES);
         const result results[] = {launch(&worlds[0], times), launch(&worlds[1], times)};
         expect_same_result(seed, results);
         for (size_t i = 0; i < count; i++)

@@ -14,7 +14,7 @@
 
 #define SW_STEP_PARAMETER const __grid_constant__ sw_step_ref
 
-/* In a CUDA graph a kernel may start while the one before it still runs, which hides its launch. This waits
+/* A kernel may start while the one before it still runs, which hides its launch. This waits
  * for that one's results, and lets the next start in turn. Every thread calls it before it touches memory. */
 static __device__ __forceinline__ void sw_follow_previous_kernel()
 {
@@ -44,16 +44,36 @@ static __device__ __forceinline__ const sw_step *sw_resident_step(const sw_step_
 
 static __device__ __forceinline__ void sw_halt_dependants(const sw_step *step)
 {
-    for (uint32_t *const *halt = step->dependants; halt && *halt; halt++)
-        **halt = SW_HALT_MARKED;
+    *step->guard.failed = step->guard.ticket;
+    const sw_table_entry *own = step->entry;
+    if (!own)
+        return;
+#pragma unroll 1
+    for (unsigned later = own->number + 1; later < SW_MOST_REPLAYED_STEPS; later++)
+        if (own->dependants[later / 64] >> later % 64 & 1)
+            *own[later - own->number].halt = SW_HALT_MARKED;
+}
+
+/* Whether an earlier launch has failed. It comes after sw_follow_previous_kernel(). */
+static __device__ __forceinline__ bool sw_step_is_cancelled(const sw_step *step)
+{
+    return sw_guard_cancels(&step->guard);
+}
+
+static __device__ __forceinline__ const sw_step *sw_inline_step(const sw_step_ref &ref)
+{
+    sw_follow_previous_kernel();
+    return reinterpret_cast<const sw_step *>(ref.words);
 }
 
 /* The step with its true count, lengths and values, or NULL if it must not run. Call it first. */
 static __device__ __forceinline__ const sw_step *sw_device_step(const sw_step_ref &ref)
 {
     if (!ref.resident)
-        return reinterpret_cast<const sw_step *>(ref.words);
-    return sw_resident_step(ref)->halt ? nullptr : ref.resident;
+        return sw_step_is_cancelled(sw_inline_step(ref)) ? nullptr
+                                                         : reinterpret_cast<const sw_step *>(ref.words);
+    const sw_step *step = sw_resident_step(ref);
+    return (step->halt != SW_HALT_NONE) | sw_step_is_cancelled(step) ? nullptr : step;
 }
 
 /* Records that the loaded index `value` at `position` lies outside view `target`. The lowest position is

@@ -1,5 +1,6 @@
 /* Recording and replay. tests/random/replayed_graphs.c checks the results of every operation. */
 #include "tests/support/harness.h"
+#include "tests/support/memory.h"
 
 static sw_graph *begin(sw_queue *on)
 {
@@ -157,7 +158,7 @@ TEST(other_work_keeps_its_place_between_launches)
     HOLDS(log, expected, LAUNCHES);
 }
 
-TEST(small_operations_share_a_task_and_large_ones_do_not)
+TEST(small_operations_share_a_task_and_so_does_a_chain_of_large_ones)
 {
     sw_graph *small = begin(queue);
     for (int i = 0; i < 64; i++)
@@ -168,28 +169,35 @@ TEST(small_operations_share_a_task_and_large_ones_do_not)
     ck_assert_uint_eq(info.operation_count, 64);
     ck_assert_uint_eq(info.task_count, 1);
 
-    // These are never launched, so they take no memory.
+    // It is never launched, so it takes no memory.
+    sw_array *field = new_array(SW_F64, 1, 8 << 20);
     sw_graph *large = begin(queue);
     for (int i = 0; i < 3; i++)
-        OK(sw_fill(queue, new_array(SW_F64, 1, 16 << 20), &(double){i}));
+        OK(sw_fill(queue, field, &(double){i}));
     OK(sw_graph_end(large));
-    ck_assert_uint_eq(task_count(large), 3);
+    ck_assert_uint_eq(task_count(large), 1);
 }
 
-TEST(large_independent_branches_stay_apart)
+TEST_WITH(large_independent_branches_stay_apart, TEST_FRESH, 1)
 {
+    open_runner(&(sw_runner_options){.policy = SW_POLICY_THREADS, .team_size = 1});
+    sw_runner_info info;
+    OK(sw_runner_get_info(runner, &info));
+    if (info.team_count < 2)
+        SKIP("one team has nothing to overlap");
     sw_array *branches[] = {new_array(SW_F64, 1, 1 << 20), new_array(SW_F64, 1, 1 << 20)};
     sw_graph *graph = begin(queue);
-    for (int i = 0; i < 32; i++)
-        OK(sw_fill(queue, branches[i % 2], &(double){i}));
+    for (int i = 0; i < 2; i++)
+        OK(sw_fill(queue, branches[i], &(double){i}));
     OK(sw_graph_end(graph));
     ck_assert_uint_eq(task_count(graph), 2);
 }
+END_TEST
 
-TEST(a_chain_longer_than_a_group_keeps_its_order)
+TEST(a_chain_longer_than_a_part_keeps_its_order)
 {
     enum {
-        STEPS = 400
+        STEPS = 1600
     };
     int32_t expected[STEPS];
     sw_array *log = new_array(SW_I32, 1, STEPS);

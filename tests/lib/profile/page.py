@@ -163,12 +163,12 @@ class Page(unittest.TestCase):
     def test_a_real_program_and_an_empty_trace(self):
         subprocess.run(["watched_program"], env={**os.environ, "SW_TRACE": "real.html"}, check=True)
         self.browser.open("real.html")
-        self.assertIn("3 tasks", self.text(".heading"))
-        self.assert_has(self.text("#legend"), "</script>\ufffd", "sw_fill", "recorded group")
+        self.assertIn("4 tasks", self.text(".heading"))
+        self.assert_has(self.text("#legend"), "</script>\ufffd", "sw_fill", "sw_iota")
         microseconds, row = self.browser.evaluate("""(task => [(task.start + task.end) / 2000,
             runs[0].lanes.indexOf(task.lane)])(runs[0].tasks[2])""")
         self.browser.mouse("mouseMoved", self.point(GPU, microseconds)[0], self.centre(".lane", row)[1])
-        self.assert_has(self.text("#details:not([hidden])"), "group of 2", "inner", "sw_iota")
+        self.assert_has(self.text("#details:not([hidden])"), "inner", "sw_fill")
         subprocess.run(["merge_traces", "empty.html", write_trace("empty.json", "idle", [])], check=True)
         self.browser.open("empty.html")
         self.assertIn("Nothing ran", self.text("main"))

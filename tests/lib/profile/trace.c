@@ -218,7 +218,7 @@ TEST(trace_and_profile_agree_and_a_merge_loses_nothing)
         bytes += json_integer_value(argument(transfers, t, "bytes"));
     json_decref(transfers);
     ck_assert_uint_eq(bytes, summary.transferred_bytes);
-    ck_assert_uint_eq(count_tasks(path), summary.tasks);
+    ck_assert_uint_eq(count_tasks(path), summary.launches);
 
     const char *again = fresh("again.json");
     OK(sw_trace_merge(again, &path, 1));
@@ -226,7 +226,7 @@ TEST(trace_and_profile_agree_and_a_merge_loses_nothing)
 }
 END_TEST
 
-TEST(every_format_shows_a_group_and_what_is_in_it)
+TEST(each_step_of_a_batch_is_an_event_that_names_the_batch)
 {
     const char *path = fresh("groups.json");
     sw_array *first = new_array(SW_I32, 1, 10);
@@ -242,27 +242,38 @@ TEST(every_format_shows_a_group_and_what_is_in_it)
     OK(sw_queue_wait(queue));
     OK(sw_trace_stop());
 
-    json_t *groups = events_of(path, "name", "group of 2");
-    ck_assert_uint_eq(json_array_size(groups), 3);
-    for (size_t g = 0; g < 3; g++) {
-        const char *names[2] = {NULL};
-        int items = 0;
-        ck_assert_int_eq(json_unpack(argument(groups, g, "operations"), "[{s:s}, {s:s, s:i}!]", "name",
-                                     &names[0], "name", &names[1], "items", &items),
-                         0);
-        ck_assert(strcmp(names[0], "member one") == 0 && strcmp(names[1], "member two") == 0 && items == 10);
-        ck_assert(g == 0 || waits_for(groups, g, g - 1));
+    json_t *steps = events_of(path, "cat", "task");
+    ck_assert_uint_eq(json_array_size(steps), 6);
+    for (size_t s = 0; s < 6; s++) {
+        ck_assert_str_eq(json_string_value(argument(steps, s, "name")), s % 2 ? "member two" : "member one");
+        ck_assert(s == 0 || waits_for(steps, s, s - 1));
+        ck_assert(s % 2 == 0 || json_equal(argument(steps, s, "batch"), argument(steps, s - 1, "batch")));
     }
-    json_decref(groups);
-    const char *drawing = fresh("groups.dot");
-    const char *page = fresh("groups.html");
-    OK(sw_trace_merge(drawing, &path, 1));
-    OK(sw_trace_merge(page, &path, 1));
-    ck_assert_uint_eq(
-        occurrences(contents_of(drawing),
-                    "group of 2:\\lsw_fill member one, 10 items\\lsw_copy member two, 10 items\\l"),
-        3);
-    ck_assert_uint_eq(occurrences(contents_of(page), "\"member "), 2);
+    json_decref(steps);
+}
+END_TEST
+
+TEST_WITH(a_stored_trace_keeps_its_groups_in_every_format, TEST_ONCE, 1)
+{
+    const char *path = fresh("stored.json");
+    json_t *stored = json_pack(
+        "{s{si} s[{ss ss si si s{ss si}} {ss ss si si s{ss ss}}"
+        " {ss ss ss si si si si s{si si s[] s[i] s[{ss si ss} {ss si}]}}]}",
+        "otherData", "starweave", 1, "traceEvents", "ph", "M", "name", "process_name", "pid", 1, "tid", 0,
+        "args", "name", "dmdas", "dropped", 0, "ph", "M", "name", "thread_name", "pid", 1, "tid", 1, "args",
+        "name", "cpu:0", "kind", "cpu", "ph", "X", "cat", "task", "name", "group of 2", "pid", 1, "tid", 1,
+        "ts", 5, "dur", 9, "args", "task", 1, "submitted", 0, "reads", "writes", 1, "operations", "function",
+        "sw_fill", "items", 10, "name", "member one", "function", "sw_copy", "items", 10);
+    ck_assert_int_eq(json_dump_file(stored, path, 0), 0);
+    json_decref(stored);
+    const char *outputs[] = {fresh("stored-again.json"), fresh("stored.dot"), fresh("stored.html")};
+    for (size_t o = 0; o < COUNT_OF(outputs); o++) {
+        OK(sw_trace_merge(outputs[o], &path, 1));
+        ck_assert_uint_eq(occurrences(contents_of(outputs[o]), "member one"), 1);
+    }
+    ck_assert_uint_eq(occurrences(contents_of(outputs[1]),
+                                  "group of 2:\\lsw_fill member one, 10 items\\lsw_copy, 10 items\\l"),
+                      1);
 }
 END_TEST
 

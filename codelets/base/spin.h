@@ -1,0 +1,25 @@
+/* Polling, for waits that are shorter than a thread takes to wake. */
+#ifndef SW_BASE_SPIN_H
+#define SW_BASE_SPIN_H
+
+#include <sched.h>
+
+/* One turn of a polling loop, whose count starts as 0. After a few microseconds it yields, in case the thread
+ * that it waits for needs this core. */
+static inline void sw_spin(unsigned *turns)
+{
+    enum {
+        TURNS_BEFORE_YIELDING = 400
+    };
+    if (++*turns > TURNS_BEFORE_YIELDING) {
+        sched_yield();
+        return;
+    }
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("isb");
+#endif
+}
+
+#endif

@@ -1,0 +1,175 @@
+#include "codelets/batch/batch.h"
+
+#include "codelets/base/clock.h"
+#include "codelets/base/spin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Microseconds. An idle batch stays open for longer than its submitter takes to wake and carry on. */
+static const double longest_idle = 200;
+/* The scheduler then gets to place the work again. */
+static const double longest_open = 10e3;
+/* Between two steps of a sequence, while the device is idle. */
+static const double longest_gap = 5;
+static const double clock_interval = 200;
+static const double step_overhead = 0.5;
+
+atomic_bool sw_steps_are_timed;
+
+void sw_batch_init(sw_batch *batch)
+{
+    *batch = (sw_batch){0};
+    batch->to_start = batch->to_complete = batch->kept = &batch->first;
+}
+
+/* A block goes once the step after its last is reached, since that one's address lies in it. */
+static void let_go(sw_batch *batch, uint64_t until)
+{
+    for (; batch->let_go < until; batch->let_go++) {
+        sw_batch_step *step = *batch->kept;
+        if (step->starts_block) {
+            free(batch->block);
+            batch->block = step;
+        }
+        batch->kept = &step->next;
+    }
+}
+
+void sw_batch_free(sw_batch *batch)
+{
+    let_go(batch, batch->state / 2);
+    free(batch->block);
+}
+
+bool sw_batch_begin_reading(sw_batch *batch)
+{
+    batch->readers++;
+    if (!batch->is_leaving)
+        return true;
+    batch->readers--;
+    return false;
+}
+
+void sw_batch_end_reading(sw_batch *batch)
+{
+    batch->readers--;
+}
+
+void sw_batch_leave(sw_batch *batch)
+{
+    batch->is_leaving = true;
+    for (unsigned turns = 0; batch->readers > 0;)
+        sw_spin(&turns);
+}
+
+/* Returns whether it is closed. */
+static bool look(sw_batch *batch)
+{
+    const uint64_t state = batch->state;
+    if (state / 2 != batch->known)
+        batch->quiet_since = 0;
+    batch->known = state / 2;
+    return state & 1;
+}
+
+/* Microseconds since a step last came. */
+static double quiet_time(sw_batch *batch, double now)
+{
+    if (batch->quiet_since == 0)
+        batch->quiet_since = now;
+    return now - batch->quiet_since;
+}
+
+static sw_taking find_nothing(sw_batch *batch, bool is_busy)
+{
+    const double now = sw_clock_microseconds();
+    if (is_busy)
+        batch->quiet_since = 0;
+    if (quiet_time(batch, now) > longest_idle || now - batch->start > longest_open ||
+        batch->hooks->must_yield())
+        sw_batch_close(batch);
+    return SW_NOTHING_YET;
+}
+
+static void count_work(sw_batch *batch, const sw_batch_step *step, sw_side side)
+{
+    batch->unclocked += step->expected[side] + step_overhead;
+    if (batch->unclocked < clock_interval)
+        return;
+    batch->unclocked = 0;
+    if (sw_clock_microseconds() - batch->start > longest_open || batch->hooks->must_yield())
+        sw_batch_close(batch);
+}
+
+/* Returns false to wait for more steps. */
+static bool match(sw_batch *batch, const sw_repeats *repeats, bool is_busy, sw_run *run)
+{
+    for (;;) {
+        const uint64_t known = batch->known;
+        bool may_grow = false;
+        run->sequence = sw_repeats_match(repeats, run->first, known - batch->started, &may_grow);
+        if (!may_grow)
+            return true;
+        const bool is_closed = look(batch);
+        if (batch->known == known)
+            return is_closed || batch->awaited >= known ||
+                   (quiet_time(batch, sw_clock_microseconds()) > longest_gap && !is_busy);
+    }
+}
+
+sw_taking sw_batch_take(sw_batch *batch, sw_repeats *repeats, sw_side side, bool is_busy, sw_run *run)
+{
+    const bool is_closed = batch->started == batch->known && look(batch);
+    if (batch->started == batch->known)
+        return is_closed ? SW_NOTHING_MORE : find_nothing(batch, is_busy);
+    sw_run found = {.first = *batch->to_start};
+    if (repeats && !match(batch, repeats, is_busy, &found))
+        return SW_NOTHING_YET;
+    if (repeats)
+        sw_repeats_note(repeats, found.first, found.sequence, side);
+    found.count = found.sequence ? found.sequence->count : 1;
+    for (uint32_t i = 0; i < found.count; i++) {
+        found.last = i == 0 ? found.first : found.last->next;
+        count_work(batch, found.last, side);
+    }
+    if (batch->started + found.count == batch->known)
+        batch->quiet_since = 0;
+    *run = found;
+    return SW_TAKEN;
+}
+
+void sw_batch_rewind(sw_batch *batch)
+{
+    batch->to_start = batch->to_complete;
+    batch->started = batch->completed;
+}
+
+void sw_batch_end_step(sw_batch *batch, sw_batch_step *done)
+{
+    sw_step *step = sw_step_of(done);
+    if (done->lacks_memory || done->gpu_error)
+        done->outcome = (sw_outcome){.failure = 1};
+    sw_step_end(step, &done->outcome, batch->slots);
+    if (sw_step_failed(step, &done->outcome)) {
+        batch->failed = batch->has_marks = true;
+        sw_batch_close(batch);
+    } else if (done->reader) {
+        memcpy(done->reader, done->outcome.items, step->count * sw_views(step)->item_size);
+    }
+    if (batch->has_marks && !done->reader)
+        batch->hooks->settle_marks(batch, done);
+}
+
+void sw_batch_complete(sw_batch *batch, uint64_t count)
+{
+    const uint64_t before = atomic_load_explicit(&batch->completed, memory_order_relaxed);
+    bool are_timed = false;
+    for (uint64_t i = 0; i < count; i++) {
+        are_timed |= (*batch->to_complete)->end > 0;
+        batch->to_complete = &(*batch->to_complete)->next;
+    }
+    atomic_store_explicit(&batch->completed, before + count, memory_order_release);
+    if (batch->let_go == before && !are_timed)
+        let_go(batch, before + count);
+}

@@ -1,0 +1,57 @@
+/* A step in a batch: what runs it, and how that went. The step itself follows in memory. */
+#ifndef SW_BATCH_BATCH_STEP_H
+#define SW_BATCH_BATCH_STEP_H
+
+#include "codelets/base/codelet.h"
+#include "codelets/gpu/gpu.h"
+
+enum {
+    SW_SCRATCH_ALIGNMENT = 256
+};
+
+typedef struct __attribute__((aligned(16))) sw_batch_step {
+    struct sw_batch_step *next;
+    sw_codelet *codelet;
+    sw_model *model;
+    /* A hash of all that a launch may rely on: not of users' values, live lengths or addresses. */
+    uint64_t signature;
+    float expected[SW_SIDE_COUNT]; /* microseconds */
+    uint32_t size;                 /* with the step, and with what its submitter keeps after that */
+    bool starts_block;             /* its address is from malloc() */
+    bool follows_wait;             /* its submitter has waited since the step before */
+    bool may_fail;                 /* in a way that only running it can tell */
+    bool needs_scratch;
+    sw_tuning requested;
+    void *reader; /* where a read's items go; its failure is nobody else's concern */
+
+    /* Set as it runs. */
+    sw_outcome outcome;
+    sw_tuning used;
+    sw_gpu_error gpu_error;
+    bool lacks_memory;
+    bool ends_launch;
+    const sw_outcome *pinned_outcome;
+    /* While steps are timed; from sw_clock_microseconds(). */
+    double start;
+    double end;
+    sw_gpu_event events[2];
+} sw_batch_step;
+
+static inline sw_step *sw_step_of(const sw_batch_step *batched)
+{
+    return (sw_step *)(batched + 1);
+}
+
+/* Whether a step is too large for a kernel's parameters, and goes to the start of the scratch memory. */
+static inline bool sw_step_is_resident(const sw_step *step)
+{
+    return step->size > SW_STEP_REF_WORDS * sizeof(uint64_t);
+}
+
+/* Where its codelet's part of the scratch memory starts on a GPU. */
+static inline size_t sw_step_scratch_offset(const sw_step *step)
+{
+    return sw_step_is_resident(step) ? sw_align_up(step->size, SW_SCRATCH_ALIGNMENT) : 0;
+}
+
+#endif

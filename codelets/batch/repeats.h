@@ -1,0 +1,29 @@
+/* Recognising the sequences of steps that a program repeats. Whoever runs batches has one of these. */
+#ifndef SW_BATCH_REPEATS_H
+#define SW_BATCH_REPEATS_H
+
+#include "codelets/batch/batch_step.h"
+
+typedef struct sw_repeats sw_repeats;
+
+/* Steps that have come again and again, with no wait between them. */
+typedef struct sw_sequence {
+    uint32_t count;
+    uint64_t runs;         /* the times that all of it has been met, with this one */
+    bool is_worth_waiting; /* for its other steps, when the first have come; it starts as true */
+    void *plan;            /* whatever its runner has made of it */
+} sw_sequence;
+
+/* NULL without memory. The sequences are few, and the least recently used gives way. */
+sw_repeats *sw_repeats_create(void (*destroy_plan)(void *plan));
+void sw_repeats_destroy(sw_repeats *repeats);
+
+/* The longest known sequence among the `available` steps that starts with the first, or NULL. `may_grow` says
+ * whether they are the beginning of a longer one that is worth waiting for. */
+sw_sequence *sw_repeats_match(const sw_repeats *repeats, const sw_batch_step *first, uint64_t available,
+                              bool *may_grow);
+
+/* Notes that the sequence is about to run from `first` on, or that step alone for NULL. */
+void sw_repeats_note(sw_repeats *repeats, const sw_batch_step *first, sw_sequence *sequence, sw_side side);
+
+#endif

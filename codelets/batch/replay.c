@@ -1,0 +1,191 @@
+#include "codelets/batch/replay.h"
+
+#include "codelets/base/hash.h"
+#include "codelets/batch/capture.h"
+
+#include <string.h>
+
+enum {
+    /* A graph has two kernels of its own. */
+    FEWEST_STEPS = 6,
+    /* Capturing takes about as long as this many replays save. */
+    RUNS_PER_CAPTURE = 4,
+    MOST_SLOTS = 1024,
+    MOST_SCRATCH_BYTES = 16 << 20,
+    /* In the GPU's block, which starts with the count of launches. */
+    TABLE_AT = SW_SCRATCH_ALIGNMENT,
+    OUTCOMES_AT = TABLE_AT + SW_MOST_TABLE_BYTES,
+    SCRATCH_AT = TABLE_AT + SW_TABLE_STRIDE
+};
+
+/* Microseconds. Longer steps hide their launches. */
+static const double longest_mean_step = 30;
+
+/* A graph's kernels are shaped for full arrays, so it is judged by those. */
+static bool pays(const sw_run *run)
+{
+    if (!sw_gpu_graphs.launch || run->count < FEWEST_STEPS)
+        return false;
+    double time = 0;
+    SW_FOR_EACH_STEP (next, run) {
+        if (next->codelet->stands_alone)
+            return false;
+        sw_step_widen(sw_step_of(next));
+        time += sw_model_predict(next->model, SW_SIDE_GPU, 1,
+                                 sw_step_work(next->codelet, sw_step_of(next), SW_SIDE_GPU));
+    }
+    return time < longest_mean_step * run->count;
+}
+
+static bool has_memory(sw_gpu_executor *gpu, sw_stream stream)
+{
+    if (!gpu->ring && sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_PINNED,
+                                      (size_t)SW_TABLE_RING * SW_TABLE_STRIDE, &gpu->ring))
+        gpu->ring = NULL;
+    if (!gpu->ring || gpu->block)
+        return gpu->ring;
+    if (sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_DEVICE, SCRATCH_AT + MOST_SCRATCH_BYTES, &gpu->block))
+        gpu->block = NULL;
+    return gpu->block && !sw_gpu.zero(SW_CURRENT_GPU, gpu->block, TABLE_AT, stream);
+}
+
+/* A sequence that does not pay is judged again now and then, since its first estimates may be wrong. */
+static sw_plan *find_plan(sw_gpu_progress *state, const sw_run *run)
+{
+    sw_sequence *sequence = run->sequence;
+    if (!sequence->plan && (sequence->runs & (sequence->runs - 1)) == 0) {
+        sequence->is_worth_waiting = pays(run);
+        if (sequence->is_worth_waiting && sequence->runs >= RUNS_PER_CAPTURE &&
+            has_memory(state->gpu, state->stream))
+            sequence->plan = sw_plan_create(run, state->batch->slot_count);
+    }
+    sw_plan *plan = sequence->plan;
+    if (!plan || (plan->table_bytes <= SW_MOST_TABLE_BYTES && plan->scratch_bytes <= MOST_SCRATCH_BYTES))
+        return plan;
+    sequence->is_worth_waiting = false;
+    return NULL;
+}
+
+/* Plans a step as if it succeeded. */
+static void plan_step(sw_step *step, const sw_member *member, sw_slot *slots)
+{
+    sw_step_begin(step, slots);
+    // The lengths that a late step has here are placeholders, so their verdict does not count.
+    if (member->sources && step->halt != SW_HALT_MARKED)
+        step->halt = SW_HALT_NONE;
+    const uint32_t halt = step->halt;
+    sw_step_end(step, &(sw_outcome){0}, slots);
+    step->halt = halt;
+
+    // Whether such a step fails for any other reason, only the GPU can tell.
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
+        if ((member->sources || member->filters) && (view->flags & SW_VIEW_WRITE)) {
+            slots[view->slot].marked = halt != SW_HALT_NONE;
+            slots[view->slot].facts = sw_view_facts(view);
+        }
+    }
+}
+
+typedef struct writing {
+    const sw_plan *plan;
+    sw_table table;
+    char *pinned;
+    char *scratch;
+    uint64_t addresses;
+    uint64_t facts;
+} writing;
+
+static void write_step(writing *out, uint32_t index, sw_batch_step *next, const sw_guard *guard,
+                       sw_slot *slots)
+{
+    const sw_member *member = &out->plan->members[index];
+    sw_step *step = sw_step_of(next);
+    step->scratch = out->scratch + member->scratch_offset;
+    step->outcome = out->table.outcomes + index;
+    step->guard = (sw_guard){guard->failed, guard->ticket, guard->ticket};
+    step->entry = (const sw_table_entry *)(out->table.resident + sizeof(sw_table_head)) + index;
+    next->pinned_outcome = (const sw_outcome *)(out->pinned + SW_MOST_TABLE_BYTES) + index;
+    plan_step(step, member, slots);
+    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++) {
+        out->addresses = sw_hash(out->addresses, (uintptr_t)view->data);
+        if (view->flags & SW_VIEW_INDEXES)
+            out->facts = sw_hash(out->facts, view->facts);
+    }
+    memcpy(out->pinned + member->offset, step, step->size);
+    if (member->sources)
+        memcpy(out->pinned + member->offset + sw_align_up(step->size, SW_TABLE_ALIGNMENT), member->sources,
+               step->view_count * sizeof(sw_source));
+}
+
+static void write_entries(const writing *out, const sw_guard *guard)
+{
+    sw_table_head *head = (sw_table_head *)out->pinned;
+    sw_table_entry *entries = (sw_table_entry *)(head + 1);
+    sw_clearing *clearings = (sw_clearing *)(out->pinned + sw_table_clearings_at(out->plan->step_count));
+    head->guard = *guard;
+    for (uint32_t i = 0; i < out->plan->step_count; i++) {
+        const sw_member *member = &out->plan->members[i];
+        entries[i] = (sw_table_entry){
+            .halt = (uint32_t *)(out->table.resident + member->offset + offsetof(sw_step, halt)),
+            .number = i};
+        memcpy(entries[i].dependants, member->dependants.bits, sizeof entries[i].dependants);
+        clearings[i] = member->clearing;
+    }
+}
+
+/* Arrays that keep moving, or a back end that keeps refusing, make captures ever rarer. */
+static bool capture(sw_gpu_progress *state, const sw_run *run, const writing *out)
+{
+    enum {
+        MOST_DOUBLINGS = 12
+    };
+    sw_plan *plan = run->sequence->plan;
+    if (run->sequence->runs < plan->capture_at)
+        return false;
+    plan->capture_at = run->sequence->runs + (1U << sw_min(plan->captures++, MOST_DOUBLINGS));
+    // Other facts call for other kernels, so the graph cannot just be updated.
+    if (plan->graph && plan->facts != out->facts) {
+        sw_gpu_graphs.destroy(plan->graph);
+        plan->graph = NULL;
+    }
+    state->unrepresentative = true;
+    const bool is_captured = !sw_plan_capture(plan, run, &out->table, &state->gpu->device);
+    plan->addresses = is_captured ? out->addresses : 0;
+    plan->facts = out->facts;
+    return is_captured;
+}
+
+bool sw_replay(sw_gpu_progress *state, const sw_run *run, const sw_guard *guard)
+{
+    const sw_batch *batch = state->batch;
+    sw_gpu_executor *gpu = state->gpu;
+    const sw_plan *plan =
+        batch->slot_count <= MOST_SLOTS && !batch->lacks_memory ? find_plan(state, run) : NULL;
+    if (!plan)
+        return false;
+    char *block = gpu->block;
+    writing out = {.plan = plan,
+                   .table = {.ring = gpu->ring,
+                             .launches = gpu->block,
+                             .resident = block + TABLE_AT,
+                             .outcomes = (sw_outcome *)(block + OUTCOMES_AT),
+                             .bytes = (uint32_t)plan->table_bytes,
+                             .step_count = plan->step_count},
+                   .pinned = (char *)gpu->ring + (size_t)(gpu->replays % SW_TABLE_RING) * SW_TABLE_STRIDE,
+                   .scratch = block + SCRATCH_AT,
+                   .addresses = 1,
+                   .facts = 1};
+    sw_slot slots[batch->slot_count];
+    memcpy(slots, state->planned, sizeof slots);
+    uint32_t index = 0;
+    SW_FOR_EACH_STEP (next, run)
+        write_step(&out, index++, next, guard, slots);
+    if ((plan->addresses != out.addresses || plan->facts != out.facts) && !capture(state, run, &out))
+        return false;
+    write_entries(&out, guard);
+    if (sw_gpu_graphs.launch(plan->graph, state->stream))
+        return false;
+    gpu->replays++;
+    memcpy(state->planned, slots, sizeof slots);
+    return true;
+}

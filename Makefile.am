@@ -39,7 +39,10 @@ EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md lib/exports.map
 
 # CUDA objects of programs whose results need not match a CPU's.
 contracted_objects =
-object_nvccflags = $(filter-out $(if $(filter $@,$(contracted_objects)),--fmad=false),$(AM_NVCCFLAGS))
+# Those that include CUDASTF.
+cudastf_objects =
+object_nvccflags = $(if $(filter $@,$(cudastf_objects)),$(CUDASTF_NVCCFLAGS)) \
+	$(filter-out $(if $(filter $@,$(contracted_objects)),--fmad=false),$(AM_NVCCFLAGS))
 
 SUFFIXES = .cu
 .cu.lo:

@@ -10,7 +10,8 @@
 enum {
     GROWTH = 10,
     SMALL_BYTES = 1024,
-    SUBMISSIONS_PER_WAIT = 1000
+    SUBMISSIONS_PER_WAIT = 1000,
+    IRREGULAR_ARRAYS = 8
 };
 
 static const double mebibyte = 1 << 20;
@@ -156,25 +157,31 @@ static sw_status measure_size(bench_session *session, const bench_point *point, 
     return time_per_gigabyte(&run, point->size / GROWTH, &result->comparisons->value, &result->verified);
 }
 
-/* Fills of one item, each with its own number, so that the last shows in the array. */
+/* Fills of one item, each with its own number, so that the last shows in its array. Several arrays are taken
+ * in an order that never repeats. */
 typedef struct counter {
     sw_queue *queue;
-    sw_array *array;
+    size_t array_count;
+    sw_array *arrays[IRREGULAR_ARRAYS];
+    uint64_t latest[IRREGULAR_ARRAYS];
     uint64_t submitted;
 } counter;
 
-static sw_status open_counter(bench_session *session, bench_place place, counter *fills)
+static sw_status open_counter(bench_session *session, bench_place place, size_t array_count, counter *fills)
 {
-    *fills = (counter){0};
+    *fills = (counter){.array_count = array_count};
     SW_TRY(bench_queue(session, place, &fills->queue));
-    return bench_array(session, NULL, SW_U64, 1, 1, &fills->array);
+    for (size_t k = 0; k < array_count; k++)
+        SW_TRY(bench_array(session, NULL, SW_U64, 1, 1, &fills->arrays[k]));
+    return SW_OK;
 }
 
 static sw_status count_to(counter *fills, uint64_t total, bool waits)
 {
     while (fills->submitted < total) {
-        fills->submitted++;
-        SW_TRY(sw_fill(fills->queue, fills->array, &fills->submitted));
+        const size_t k = bench_mix(fills->submitted) % fills->array_count;
+        fills->latest[k] = ++fills->submitted;
+        SW_TRY(sw_fill(fills->queue, fills->arrays[k], &fills->submitted));
         if (waits && fills->submitted % SUBMISSIONS_PER_WAIT == 0) {
             SW_TRY(sw_queue_wait(fills->queue));
             app_progress("submissions", fills->submitted, total);
@@ -185,24 +192,43 @@ static sw_status count_to(counter *fills, uint64_t total, bool waits)
 
 static sw_status check_counter(const counter *fills, bool *verified)
 {
-    void *data = NULL;
-    SW_TRY(sw_array_acquire(fills->array, SW_READ, &data, NULL));
-    *verified &= *(const uint64_t *)data == fills->submitted;
-    return sw_array_release(fills->array);
+    for (size_t k = 0; k < fills->array_count; k++) {
+        uint64_t found = 0;
+        SW_TRY(sw_array_read(fills->arrays[k], 0, 1, &found));
+        *verified &= found == fills->latest[k];
+    }
+    return SW_OK;
 }
+
+/* Work on a GPU takes memory on both sides. */
+static sw_status memory_for(const bench_session *session, bench_place place, double *bytes)
+{
+    double on_gpu = 0;
+    if (place == PLACE_GPU)
+        SW_TRY(bench_memory_in_use(session, PLACE_GPU, &on_gpu));
+    SW_TRY(bench_memory_in_use(session, PLACE_CPU, bytes));
+    *bytes += on_gpu;
+    return SW_OK;
+}
+
+typedef struct submission_pattern {
+    size_t array_count;
+    bool waits;
+} submission_pattern;
 
 static sw_status measure_submissions(bench_session *session, const bench_point *point, bench_result *result)
 {
     static const double allowed_mebibytes = 4;
+    const submission_pattern *pattern = point->row->details;
     counter fills;
     double early = 0;
     double late = 0;
-    SW_TRY(open_counter(session, point->place, &fills));
+    SW_TRY(open_counter(session, point->place, pattern->array_count, &fills));
     malloc_trim(0);
-    SW_TRY(count_to(&fills, session->submissions / GROWTH, true));
-    SW_TRY(bench_memory_in_use(session, PLACE_CPU, &early));
-    SW_TRY(count_to(&fills, session->submissions, true));
-    SW_TRY(bench_memory_in_use(session, PLACE_CPU, &late));
+    SW_TRY(count_to(&fills, session->submissions / GROWTH, pattern->waits));
+    SW_TRY(memory_for(session, point->place, &early));
+    SW_TRY(count_to(&fills, session->submissions, pattern->waits));
+    SW_TRY(memory_for(session, point->place, &late));
     *result = (bench_result){.unit = "MiB",
                              .value = fmax(late - early, 0) / mebibyte,
                              .is_cost = true,
@@ -218,15 +244,15 @@ static sw_status hold_pending(bench_session *session, size_t count, bench_pendin
     void *data = NULL;
     double before = 0;
     double held = 0;
-    SW_TRY(open_counter(session, PLACE_CPU, &fills));
+    SW_TRY(open_counter(session, PLACE_CPU, 1, &fills));
     malloc_trim(0);
     SW_TRY(bench_memory_in_use(session, PLACE_CPU, &before));
     const double start = app_now();
-    SW_TRY(sw_array_acquire(fills.array, SW_WRITE, &data, NULL));
+    SW_TRY(sw_array_acquire(fills.arrays[0], SW_WRITE, &data, NULL));
     sw_status status = count_to(&fills, count, false);
     if (status == SW_OK)
         status = bench_memory_in_use(session, PLACE_CPU, &held);
-    SW_TRY(sw_array_release(fills.array));
+    SW_TRY(sw_array_release(fills.arrays[0]));
     SW_TRY(status);
     SW_TRY(sw_queue_wait(fills.queue));
     *cost = (bench_pending){(app_now() - start) / micro / (double)count, (held - before) / (double)count};
@@ -259,7 +285,12 @@ static const size_t largest_size[] = {(size_t)GROWTH << 30, 0};
 static const size_t both_sizes[] = {(size_t)1 << 30, (size_t)GROWTH << 30, 0};
 
 const bench_row bench_scale_rows[] = {
-    {"memory/submissions", ON_CPU, measure_submissions, NULL, NULL, true},
+    {"scale/submissions/repeating", ON_EACH, measure_submissions, &(const submission_pattern){1, true}, NULL,
+     true},
+    {"scale/submissions/irregular", ON_EACH, measure_submissions,
+     &(const submission_pattern){IRREGULAR_ARRAYS, true}, NULL, true},
+    {"scale/submissions/unwaited", ON_EACH, measure_submissions, &(const submission_pattern){1, false}, NULL,
+     true},
     {"scale/pending/time", ON_CPU, measure_pending, &(const bool){false}, NULL, true},
     {"scale/pending/memory", ON_CPU, measure_pending, &(const bool){true}, NULL, true},
     {"memory/beyond-arrays", ON_EACH, measure_overhead, NULL, both_sizes, false},

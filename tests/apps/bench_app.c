@@ -49,7 +49,9 @@ static const struct {
     {"gather", "gather/8-arrays/shuffled/72"},
     {"scatter", "scatter/unaligned/192"},
     {"filter,partition,scan,reduce,sort", "filter/f64/flags"},
-    {"small/*/queued,small/graph/halos", "small/alone/queued"},
+    {"small/loop/queued,small/graph/halos", "small/loop/queued"},
+    {"small/loop/waited,small/loop/recorded", "small/loop/waited"},
+    {"half-ported", "half-ported"},
     {"placement/*/once,placement/host/200-recorded", NULL},
     {"user", "user/dot"},
     {"apps/cg/24,apps/hydro/96/recorded,apps/md/4k/plain,apps/stream/16K/recorded", "apps/md/4k/plain"},
@@ -86,6 +88,20 @@ COMMAND_TEST(rows_sides_and_sizes_can_be_picked)
         ck_assert_str_eq(text_in(row, "name"), at < 2 ? "gather/shuffled/24" : "scatter/shuffled/24");
         ck_assert_str_eq(text_in(row, "side"), "cpu");
         ck_assert_uint_eq(number_in(row, "bytes"), at % 2 ? 8192 : 4096);
+    }
+}
+END_TEST
+
+COMMAND_TEST(each_solver_has_three_sizes_in_both_forms_on_every_side)
+{
+    static const char *const solvers[] = {"cg", "hydro", "md", "stream"};
+    for (size_t k = 0; k < 8; k++) {
+        const outcome run =
+            starweave("bench --list --rows apps/%s/*/%s", solvers[k / 2], k % 2 ? "plain" : "recorded");
+        int sizes = 0;
+        for (const char *at = run.output; (at = strstr(at, " cpu gpu auto\n")); at++)
+            sizes++;
+        ck_assert_int_eq(sizes, 3);
     }
 }
 END_TEST

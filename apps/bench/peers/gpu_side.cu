@@ -218,9 +218,9 @@ bench_peer peer(bench_job job)
 
 } // namespace
 
-void gpu_launch_gather(CUstream_st *on, const bench_problem *problem)
+void gpu_launch_gather(const bench_problem *problem)
 {
-    gather_doubles<<<blocks_for(problem->count), threads, 0, on ? on : stream>>>(
+    gather_doubles<<<blocks_for(problem->count), threads, 0, stream>>>(
         static_cast<double *>(problem->dst), static_cast<const double *>(problem->src),
         static_cast<const int32_t *>(problem->second_src), problem->count);
 }

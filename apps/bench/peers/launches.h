@@ -8,9 +8,10 @@ SW_BEGIN_DECLS
 
 struct CUstream_st;
 typedef struct CUgraphExec_st peer_graph;
+struct CUgraphExec_st;
 
-/* Gathers doubles on a stream, or on the GPU side's own if that is NULL. */
-void gpu_launch_gather(struct CUstream_st *on, const bench_problem *problem);
+/* Gathers doubles on the GPU side's stream. */
+void gpu_launch_gather(const bench_problem *problem);
 
 /* NULL is allowed, and needs no GPU. */
 void gpu_destroy_graph(peer_graph *graph);

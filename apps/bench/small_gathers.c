@@ -1,6 +1,5 @@
-/* Small operations: gathers of a halo's size, one task each or replayed as a graph. */
+/* Gathers of a halo's size, replayed as a graph. */
 #include "apps/bench/peers/launches.h"
-#include "apps/bench/peers/raw_starpu.h"
 #include "apps/bench/row.h"
 #include "apps/bench/timing.h"
 
@@ -10,7 +9,6 @@ enum {
     PITCH = 320,
     GATHERS = 64,
     FIELDS = 8,
-    QUEUED = 1000,
     LAUNCHES = 100
 };
 
@@ -22,10 +20,8 @@ enum {
 static const double micro = 1e-6;
 
 typedef enum small_form {
-    FORM_WAITED, /* one gather, and a wait after each */
-    FORM_QUEUED, /* one gather, many times before a wait */
-    FORM_CHAIN,  /* each gather reads the result of the one before */
-    FORM_HALOS   /* FIELDS fields through as many lists, each into a buffer of its own */
+    FORM_CHAIN, /* each gather reads the result of the one before */
+    FORM_HALOS  /* FIELDS fields through as many lists, each into a buffer of its own */
 } small_form;
 
 /* Which piece of each buffer a gather uses. */
@@ -41,14 +37,12 @@ typedef struct trial {
     bench_place place;
     const bench_side *side;
     small_form form;
-    int count;
     double *dst, *src;
     int32_t *lists;
     bench_problem problems[GATHERS];
     sw_array *dst_arrays[GATHERS], *src_arrays[FIELDS], *list_arrays[FIELDS];
     sw_queue *queue;
     sw_graph *graph;
-    raw_gather *raw;
 } trial;
 
 static pieces pieces_of(small_form form, int gather)
@@ -56,16 +50,6 @@ static pieces pieces_of(small_form form, int gather)
     if (form == FORM_HALOS)
         return (pieces){.dst = gather, .src = gather / FIELDS, .list = gather % FIELDS};
     return (pieces){.dst = gather % 2, .src = gather ? 1 - gather % 2 : 0, .chained = gather > 0};
-}
-
-static bool is_replayed(small_form form)
-{
-    return form >= FORM_CHAIN;
-}
-
-static int repeats_of(const trial *run)
-{
-    return is_replayed(run->form) ? LAUNCHES : QUEUED;
 }
 
 static sw_status prepare(trial *run)
@@ -83,7 +67,7 @@ static sw_status prepare(trial *run)
     for (size_t list = 0; list < FIELDS; list++)
         run->side->generate(&(bench_recipe){.input = INPUT_SHUFFLED, .count = ITEMS},
                             run->lists + list * PITCH);
-    for (int gather = 0; gather < run->count; gather++) {
+    for (int gather = 0; gather < GATHERS; gather++) {
         const pieces used = pieces_of(run->form, gather);
         run->problems[gather] =
             (bench_problem){.dst = run->dst + (size_t)used.dst * PITCH,
@@ -103,10 +87,10 @@ static uint64_t sum_results(const trial *run)
 static sw_status start_directly(const void *context)
 {
     const trial *run = context;
-    for (int gather = 0; gather < run->count; gather++) {
+    for (int gather = 0; gather < GATHERS; gather++) {
 #ifdef SW_WITH_CUDA
         if (run->place == PLACE_GPU) {
-            gpu_launch_gather(NULL, &run->problems[gather]);
+            gpu_launch_gather(&run->problems[gather]);
             continue;
         }
 #endif
@@ -120,34 +104,6 @@ static sw_status finish_directly(const void *context)
     return bench_check(((const trial *)context)->side->finish());
 }
 
-static sw_status wait_for_raw(const void *context)
-{
-    (void)context;
-    return bench_check(raw_gather_wait());
-}
-
-static sw_status submit_raw(const void *context)
-{
-    const trial *run = context;
-    SW_TRY(bench_check(raw_gather_submit(run->raw)));
-    return run->form == FORM_WAITED ? wait_for_raw(run) : SW_OK;
-}
-
-static sw_status time_raw(trial *run, double *seconds)
-{
-    bench_session *session = run->session;
-    sw_array *any = NULL;
-    SW_TRY(bench_check(bench_cpu.yield()));
-    SW_TRY(bench_queue(session, run->place, &run->queue));
-    SW_TRY(bench_array(session, NULL, SW_U8, 1, 1, &any));
-    SW_TRY(bench_check(
-        raw_gather_open(any, run->place == PLACE_GPU ? session->device : -1, run->problems, &run->raw)));
-    const sw_status status =
-        bench_time(session, &(bench_trial){submit_raw, wait_for_raw, run, QUEUED}, seconds);
-    raw_gather_close(run->raw);
-    return status;
-}
-
 static sw_status wrap_once(trial *run, void *data, sw_scalar scalar, sw_array **array)
 {
     return *array ? SW_OK : bench_array(run->session, data, scalar, 1, ITEMS, array);
@@ -155,7 +111,7 @@ static sw_status wrap_once(trial *run, void *data, sw_scalar scalar, sw_array **
 
 static sw_status submit_gathers(trial *run)
 {
-    for (int gather = 0; gather < run->count; gather++) {
+    for (int gather = 0; gather < GATHERS; gather++) {
         const pieces used = pieces_of(run->form, gather);
         const bench_problem *problem = &run->problems[gather];
         sw_array **src = &(used.chained ? run->dst_arrays : run->src_arrays)[used.src];
@@ -175,23 +131,17 @@ static sw_status wait_for_ours(const void *context)
 static sw_status submit_ours(const void *context)
 {
     const trial *run = context;
-    if (run->graph)
-        return sw_graph_launch(run->queue, run->graph);
-    SW_TRY(sw_gather(run->queue, run->dst_arrays[0], run->src_arrays[0], run->list_arrays[0]));
-    return run->form == FORM_WAITED ? wait_for_ours(run) : SW_OK;
+    return sw_graph_launch(run->queue, run->graph);
 }
 
 static sw_status time_ours(trial *run, double *seconds)
 {
     SW_TRY(bench_check(bench_cpu.yield()));
     SW_TRY(bench_queue(run->session, run->place, &run->queue));
-    if (is_replayed(run->form))
-        SW_TRY(bench_graph(run->session, run->queue, &run->graph));
+    SW_TRY(bench_graph(run->session, run->queue, &run->graph));
     SW_TRY(submit_gathers(run));
-    if (run->graph)
-        SW_TRY(sw_graph_end(run->graph));
-    return bench_time(run->session, &(bench_trial){submit_ours, wait_for_ours, run, repeats_of(run)},
-                      seconds);
+    SW_TRY(sw_graph_end(run->graph));
+    return bench_time(run->session, &(bench_trial){submit_ours, wait_for_ours, run, LAUNCHES}, seconds);
 }
 
 static sw_status time_directly(trial *run, double *seconds)
@@ -230,42 +180,35 @@ static sw_status time_both(void *context, double seconds[BENCH_MOST_RIVALS])
 {
     contest *c = context;
     SW_TRY(enter(c, time_ours, &seconds[OURS]));
-    return enter(c, is_replayed(c->blank.form) ? time_directly : time_raw, &seconds[BASELINE]);
+    return enter(c, time_directly, &seconds[BASELINE]);
 }
 
 static sw_status measure(bench_session *session, const bench_point *point, bench_result *result)
 {
     const small_form form = *(const small_form *)point->row->details;
-    const bool replayed = is_replayed(form);
     contest c = {.blank = {.session = session,
                            .place = point->place,
                            .side = session->sides[point->place],
-                           .form = form,
-                           .count = replayed ? GATHERS : 1},
+                           .form = form},
                  .verified = true};
     double seconds[BENCH_MOST_RIVALS] = {0};
     SW_TRY(find_expected(&c));
     SW_TRY(bench_passes(time_both, &c, seconds));
 
-    bench_comparison baseline = {.baseline = "raw StarPU task", .target = 1.25};
-    if (replayed)
-        baseline = point->place == PLACE_GPU
-                       ? (bench_comparison){.baseline = "stream launches", .target = 0.35}
-                       : (bench_comparison){.baseline = "direct loops", .target = 1.5};
-    baseline.value = seconds[BASELINE] / c.blank.count / micro;
+    bench_comparison baseline = point->place == PLACE_GPU
+                                    ? (bench_comparison){.baseline = "stream launches", .target = 0.35}
+                                    : (bench_comparison){.baseline = "direct loops", .target = 1.5};
+    baseline.value = seconds[BASELINE] / GATHERS / micro;
     *result = (bench_result){.unit = "us",
-                             .value = seconds[OURS] / c.blank.count / micro,
+                             .value = seconds[OURS] / GATHERS / micro,
                              .is_cost = true,
-                             .repeats = repeats_of(&c.blank),
+                             .repeats = LAUNCHES,
                              .verified = c.verified,
                              .comparisons = {baseline}};
-    // A raw task leaves the runner's workers awake for good.
-    return replayed ? SW_OK : bench_stop_runner(session);
+    return SW_OK;
 }
 
-const bench_row bench_small_rows[] = {
-    {"small/alone/waited", ON_EACH, measure, &(const small_form){FORM_WAITED}, NULL, false},
-    {"small/alone/queued", ON_EACH, measure, &(const small_form){FORM_QUEUED}, NULL, false},
+const bench_row bench_small_gather_rows[] = {
     {"small/graph/chain", ON_EACH, measure, &(const small_form){FORM_CHAIN}, NULL, false},
     {"small/graph/halos", ON_EACH, measure, &(const small_form){FORM_HALOS}, NULL, false},
     {0},

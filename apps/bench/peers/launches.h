@@ -8,7 +8,6 @@ SW_BEGIN_DECLS
 
 struct CUstream_st;
 typedef struct CUgraphExec_st peer_graph;
-struct CUgraphExec_st;
 
 /* Gathers doubles on the GPU side's stream. */
 void gpu_launch_gather(const bench_problem *problem);

@@ -20,7 +20,7 @@ typedef struct sw_row_kernels {
      * it. Tallies have none. */
     void (*spread)(const sw_combiner *combiner, void *results, const void *before, sw_rows rows,
                    bool inclusive);
-    /* Combines consecutive scalars into one result, in any order. Sums of reals have none. */
+    /* Combines consecutive scalars into one result: reals by the pairwise tree, and others in any order. */
     void (*line)(const sw_combiner *combiner, void *result, const void *scalars, size_t count);
 } sw_row_kernels;
 

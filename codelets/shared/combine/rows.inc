@@ -128,20 +128,57 @@ enum {
     }                                                                                                        \
     DEFINE_FOLD(tally_##bits, SW_ADD_INTEGERS, type, uint64_t, IS_NONZERO)
 
+/* Scalars whose tree is summed in one go. */
+enum {
+    SUM_LEAF = 1024
+};
+
+/* Each pass over a leaf takes two levels of its tree. A NaN lasts to the root, so only that is settled. */
+#define DEFINE_SUM(type)                                                                                     \
+    ROW_TARGET static type leaf_sum_##type(const type *in, size_t count)                                     \
+    {                                                                                                        \
+        _Alignas(64) type levels[SUM_LEAF / 2];                                                              \
+        for (type *out = levels; count > 1; in = out, out += count) {                                        \
+            const size_t whole = count / 4;                                                                  \
+            PRAGMA(omp simd)                                                                                 \
+            for (size_t i = 0; i < whole; i++)                                                               \
+                out[i] = (in[4 * i] + in[4 * i + 1]) + (in[4 * i + 2] + in[4 * i + 3]);                      \
+            for (size_t i = 4 * whole; i < count; i++)                                                       \
+                out[whole] = i % 4 ? out[whole] + in[i] : in[i];                                             \
+            count = (count + 3) / 4;                                                                         \
+        }                                                                                                    \
+        return in[0];                                                                                        \
+    }                                                                                                        \
+    ROW_TARGET static void line_add_##type(const sw_combiner *combiner, void *result, const void *scalars,   \
+                                           size_t count)                                                     \
+    {                                                                                                        \
+        (void)combiner;                                                                                      \
+        type roots[SW_POSITION_BITS];                                                                        \
+        size_t depth = 0;                                                                                    \
+        for (size_t done = 0; done < count; done += SUM_LEAF) {                                              \
+            type root = leaf_sum_##type((const type *)scalars + done, sw_min(SUM_LEAF, count - done));       \
+            for (size_t leaves = done / SUM_LEAF; leaves & 1; leaves >>= 1)                                  \
+                root += roots[--depth];                                                                      \
+            roots[depth++] = root;                                                                           \
+        }                                                                                                    \
+        type sum = (type)-0.0F;                                                                              \
+        while (depth > 0)                                                                                    \
+            sum += roots[--depth];                                                                           \
+        *(type *)result = SW_SETTLE_NAN(type, sum);                                                          \
+    }
+
 // NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_LINES(8, uint8_t)
 DEFINE_LINES(16, uint16_t)
 DEFINE_LINES(32, uint32_t)
 DEFINE_LINES(64, uint64_t)
+DEFINE_SUM(float)
+DEFINE_SUM(double)
 
-#define EXACT(name)                                                                                          \
+#define COMBINER(name)                                                                                       \
     {                                                                                                        \
         fold_##name, spread_##name, line_##name                                                              \
-    }
-#define REAL(name)                                                                                           \
-    {                                                                                                        \
-        fold_##name, spread_##name, NULL                                                                     \
     }
 #define TALLY(bits)                                                                                          \
     {                                                                                                        \
@@ -149,8 +186,8 @@ DEFINE_LINES(64, uint64_t)
     }
 
 const sw_row_table ROW_TABLE = {
-    [SW_ADD_INTEGERS] = {EXACT(add_8), EXACT(add_16), EXACT(add_32), EXACT(add_64)},
-    [SW_ADD_REALS] = {[2] = REAL(add_float), REAL(add_double)},
-    [SW_KEEP_LEAST] = {EXACT(least_8), EXACT(least_16), EXACT(least_32), EXACT(least_64)},
+    [SW_ADD_INTEGERS] = {COMBINER(add_8), COMBINER(add_16), COMBINER(add_32), COMBINER(add_64)},
+    [SW_ADD_REALS] = {[2] = COMBINER(add_float), COMBINER(add_double)},
+    [SW_KEEP_LEAST] = {COMBINER(least_8), COMBINER(least_16), COMBINER(least_32), COMBINER(least_64)},
     [SW_TALLY] = {TALLY(8), TALLY(16), TALLY(32), TALLY(64)},
 };

@@ -103,7 +103,7 @@ void sw_strip_reduce(const sw_strip *strip, void *result, const void *items, siz
                 sw_locate(&strip->combiner, items, strip->width, strip->first_column + column, first, count);
         return;
     }
-    if (strip->width == 1 && strip->kernels->line) {
+    if (strip->width == 1) {
         strip->kernels->line(&strip->combiner, result, sw_strip_rows(strip, items, first, count).scalars,
                              count);
         return;

@@ -26,8 +26,9 @@ constexpr bool sw_overruns = sw_group > 1;
 #else
 constexpr bool sw_overruns = false;
 #endif
-constexpr int sw_lanes_turns_ = sw_overruns ? 4 : sw_own_lanes;
-constexpr int sw_lanes_round_ = sw_lanes_turns_ * sw_lane_threads;
+constexpr int sw_turns = sw_overruns ? 4 : sw_own_lanes;
+constexpr int sw_lanes_round_ = sw_turns * sw_lane_threads;
+constexpr int sw_lanes_places_ = sw_lane_count + 1;
 
 __forceinline__ sw_lane_mask sw_group_mask()
 {
@@ -73,6 +74,16 @@ __forceinline__ int sw_lanes_count_(int64_t segment, int64_t end)
     return min(end - sw_own_segment(segment), int64_t{sw_segment});
 }
 
+__forceinline__ bool sw_lanes_go_on_(int round, int count)
+{
+    return round < count;
+}
+
+__forceinline__ int sw_lanes_turns_(int)
+{
+    return sw_turns;
+}
+
 __forceinline__ bool sw_lanes_run_(int round, int turn, int count)
 {
     return sw_overruns || sw_place_in_segment(round, turn) < count;
@@ -83,9 +94,14 @@ __forceinline__ bool sw_lanes_keep_(int round, int turn, int count)
     return !sw_overruns || sw_place_in_segment(round, turn) < count;
 }
 
-__forceinline__ int sw_lanes_copy_(int turn)
+__forceinline__ int sw_lanes_from_(int turn)
 {
     return turn % sw_own_lanes;
+}
+
+__forceinline__ int sw_lanes_to_(int turn)
+{
+    return sw_lanes_from_(turn);
 }
 
 template <class Scalar> __forceinline__ auto sw_total_order(Scalar value)
@@ -108,7 +124,7 @@ template <class Scalar> __forceinline__ Scalar sw_lanes_pair(int how, Scalar a, 
 }
 
 template <class Scalar>
-__forceinline__ void sw_lanes_start_(Scalar *variable, Scalar *copies, int how, int, bool, bool)
+__forceinline__ void sw_lanes_start_(Scalar *variable, Scalar *copies, int, int how, int, bool, bool)
 {
 #pragma unroll
     for (int turn = 0; turn < sw_own_lanes; turn++)
@@ -117,7 +133,7 @@ __forceinline__ void sw_lanes_start_(Scalar *variable, Scalar *copies, int how, 
 }
 
 template <class Scalar>
-__forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int how, int, bool, bool)
+__forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int, int how, int, bool, bool)
 {
 #pragma unroll
     for (int distance = sw_own_lanes / 2; distance > 0; distance /= 2)
@@ -142,7 +158,10 @@ __forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int how, i
 }
 
 #define sw_c_sw_lanes_count_ sw_lanes_count_
-#define sw_c_sw_lanes_copy_ sw_lanes_copy_
+#define sw_c_sw_lanes_from_ sw_lanes_from_
+#define sw_c_sw_lanes_to_ sw_lanes_to_
+#define sw_c_sw_lanes_go_on_ sw_lanes_go_on_
+#define sw_c_sw_lanes_places_ sw_lanes_places_
 #define sw_c_sw_lanes_keep_ sw_lanes_keep_
 #define sw_c_sw_lanes_round_ sw_lanes_round_
 #define sw_c_sw_lanes_run_ sw_lanes_run_

@@ -266,6 +266,7 @@ SW_INLINE_ void sw_hand_over_(const sw_handover_ *handover)
 #define SW_BODY_MODE_(parameters)
 #define SW_HOST_(parameters)                                                                                 \
     __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops",              \
+                                     "unswitch-loops", "unroll-loops",                                       \
                                      "fp-contract=off" SW_PARAMETERS_(SW_FUSE_, parameters)))) static
 #define SW_INDEPENDENT_ _Pragma("GCC ivdep")
 #endif

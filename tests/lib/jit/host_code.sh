@@ -20,6 +20,17 @@ SW_KERNEL(roots, (SW_INOUT(double, x)), { x[i] = sqrt(x[i]); });
 SW_KERNEL(float_roots, (SW_INOUT(float, x)), { x[i] = sqrtf(x[i]); });
 const sw_kernel *exported[] = {&stencil, &roots, &float_roots};
 END
+cat >loops.c <<'END'
+#include <starweave/kernel.h>
+SW_KERNEL(rows, (SW_OUT(double, y), SW_IN(int, row), SW_IN(int, column), SW_IN(double, x)), {
+    double sum = 0;
+    SW_FOR(k, row[i], row[i + 1], SW_SUM_OF(sum))
+        sum += 1 / x[column[k]];
+    y[i] = sum;
+});
+SW_KERNEL(scale, (SW_INOUT(float, y), SW_IN(float, a)), { y[i] *= a[0] > 0 ? 1 / a[0] : 0; });
+const sw_kernel *exported[] = {&rows, &scale};
+END
 too_many=$(printf ', SW_VALUE(int, p%d)' {5..33})
 
 # assemble EXTRA COMPILER...
@@ -41,4 +52,8 @@ for compiler in "${CC:-cc} -std=gnu11" "${CXX:-c++} -x c++ -std=c++17" "clang -s
     grep -q 'kernel.c:.* at most 32 parameters' errors || { cat errors && exit 1; }
     assemble ,SW_CONTRACT "${command[@]}"
     grep -q 'vfmadd...pd' kernel.s || { echo "it does not contract when asked" && exit 1; }
+    ! "${command[@]}" -dM -E - </dev/null | grep __clang__ >/dev/null || continue
+    "${command[@]}" -O2 -Wall -Wextra -Werror -I"$SW_SOURCE"/{codelets,lib}/include -S loops.c
+    grep -q divpd loops.s || { echo "SW_FOR is not vectorised" && exit 1; }
+    grep -q mulps loops.s || { echo "a condition that never changes keeps a loop from vectors" && exit 1; }
 done

@@ -13,7 +13,8 @@
 #include <math.h>
 
 enum {
-    SAMPLE_ITEMS = 1 << 17
+    SAMPLE_ITEMS = 1 << 17,
+    LARGEST_WARMED = 256 << 20 /* bytes */
 };
 
 typedef struct solver_case {
@@ -50,11 +51,18 @@ static sw_status create_ours(contest *c, bench_place place)
     return solver_create(&c->ours[place], &c->scopes[place]);
 }
 
+/* The versions take turns, so each pass first wakes its own threads and fills the caches. */
+static size_t warm_up_steps(const solver_case *details)
+{
+    const size_t in_graph = details->method->steps_in_graph;
+    return details->bytes > LARGEST_WARMED ? 0 : (details->steps / 2 + in_graph - 1) / in_graph * in_graph;
+}
+
 static sw_status time_ours(contest *c, bench_place place, double *seconds)
 {
     solver *s = &c->ours[place];
-    if (c->details->peer->restart)
-        SW_TRY(solver_restart(s));
+    SW_TRY(solver_advance(s, warm_up_steps(c->details)));
+    SW_TRY(c->details->peer->restart ? solver_restart(s) : sw_queue_wait(s->queue));
     const double start = app_now();
     SW_TRY(solver_advance(s, c->details->steps));
     SW_TRY(sw_queue_wait(s->queue));
@@ -83,6 +91,7 @@ static sw_status pass_with_peer(void *context, double seconds[BENCH_MOST_RIVALS]
     contest *c = context;
     SW_TRY(time_ours(c, c->peer.place, &seconds[0]));
     bench_let_workers_rest();
+    SW_TRY(solver_peer_time(&c->peer, warm_up_steps(c->details), &seconds[1]));
     return solver_peer_time(&c->peer, c->details->steps, &seconds[1]);
 }
 

@@ -43,6 +43,7 @@ typedef struct sw_launch {
     int device;
     int multiprocessors;
     const sw_tuning *requested;
+    uint32_t *block_count; /* a word on the GPU, which kernels outside graphs find as 0 and must leave so */
     sw_clearing *clearing; /* see sw_launch_clear() */
     /* The main kernel's shape, for the profile. sw_launch_kernel() sets it. */
     unsigned grid;

@@ -4,14 +4,14 @@
 
 #include <sched.h>
 
-/* One turn of a polling loop, whose count starts as 0. After a few microseconds it yields, in case the thread
- * that it waits for needs this core. */
+/* Some microseconds' worth if threads may be sharing cores, and else ten times that. */
+extern unsigned sw_turns_before_yielding;
+
+/* One turn of a polling loop, whose count starts as 0. After a while it yields, in case the thread that it
+ * waits for needs this core. */
 static inline void sw_spin(unsigned *turns)
 {
-    enum {
-        TURNS_BEFORE_YIELDING = 400
-    };
-    if (++*turns > TURNS_BEFORE_YIELDING) {
+    if (++*turns > sw_turns_before_yielding) {
         sched_yield();
         return;
     }

@@ -102,6 +102,7 @@ typedef struct sw_outcome {
     uint8_t examined;    /* the kernel looked at the whole index list for the next two */
     uint8_t saw_repeat;  /* an index stands twice */
     uint8_t saw_descent; /* the list is not strictly ascending */
+    uint8_t has_ended;   /* and so has all before it; set only by a read, and for the last step of a graph */
     int32_t failure;     /* what a user's function returned, if not 0 */
     uint64_t items[4];   /* what a read has found */
 } sw_outcome;
@@ -148,13 +149,19 @@ typedef struct sw_step {
     const sw_table_entry *entry; /* in a GPU graph */
 } sw_step;
 
-/* How a step reaches a CUDA kernel: in the kernel's parameters if it is small and final, else by address. */
+/* How a step reaches a CUDA kernel: in the kernel's parameters if it is small and final, else by address. A
+ * user's loop has room for its own step, up to the second of these. */
 enum {
-    SW_STEP_REF_WORDS = 63
+    SW_STEP_REF_WORDS = 62,
+    SW_MOST_STEP_REF_WORDS = 254
 };
+#ifndef SW_OWN_STEP_WORDS
+#define SW_OWN_STEP_WORDS SW_STEP_REF_WORDS
+#endif
 typedef struct __attribute__((aligned(16))) sw_step_ref {
-    uint64_t words[SW_STEP_REF_WORDS];
     const sw_step *resident;
+    uint64_t is_settled; /* nothing writes `*resident` once the kernel before this one has started */
+    uint64_t words[SW_OWN_STEP_WORDS];
 } sw_step_ref;
 
 SW_INLINE uint64_t sw_min(uint64_t a, uint64_t b)

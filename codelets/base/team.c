@@ -25,9 +25,10 @@ typedef struct member {
 /* The region of sw_team_keep(). */
 typedef struct kept_region {
     _Alignas(SW_LINE) atomic_uint turn;
+    int threads;
     sw_member_function *function; /* or NULL to end it */
     void *context;
-    int threads;
+    sw_team_hints hints;
     _Alignas(SW_LINE) atomic_int arrived; /* at a barrier */
     atomic_uint barriers;
     _Alignas(SW_LINE) int size;
@@ -37,6 +38,7 @@ typedef struct kept_region {
 } kept_region;
 
 int sw_team_most_threads = 1;
+unsigned sw_turns_before_yielding;
 
 static _Thread_local kept_region *kept;
 static _Thread_local void *barrier_token;
@@ -122,12 +124,36 @@ static unsigned start_turn(kept_region *region, int threads, sw_member_function 
     return before;
 }
 
+/* A thread that met the lines one after another would wait for each, behind all the other threads. */
+static void fetch(const sw_team_hints *hints)
+{
+    for (int h = 0; h < hints->count; h++) {
+        const uintptr_t first = (uintptr_t)hints->addresses[h];
+        for (uintptr_t line = first / SW_LINE * SW_LINE; line < first + hints->sizes[h]; line += SW_LINE)
+            __builtin_prefetch((const void *)line);
+    }
+}
+
+static void await_members(const kept_region *region, unsigned before)
+{
+    // Each pass has no branch, so that it asks for all their lines at once.
+    for (unsigned turns = 0;; sw_spin(&turns)) {
+        bool are_done = true;
+        for (int rank = 1; rank < region->size; rank++)
+            are_done &=
+                atomic_load_explicit(&region->members[rank].turns_done, memory_order_acquire) != before;
+        if (are_done)
+            return;
+    }
+}
+
 static void serve(kept_region *region, int rank)
 {
     for (unsigned turn = 0;;) {
         await_change(&region->turn, turn);
         if (!region->function)
             return;
+        fetch(&region->hints);
         if (rank < region->threads)
             region->function(region->context, rank, region->threads);
         atomic_store_explicit(&region->members[rank].turns_done, ++turn, memory_order_release);
@@ -173,10 +199,10 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
         run_region(team->cores, threads, function, context);
         return;
     }
+    region->hints = team->hints;
     const unsigned before = start_turn(region, threads, function, context);
     function(context, 0, threads);
-    for (int rank = 1; rank < region->size; rank++)
-        await_change(&region->members[rank].turns_done, before);
+    await_members(region, before);
 }
 
 static void meet(kept_region *region, int size)
@@ -259,6 +285,11 @@ void sw_team_spread(sw_team *team, size_t count, size_t grain, sw_chunk_function
 {
     const int shares = team->size < MOST_SHARES ? team->size : MOST_SHARES;
     run_chunks(team, count, (chunked_loop){function, context, grain, shares, NULL});
+}
+
+size_t sw_team_least_bytes(void)
+{
+    return kept ? SW_TEAM_MIN_BYTES / 4 : SW_TEAM_MIN_BYTES;
 }
 
 size_t sw_team_grain(const sw_team *team, size_t count, size_t bytes)

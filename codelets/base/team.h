@@ -12,13 +12,35 @@ typedef struct sw_cores {
     bool is_borrowed;      /* its threads are the application's */
 } sw_cores;
 
+/* Memory that the leader has just written, and that every thread is about to read. It fits a cache line,
+ * beside the call itself. */
+enum {
+    SW_MOST_HINTS = 3
+};
+typedef struct sw_team_hints {
+    const void *addresses[SW_MOST_HINTS];
+    uint16_t sizes[SW_MOST_HINTS];
+    uint8_t count;
+} sw_team_hints;
+
 typedef struct sw_team {
     int size;          /* the most threads that this step may use */
     size_t user_grain; /* the user's choice, or 0 */
     int threads_used;  /* for the profile */
     size_t grain_used; /* likewise */
     const sw_cores *cores;
+    sw_team_hints hints;
 } sw_team;
+
+static inline void sw_team_hint(sw_team *team, const void *address, size_t size)
+{
+    const size_t most_bytes = 1536;
+    sw_team_hints *hints = &team->hints;
+    if (hints->count == SW_MOST_HINTS)
+        return;
+    hints->addresses[hints->count] = address;
+    hints->sizes[hints->count++] = (uint16_t)sw_min(size, most_bytes);
+}
 
 /* The most that a team of the running engine has, be it a worker's or a waiting thread's. */
 extern int sw_team_most_threads;
@@ -27,6 +49,9 @@ extern int sw_team_most_threads;
 enum {
     SW_TEAM_MIN_BYTES = 128 * 1024
 };
+
+/* That, or less while its threads are polling; see sw_team_keep(). */
+size_t sw_team_least_bytes(void);
 
 typedef void sw_chunk_function(void *context, size_t begin, size_t end);
 typedef void sw_member_function(void *context, int rank, int size);

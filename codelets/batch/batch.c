@@ -10,8 +10,6 @@
 static const double longest_idle = 200;
 /* The scheduler then gets to place the work again. */
 static const double longest_open = 10e3;
-/* Between two steps of a sequence, while the device is idle. */
-static const double longest_gap = 5;
 static const double clock_interval = 200;
 static const double step_overhead = 0.5;
 
@@ -109,12 +107,11 @@ static bool match(sw_batch *batch, const sw_repeats *repeats, bool is_busy, sw_r
         const uint64_t known = batch->known;
         bool may_grow = false;
         run->sequence = sw_repeats_match(repeats, run->first, known - batch->started, &may_grow);
-        if (!may_grow)
+        if (!may_grow || !is_busy)
             return true;
         const bool is_closed = look(batch);
         if (batch->known == known)
-            return is_closed || batch->awaited >= known ||
-                   (quiet_time(batch, sw_clock_microseconds()) > longest_gap && !is_busy);
+            return is_closed || batch->awaited >= known;
     }
 }
 

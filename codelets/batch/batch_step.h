@@ -21,6 +21,7 @@ typedef struct __attribute__((aligned(16))) sw_batch_step {
     bool follows_wait;             /* its submitter has waited since the step before */
     bool may_fail;                 /* in a way that only running it can tell */
     bool needs_scratch;
+    bool is_resident; /* too large for a kernel's parameters, so it goes to the start of the scratch memory */
     sw_tuning requested;
     void *reader; /* where a read's items go; its failure is nobody else's concern */
 
@@ -42,16 +43,10 @@ static inline sw_step *sw_step_of(const sw_batch_step *batched)
     return (sw_step *)(batched + 1);
 }
 
-/* Whether a step is too large for a kernel's parameters, and goes to the start of the scratch memory. */
-static inline bool sw_step_is_resident(const sw_step *step)
-{
-    return step->size > SW_STEP_REF_WORDS * sizeof(uint64_t);
-}
-
 /* Where its codelet's part of the scratch memory starts on a GPU. */
-static inline size_t sw_step_scratch_offset(const sw_step *step)
+static inline size_t sw_step_scratch_offset(const sw_batch_step *batched)
 {
-    return sw_step_is_resident(step) ? sw_align_up(step->size, SW_SCRATCH_ALIGNMENT) : 0;
+    return batched->is_resident ? sw_align_up(sw_step_of(batched)->size, SW_SCRATCH_ALIGNMENT) : 0;
 }
 
 #endif

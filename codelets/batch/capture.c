@@ -13,6 +13,7 @@ typedef struct capture {
     sw_gpu_graph_node tails[SW_MOST_REPLAYED_STEPS]; /* each step's last node */
     uint32_t lane_ends[LANES];                       /* each chain's latest step */
     uint32_t next_lane;
+    sw_step_set fallible; /* the steps that may halt others */
     sw_gpu_error error;
 } capture;
 
@@ -65,6 +66,19 @@ static void place_step(capture *state, uint32_t index)
     state->lane_ends[lane] = index;
 }
 
+/* Whether the step's part of the table is final by the time that it starts, even early. That takes a kernel
+ * between it and the upload, which has waited for that. */
+static bool is_settled(const capture *state, const sw_member *member, uint32_t index)
+{
+    bool follows_kernel = false;
+    for (uint32_t before = 0; before < index; before++) {
+        if (sw_step_set_has(&member->reads, before) && sw_step_set_has(&state->fallible, before))
+            return false;
+        follows_kernel |= sw_step_set_has(&member->follows, before) && state->tails[before] != state->upload;
+    }
+    return follows_kernel && !member->sources;
+}
+
 static void capture_step(capture *state, uint32_t index, const sw_batch_step *next)
 {
     sw_member *member = &state->plan->members[index];
@@ -76,6 +90,7 @@ static void capture_step(capture *state, uint32_t index, const sw_batch_step *ne
     sw_step_widen(sw_step_of(next));
     sw_launch launch = state->launch;
     launch.step.resident = (const sw_step *)(state->table->resident + member->offset);
+    launch.step.is_settled = is_settled(state, member, index);
     launch.requested = &next->requested;
     member->clearing = (sw_clearing){0};
     launch.clearing = &member->clearing;
@@ -83,6 +98,8 @@ static void capture_step(capture *state, uint32_t index, const sw_batch_step *ne
     check(state, launch.error);
     check(state, sw_gpu.take_error());
     state->tails[index] = tail(state);
+    if (next->may_fail || member->sources || member->filters)
+        sw_step_set_add(&state->fallible, index);
 }
 
 static void capture_all(capture *state, const sw_run *run)

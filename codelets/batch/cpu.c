@@ -46,6 +46,7 @@ static void run_step(progress *state, sw_batch_step *next)
     const bool is_timed = sw_steps_are_timed;
     const double start = learns || is_timed ? sw_clock_microseconds() : batch->start;
     sw_team team = team_for(state->cpu, &next->requested);
+    sw_team_hint(&team, step, step->size);
     if (runs)
         call_codelet(batch, next, &team, is_timed);
     const bool is_wanted = sw_steps_are_timed;
@@ -75,9 +76,23 @@ static bool await_step(progress *state)
     return true;
 }
 
+/* Another core wrote the steps. Fetched as they are met, their lines would take longer than a small kernel.
+ */
+static void fetch_ahead(const sw_batch *batch, const sw_batch_step *step)
+{
+    enum {
+        MOST_BYTES = 1024
+    };
+    if (batch->known < batch->started + 2)
+        return;
+    for (size_t at = 0; at < step->size && at < MOST_BYTES; at += SW_LINE)
+        __builtin_prefetch((const char *)step->next + at, 1);
+}
+
 static void run_next(progress *state)
 {
     sw_batch_step *next = state->run.first;
+    fetch_ahead(state->batch, next);
     sw_batch_advance(state->batch, 1);
     run_step(state, next);
     if (--state->run.count > 0)

@@ -58,11 +58,14 @@ static_assert(threads >= SW_MOST_REPLAYED_STEPS && sizeof(sw_outcome) % sizeof(u
 
 __global__ void __launch_bounds__(threads) download(const sw_table table)
 {
-    copy_words(place_in_ring(table) + SW_MOST_TABLE_BYTES, table.outcomes,
-               table.step_count * sizeof(sw_outcome));
+    auto *outcomes = reinterpret_cast<sw_outcome *>(place_in_ring(table) + SW_MOST_TABLE_BYTES);
+    copy_words(outcomes, table.outcomes, table.step_count * sizeof(sw_outcome));
     __syncthreads();
-    if (threadIdx.x == 0)
+    if (threadIdx.x == 0) {
         ++*table.launches;
+        __threadfence_system();
+        outcomes[table.step_count - 1].has_ended = true;
+    }
 }
 
 /* Returns whether the view reads a failed result. */

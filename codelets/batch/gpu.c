@@ -10,6 +10,9 @@
 
 enum {
     STEPS_PER_CHECKPOINT = 48,
+    LOOKS_PER_QUERY = 2000,
+    /* The guard's, and in another cache line the count of blocks. */
+    DEVICE_WORDS = 32,
     /* For all that can be in flight, in as many batches as StarPU launches ahead. */
     OUTCOME_RING = 1024
 };
@@ -27,11 +30,12 @@ bool sw_gpu_executor_open(sw_gpu_executor *gpu, int device)
     void *word = NULL;
     bool is_open =
         !sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_PINNED, OUTCOME_RING * sizeof(sw_outcome), &ring) &&
-        !sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_DEVICE, sizeof(uint64_t), &word) &&
-        !sw_gpu.zero(SW_CURRENT_GPU, word, sizeof(uint64_t), sw_gpu.thread_stream) &&
+        !sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_DEVICE, DEVICE_WORDS * sizeof(uint64_t), &word) &&
+        !sw_gpu.zero(SW_CURRENT_GPU, word, DEVICE_WORDS * sizeof(uint64_t), sw_gpu.thread_stream) &&
         !sw_gpu.synchronize(SW_CURRENT_GPU, sw_gpu.thread_stream);
     gpu->outcomes = ring;
     gpu->guard.failed = word;
+    gpu->device.block_count = word ? (uint32_t *)(gpu->guard.failed + DEVICE_WORDS - 1) : NULL;
     for (int i = 0; i < SW_CHECKPOINTS; i++)
         is_open = is_open && !sw_gpu.create_timed_event(&gpu->events[i]);
     return is_open;
@@ -160,8 +164,16 @@ static void complete_until(sw_gpu_progress *state, uint64_t until)
         start_afresh(state);
 }
 
+/* A kernel's own word comes microseconds before the stream says the same, and costs less to ask for. The
+ * stream is still asked now and then, since a kernel that is cancelled says nothing. */
 static void poll(sw_gpu_progress *state)
 {
+    if (state->signal && __atomic_load_n(state->signal, __ATOMIC_ACQUIRE)) {
+        complete_until(state, state->batch->started);
+        return;
+    }
+    if (state->signal && state->checkpoint_count == 0 && ++state->looks % LOOKS_PER_QUERY != 0)
+        return;
     if (state->checkpoint_count == 0) {
         if (!sw_gpu.is_busy(state->stream))
             complete_until(state, state->batch->started);
@@ -197,6 +209,7 @@ static sw_guard begin_launch(sw_gpu_progress *state)
 static void note_launched(sw_gpu_progress *state, sw_batch_step *step, bool ends_launch, uint64_t launched)
 {
     step->ends_launch = ends_launch;
+    state->signal = step->reader ? &step->pinned_outcome->has_ended : NULL;
     state->unchecked_steps++;
     state->unchecked_time += step->expected[SW_SIDE_GPU];
     if (step->may_fail) {
@@ -217,10 +230,10 @@ static void call_codelet(sw_gpu_progress *state, sw_batch_step *next, bool overl
     launch.exact = true;
     launch.overlaps &= overlaps;
     launch.requested = &next->requested;
-    if (sw_step_is_resident(step)) {
+    if (next->is_resident) {
         launch.step.resident = (const sw_step *)state->batch->scratch;
         next->gpu_error = sw_gpu.copy(SW_CURRENT_GPU, state->batch->scratch, step, step->size, launch.stream);
-    } else {
+    } else if (step->size <= sizeof launch.step.words) {
         memcpy(launch.step.words, step, step->size);
     }
     if (!next->gpu_error && state->emulate)
@@ -257,7 +270,7 @@ static void launch_step(sw_gpu_progress *state, sw_batch_step *next, uint64_t la
     sw_step *step = sw_step_of(next);
     next->pinned_outcome = step->outcome = &state->gpu->outcomes[state->gpu->next_outcome++ % OUTCOME_RING];
     *step->outcome = (sw_outcome){0};
-    step->scratch = batch->scratch ? batch->scratch + sw_step_scratch_offset(step) : NULL;
+    step->scratch = batch->scratch ? batch->scratch + sw_step_scratch_offset(next) : NULL;
     step->guard = begin_launch(state);
     step->entry = NULL;
     next->gpu_error = 0;
@@ -302,6 +315,7 @@ static void launch_run(sw_gpu_progress *state, sw_run *run)
             // Each graph in flight has a place in the ring of tables.
             state->unchecked_steps = STEPS_PER_CHECKPOINT;
             state->has_graph = true;
+            state->signal = &run->last->pinned_outcome->has_ended;
             run->count = 0;
             return;
         }

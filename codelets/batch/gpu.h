@@ -41,6 +41,8 @@ typedef struct sw_gpu_progress {
     uint64_t oldest_fallible; /* the ticket of a launch in flight, or 0 */
     uint64_t settled_at;      /* once so many steps have ended, no launch can be cancelled */
     uint64_t fallible_until;  /* likewise, but for those still to come */
+    const uint8_t *signal;    /* which the latest launch sets as it ends, or NULL */
+    unsigned looks;
     double busy_since;
     double latency;
     /* Events in the stream, which tell how many steps have ended without waiting for them all. */

@@ -1,5 +1,6 @@
 #include "codelets/batch/repeats.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,9 @@ enum {
     HISTORY = 2048, /* so a period has at most half as many steps */
     MOST_SEQUENCES = 128,
     MOST_UNROLLED_STEPS = 128,
+    SHORTEST_TO_SPLIT = 36,
+    /* A period that has lasted so many steps is taken, even if it is the inner loop of a longer one. */
+    LONG_ENOUGH = 256,
     /* A signature's lowest bit is free for this. */
     FOLLOWS_WAIT = 1
 };
@@ -18,6 +22,8 @@ static const float most_unrolled_time = 300;
 static const float least_patience = 4;
 static const float most_patience = 1000;
 static const float step_overhead = 0.5F;
+/* Each step that is recognised excuses this much that is not. */
+static const float tolerance = 0.2F;
 
 typedef struct known {
     sw_sequence sequence;
@@ -157,6 +163,9 @@ static bool add_period(sw_repeats *repeats, period steps)
         if (next == wait + steps.length || next - first == SW_MOST_REPLAYED_STEPS ||
             (noted_at(repeats, steps, next) & FOLLOWS_WAIT)) {
             is_new |= add(repeats, steps, first, next - first);
+            // After a wait the first steps are launched as they come, and the rest have come by then.
+            if ((noted_at(repeats, steps, first) & FOLLOWS_WAIT) && next - first >= SHORTEST_TO_SPLIT)
+                is_new |= add(repeats, steps, first + (next - first) / 3, next - first - (next - first) / 3);
             first = next;
         }
     }
@@ -193,6 +202,8 @@ static period find_period(const sw_repeats *repeats)
         }
         if (length >= p && repeats->noted - p - length < best.start)
             best = (period){repeats->noted - p - length, p};
+        if (length >= p && p + length >= LONG_ENOUGH)
+            break;
     }
     return best;
 }
@@ -209,6 +220,7 @@ void sw_repeats_note(sw_repeats *repeats, const sw_batch_step *first, sw_sequenc
     if (sequence) {
         sequence->runs++;
         ((known *)sequence)->used_at = repeats->noted;
+        repeats->unrecognised = fmaxf(0, repeats->unrecognised - tolerance * (float)sequence->count);
         return;
     }
     repeats->unrecognised += first->expected[side] + step_overhead;

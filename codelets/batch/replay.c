@@ -183,6 +183,7 @@ bool sw_replay(sw_gpu_progress *state, const sw_run *run, const sw_guard *guard)
     if ((plan->addresses != out.addresses || plan->facts != out.facts) && !capture(state, run, &out))
         return false;
     write_entries(&out, guard);
+    ((sw_outcome *)run->last->pinned_outcome)->has_ended = false;
     if (sw_gpu_graphs.launch(plan->graph, state->stream))
         return false;
     gpu->replays++;

@@ -8,7 +8,7 @@ static __forceinline__ auto sw_iterate(const Body &body, const sw_loop_shape &sh
 {
     sw_user_loop::reductions contributions;
     if constexpr (sw_group > 1)
-        __syncwarp(sw_group_mask());
+        sw_in_groups([](sw_lane_mask mask) { __syncwarp(mask); });
     if constexpr (rank == 1) {
         body(contributions, position, shape.first_column + position);
     } else {
@@ -27,7 +27,7 @@ static __forceinline__ auto sw_iterate(const Body &body, const sw_loop_shape &sh
 
 static __forceinline__ sw_user_loop sw_load_loop(const sw_step *step, uint32_t values_at, bool &halts)
 {
-    halts = (step->halt != SW_HALT_NONE) | sw_step_is_cancelled(step);
+    halts = step->halt != SW_HALT_NONE;
     return sw_user_loop(step, sw_views(step), reinterpret_cast<const char *>(step) + values_at, step->count);
 }
 
@@ -39,7 +39,7 @@ static __forceinline__ void sw_run(const Loop &loop, const sw_loop_shape &shape,
         return sw_iterate<Loop::rank>(loop, shape, launch, position);
     };
     if constexpr (Loop::reductions::exists)
-        sw_reduce_all<Loop::unroll>(iteration, loop.count, gridDim.x, loop.step->scratch,
+        sw_reduce_all<Loop::unroll>(iteration, loop.count, gridDim.x, loop.step->scratch, launch.block_count,
                                     [&](const auto &result) {
                                         if (threadIdx.x == 0)
                                             result.store(loop.views, loop.count == 0);
@@ -53,13 +53,27 @@ static __forceinline__ void sw_run(const Loop &loop, const sw_loop_shape &shape,
 #define SW_ARRAY_PARAMETERS(array) , void *__restrict__ array##_address, const sw_shape array##_shape
 #define SW_PIN_ARRAY(array) loop.array.pin(array##_address, array##_shape);
 
-extern "C" __global__ void SW_ENTRY(SW_STEP_PARAMETER ref, const sw_loop_shape shape,
-                                    const sw_loop_launch launch SW_EACH_ARRAY(SW_ARRAY_PARAMETERS))
+#ifndef X_BOUNDS
+#define X_BOUNDS
+#endif
+extern "C" __global__ void X_BOUNDS SW_ENTRY(SW_STEP_PARAMETER ref, const sw_loop_shape shape,
+                                             const sw_loop_launch launch SW_EACH_ARRAY(SW_ARRAY_PARAMETERS))
 {
+    // A step that is final is read while the kernel before still runs.
+    const bool is_final = !ref.resident || ref.is_settled;
+    const auto *own = reinterpret_cast<const sw_step *>(ref.words);
+    if (!is_final)
+        sw_resident_step(ref);
     // Two calls, so that a step among the parameters is read through the constant cache.
     bool halts;
-    sw_user_loop loop = ref.resident ? sw_load_loop(sw_resident_step(ref), launch.values_at, halts)
-                                     : sw_load_loop(sw_inline_step(ref), launch.values_at, halts);
+    sw_user_loop loop = ref.resident ? sw_load_loop(ref.resident, launch.values_at, halts)
+                                     : sw_load_loop(own, launch.values_at, halts);
+    if (is_final)
+        sw_follow_previous_kernel();
+    if (!ref.resident)
+        halts = sw_step_is_cancelled(own);
+    else if (!ref.is_settled)
+        halts |= sw_step_is_cancelled(ref.resident);
     SW_EACH_ARRAY(SW_PIN_ARRAY)
     if (!halts)
         sw_run(loop, shape, launch);

@@ -3,6 +3,9 @@
 #include "codelets/gpu/gpu.h"
 #include "codelets/shared/kernel/state.h"
 
+#include <stdlib.h> //XXX
+#include <string.h>
+
 enum {
     WARP = 32,
     /* A grid this many times what the GPU holds evens out the blocks' times, and still gives each thread of a
@@ -36,7 +39,8 @@ sw_grid sw_plain_grid(sw_grid_request loop, const sw_tuning *requested, sw_occup
     const uint64_t resident = (uint64_t)best.block * best.blocks_per_machine;
     const bool is_unrolled = threads % WARP == 0 && loop.count >= resident * loop.unroll;
     const uint64_t busy =
-        sw_min(sw_divide_up(loop.count * loop.group, is_unrolled ? loop.unroll : 1), resident * WAVES);
+        sw_min(sw_divide_up(loop.count * loop.group, is_unrolled ? loop.unroll : 1),
+               resident * (loop.group > 1 && getenv("X_WAVES") ? atoi(getenv("X_WAVES")) : WAVES)); // XXX
     const uint64_t blocks = requested->grid ? requested->grid : sw_divide_up(busy, threads);
     return (sw_grid){sw_min(blocks, INT32_MAX / threads), threads, is_unrolled};
 }
@@ -54,12 +58,15 @@ sw_grid sw_reducing_grid(sw_grid_request loop, const sw_tuning *requested)
     return (sw_grid){sw_max(1, sw_divide_up(loop.count, share)), threads, true};
 }
 
-void sw_clear_block_count(void *scratch, sw_launch *launch)
+uint32_t *sw_zeroed_block_count(void *scratch, bool may_fault, sw_launch *launch)
 {
     if (launch->clearing)
         *launch->clearing = (sw_clearing){scratch, 1};
+    else if (!may_fault)
+        return launch->block_count;
     else if (!launch->error)
         launch->error = sw_gpu.zero(launch->device, scratch, sizeof(uint32_t), launch->stream);
+    return scratch;
 }
 
 /* Adds the address and shape of each array. Without a shape, its extent is a length that may yet change. */
@@ -86,14 +93,23 @@ void sw_loop_gpu(const sw_step *step, sw_launch *launch)
     const sw_grid shape = state->reduction_count ? sw_reducing_grid(request, launch->requested)
                                                  : sw_plain_grid(request, launch->requested,
                                                                  sw_program_occupancy(loop.program, launch));
-    if (state->reduction_count && shape.blocks > 1)
-        sw_clear_block_count(step->scratch, launch);
     sw_loop_launch sharing = {.rows_inverse = UINT64_MAX / sw_max(loop.shape.rows, 1),
                               .columns_inverse = UINT64_MAX / sw_max(loop.shape.columns, 1),
                               .values_at =
                                   (uint32_t)sw_values_offset(step->view_count) + loop.call.values_offset,
                               .is_unrolled = shape.is_unrolled};
-    const void *parameters[3 + 2 * SW_MAX_PARAMETERS] = {&launch->step, &loop.shape, &sharing};
+    if (state->reduction_count && shape.blocks > 1)
+        sharing.block_count = sw_zeroed_block_count(step->scratch, state->may_fault, launch);
+    struct {
+        sw_step_ref ref;
+        uint64_t more[SW_MOST_STEP_REF_WORDS - SW_STEP_REF_WORDS];
+    } own;
+    own.ref.resident = launch->step.resident;
+    own.ref.is_settled = launch->step.is_settled;
+    if (!own.ref.resident)
+        memcpy((char *)&own + offsetof(sw_step_ref, words), step,
+               sw_min(step->size, sizeof own - offsetof(sw_step_ref, words)));
+    const void *parameters[3 + 2 * SW_MAX_PARAMETERS] = {&own, &loop.shape, &sharing};
     add_arrays(step, &loop.call, parameters + 3);
     sw_program_launch(loop.program, launch, shape.blocks, shape.threads, 0, (void **)parameters);
 }

@@ -42,7 +42,7 @@ static __forceinline__ void sw_for_all(const Iteration &iteration, uint64_t coun
  * `finish`, in all its threads, of which the first has the result. */
 template <unsigned unroll, class Iteration, class Finish>
 static __forceinline__ void sw_reduce_all(const Iteration &iteration, uint64_t count, unsigned grid,
-                                          void *scratch, const Finish &finish)
+                                          void *scratch, uint32_t *block_count, const Finish &finish)
 {
     using Result = decltype(iteration(0));
     const unsigned height = sw_subtree_height(count, grid, blockDim.x / sw_group);
@@ -56,7 +56,7 @@ static __forceinline__ void sw_reduce_all(const Iteration &iteration, uint64_t c
         if (threadIdx.x == 0) {
             results[blockIdx.x] = result;
             __threadfence();
-            is_last = atomicAdd(static_cast<unsigned *>(scratch), 1) == blocks - 1;
+            is_last = atomicInc(block_count, blocks - 1) == blocks - 1;
             if (is_last)
                 __threadfence();
         }

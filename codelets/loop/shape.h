@@ -19,13 +19,14 @@ typedef struct sw_loop_launch {
     /* A GPU has no instruction that divides, so these are (2^64 - 1) / rows and / columns. */
     uint64_t rows_inverse;
     uint64_t columns_inverse;
-    uint32_t values_at;   /* the kernel's, from the step's start */
-    uint32_t is_unrolled; /* a loop with no reduction gives a thread several iterations at once */
+    uint32_t *block_count; /* for a loop with reductions; it starts as 0, and ends so */
+    uint32_t values_at;    /* the kernel's, from the step's start */
+    uint32_t is_unrolled;  /* a loop with no reduction gives a thread several iterations at once */
 } sw_loop_launch;
 
 enum {
     SW_LOOP_MOST_WARPS = 8, /* in a block of a loop with reductions */
-    /* Its scratch memory has a count of the blocks that are done, and from this byte on their results. */
+    /* Its scratch memory has room for `block_count`, and from this byte on the results of its blocks. */
     SW_LOOP_RESULTS_AT = 16
 };
 

@@ -11,7 +11,7 @@ enum {
     SHARE_MULTIPLE = 16,
     MOST_CHUNKS_PER_THREAD = 64,
     PIECES_PER_THREAD = 32,
-    LEAST_PIECE_BYTES = 16 << 10,
+    LEAST_PIECE_BYTES = 4 << 10,
     RUNS_PER_PROBE = 256,
     /* In nanoseconds. */
     PROBE_TIME = 4000,
@@ -23,7 +23,7 @@ enum {
 
 /* It is shared out in units: positions, or pieces if it has reductions. */
 typedef struct run {
-    const sw_shared_loop *whole;
+    sw_shared_loop whole;
     size_t unit;    /* positions in one */
     size_t skipped; /* the units that a probe has done */
     size_t count;   /* the others */
@@ -32,7 +32,7 @@ typedef struct run {
 static void run_chunk(void *context, size_t begin, size_t end)
 {
     const run *loop = context;
-    const sw_shared_loop *whole = loop->whole;
+    const sw_shared_loop *whole = &loop->whole;
     if (begin < end)
         whole->run(whole->context, (loop->skipped + begin) * loop->unit,
                    sw_min((loop->skipped + end) * loop->unit, whole->count));
@@ -44,11 +44,19 @@ static size_t share_of(size_t count, int threads)
     return share < SHARE_MULTIPLE * SHARE_MULTIPLE ? share : sw_align_up(share, SHARE_MULTIPLE);
 }
 
+/* Loops of about one size start each thread at about the same place, be their units positions or pieces. */
+static size_t share_start(size_t count, int rank, int size)
+{
+    const size_t multiple = count / (size_t)size < SHARE_MULTIPLE * SHARE_MULTIPLE ? 1 : SHARE_MULTIPLE;
+    const size_t start =
+        (count * (size_t)rank + multiple * (size_t)size / 2) / (size_t)size / multiple * multiple;
+    return rank == size ? count : start;
+}
+
 static void run_share(void *context, int rank, int size)
 {
     const size_t count = ((const run *)context)->count;
-    const size_t share = share_of(count, size);
-    run_chunk(context, sw_min(count, share * (size_t)rank), sw_min(count, share * (size_t)(rank + 1)));
+    run_chunk(context, share_start(count, rank, size), share_start(count, rank + 1, size));
 }
 
 /* Probes grow rare; sooner so for a loop of a few slow iterations, whose time a probe could double. */
@@ -87,9 +95,9 @@ static size_t weight_of(const sw_pace *pace, size_t bytes)
 
 static void count_in_pieces(run *loop, size_t wanted)
 {
-    if (!loop->whole->cut)
+    if (!loop->whole.cut)
         return;
-    loop->unit = loop->whole->cut(loop->whole->context, wanted);
+    loop->unit = loop->whole.cut(loop->whole.context, wanted);
     loop->count = sw_divide_up(loop->count, loop->unit);
 }
 
@@ -104,7 +112,7 @@ static void share_out(run *loop, sw_pace *pace, sw_team *team)
     }
 
     const size_t cached = (size_t)team->size * CACHED_BYTES;
-    const size_t bytes = sw_min(sw_max(loop->whole->bytes, 1), CACHED_BYTES);
+    const size_t bytes = sw_min(sw_max(loop->whole.bytes, 1), CACHED_BYTES);
     const bool probes = positions * bytes <= cached && is_due_a_probe(pace, share_of(positions, team->size));
     const size_t even = positions / ((size_t)team->size * PIECES_PER_THREAD);
     count_in_pieces(loop, probes ? even : sw_max(even, LEAST_PIECE_BYTES / weight_of(pace, bytes)));
@@ -112,7 +120,7 @@ static void share_out(run *loop, sw_pace *pace, sw_team *team)
         probe(loop, pace);
     const size_t weight = weight_of(pace, bytes) * loop->unit;
     const size_t total = loop->count * weight;
-    if (total >= SW_TEAM_MIN_BYTES && total <= cached && loop->count > 1) {
+    if (total >= sw_team_least_bytes() && total <= cached && loop->count > 1) {
         team->grain_used = share_of(loop->count, team->size);
         sw_team_run(team, team->size, run_share, loop);
         return;
@@ -128,7 +136,8 @@ void sw_loop_share(const sw_shared_loop *loop, sw_team *team)
 {
     if (loop->count == 0)
         return;
-    run shared = {loop, 1, 0, loop->count};
+    run shared = {*loop, 1, 0, loop->count};
+    sw_team_hint(team, &shared, sizeof shared);
     share_out(&shared, loop->pace, team);
     team->grain_used *= shared.unit;
 }

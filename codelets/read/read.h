@@ -1,4 +1,5 @@
-/* Copies a short range, which is the only view, to the outcome's `items`. */
+/* Copies a short range, which is the only view, to the outcome's `items`. Outside a graph, a GPU then sets
+ * `has_ended`. */
 #ifndef SW_CODELETS_READ_H
 #define SW_CODELETS_READ_H
 

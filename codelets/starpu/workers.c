@@ -1,6 +1,12 @@
 #include "codelets/starpu/workers.h"
 
+#include "codelets/base/spin.h"
+
 #include <unistd.h>
+
+enum {
+    BRIEF_SPIN = 400
+};
 
 sw_worker sw_workers[SW_WORKER_SLOTS];
 unsigned sw_worker_count;
@@ -57,6 +63,7 @@ bool sw_workers_setup(const sw_cores *teams)
             worker->number = starpu_worker_get_devid(id);
         }
     }
+    sw_turns_before_yielding = teams && teams->lends_last ? 10 * BRIEF_SPIN : BRIEF_SPIN;
     if (sw_gpu_driver.where)
         starpu_execute_on_each_worker(setup_gpu, NULL, sw_gpu_driver.where);
     for (unsigned id = 0; id < sw_worker_count; id++)

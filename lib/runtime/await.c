@@ -86,7 +86,9 @@ uint64_t sw_await_queue(sw_queue *queue)
         const goal wanted = expect(open, open->task->appended);
         sw_batch *batch = &wanted.task->job.batch;
         const bool is_done = sw_poll(is_reached, &wanted) && !batch->failed;
-        if (!is_done)
+        if (is_done)
+            sw_caller_note_answer(queue);
+        else
             sw_batch_close(batch);
         const uint64_t last = wanted.task->request.sequence - is_done;
         sw_task_release(wanted.task);
@@ -140,6 +142,7 @@ static sw_batch *await_slot(sw_open_batch *open, const sw_array *array, const sw
     sw_task_release(wanted.task);
     if (!is_current || !sw_batch_begin_reading(batch))
         return NULL;
+    sw_caller_note_answer(open->queue);
     *slot = &batch->slots[number];
     if (!(*slot)->marked && !(*slot)->missing)
         return batch;

@@ -342,10 +342,13 @@ bool sw_batches_add(sw_queue *queue, const sw_steps *steps)
             sw_batches_add_alone(queue, steps, task, NULL);
         return task != NULL;
     }
-    if (!add_to_batch(queue, steps))
-        return false;
-    sw_caller_note_submission(queue);
-    return true;
+    const bool is_watched = sw_caller_is_watching(queue);
+    if (is_watched)
+        sw_caller_note_gap(queue);
+    const bool is_added = add_to_batch(queue, steps);
+    if (is_watched)
+        sw_caller_note_submission(queue);
+    return is_added;
 }
 
 void sw_batches_forget(sw_queue *queue)

@@ -15,6 +15,10 @@
 
 enum {
     PROMPT_NANOSECONDS = 100000,
+    /* Too short for a parallel loop of the caller's own. */
+    BARE_NANOSECONDS = 2500,
+    LEAST_BARE_GAPS = 32,
+    BUSY_GAP_WEIGHT = 8,
     TICK_MICROSECONDS = 1000,
     /* Prompt waits in a row before the caller takes over. Each setback doubles them. */
     LEAST_PATIENCE = 2,
@@ -40,10 +44,16 @@ static _Thread_local bool has_lent_threads;
 static _Thread_local bool forks_with_threads;
 static bool may_have_lost_threads;
 
+static void return_to_workers(sw_rhythm *rhythm, unsigned *count)
+{
+    *count += *count < MOST_SETBACKS;
+    rhythm->runs_on_caller = false;
+    rhythm->prompt_waits = rhythm->misses = rhythm->busy_gaps = 0;
+}
+
 static void give_up(sw_rhythm *rhythm)
 {
-    *rhythm = (sw_rhythm){.setbacks = rhythm->setbacks +
-                                      (rhythm->runs_on_caller && rhythm->setbacks < MOST_SETBACKS)};
+    return_to_workers(rhythm, &rhythm->setbacks);
 }
 
 static void dispatch_forgotten(unsigned long seen)
@@ -106,10 +116,34 @@ static bool may_stand_in(const sw_placement *placement)
            threads_for(placement) >= sw_widest_team;
 }
 
+static bool has_spare_core(void)
+{
+    return sw_worker_find(SW_SIDE_CPU, -1)->cores.lends_last;
+}
+
+void sw_caller_note_gap(sw_queue *queue)
+{
+    sw_rhythm *rhythm = &queue->rhythm;
+    const int64_t since = atomic_exchange_explicit(&rhythm->wait_ended, 0, memory_order_relaxed);
+    if (since == 0 || !has_spare_core() || sw_clock_nanoseconds() - since > BARE_NANOSECONDS) {
+        rhythm->bare_gaps = 0;
+        rhythm->busy_gaps = (unsigned)sw_min(rhythm->busy_gaps + BUSY_GAP_WEIGHT, LEAST_BARE_GAPS);
+        return;
+    }
+    rhythm->busy_gaps -= rhythm->busy_gaps > 0;
+    if (++rhythm->bare_gaps >= (unsigned)LEAST_BARE_GAPS << rhythm->returns && rhythm->runs_on_caller)
+        return_to_workers(rhythm, &rhythm->returns);
+}
+
+void sw_caller_note_submission(sw_queue *queue)
+{
+    queue->rhythm.first_submitted = sw_clock_nanoseconds();
+}
+
 void sw_caller_note_wait(sw_queue *queue, const sw_task *task)
 {
     sw_rhythm *rhythm = &queue->rhythm;
-    if (rhythm->first_submitted == 0 || queue->placement.allowed[SW_SIDE_GPU])
+    if (rhythm->first_submitted == 0)
         return;
     const bool is_prompt = sw_clock_nanoseconds() - rhythm->first_submitted < PROMPT_NANOSECONDS;
     rhythm->first_submitted = 0;
@@ -120,7 +154,8 @@ void sw_caller_note_wait(sw_queue *queue, const sw_task *task)
             give_up(rhythm);
     } else if (!is_prompt) {
         rhythm->prompt_waits = 0;
-    } else if (++rhythm->prompt_waits >= (unsigned)LEAST_PATIENCE << rhythm->setbacks) {
+    } else if (++rhythm->prompt_waits >= (unsigned)LEAST_PATIENCE << rhythm->setbacks &&
+               rhythm->busy_gaps > LEAST_BARE_GAPS - BUSY_GAP_WEIGHT) {
         // A thread that is bound to fewer cores would crowd its OpenMP threads onto those.
         const bool is_able = may_stand_in(&queue->placement) &&
                              omp_get_num_procs() >= threads_for(&queue->placement) && start_timer();
@@ -210,6 +245,8 @@ void sw_caller_run(sw_task *task)
                     &cores, buffers, scratch);
     sw_task_finish(job);
     release(count);
+    if (!task->takes_wrapped)
+        sw_caller_note_answer(task->request.queue);
     sw_task_end(task);
 }
 

@@ -1,6 +1,7 @@
 #include "lib/runtime/encode.h"
 
 #include "codelets/base/hash.h"
+#include "codelets/shared/kernel/state.h"
 #include "lib/runtime/callback.h"
 #include "lib/runtime/handle.h"
 
@@ -35,6 +36,11 @@ static void add_views(sw_steps *steps, const sw_op *op)
         steps->stands_alone |= operand->array->exposed;
         batched->may_fail |= (operand->view.flags & SW_VIEW_INDEXES) != 0;
     }
+}
+
+static bool may_fail(const sw_kernel *kernel)
+{
+    return kernel && sw_state_of(kernel)->may_fault;
 }
 
 static uint64_t signature_of(const sw_op *op)
@@ -92,7 +98,7 @@ static void size_up(sw_steps *steps, sw_slot *slots, bool is_recorded)
             continue;
         const size_t own = batched->codelet->scratch ? batched->codelet->scratch(step, side) : 0;
         steps->scratch =
-            sw_max(steps->scratch, own + (side == SW_SIDE_GPU ? sw_step_scratch_offset(step) : 0));
+            sw_max(steps->scratch, own + (side == SW_SIDE_GPU ? sw_step_scratch_offset(batched) : 0));
     }
     batched->needs_scratch = steps->scratch > 0;
 }
@@ -119,12 +125,14 @@ sw_status sw_encode(const sw_op *op, const sw_placement *placement, bool is_reco
                         .stands_alone = op->codelet->stands_alone,
                         .runs_function = op->codelet->stands_alone,
                         .after_queue = op->after_queue};
-    *steps->first = (sw_batch_step){.codelet = op->codelet,
-                                    .model = op->model ? op->model : &op->codelet->model,
-                                    .signature = placement->allowed[SW_SIDE_GPU] ? signature_of(op) : 0,
-                                    .size = (uint32_t)size,
-                                    .may_fail = op->label.calls[0].kernel || op->label.calls[1].kernel,
-                                    .requested = op->tuning};
+    *steps->first = (sw_batch_step){
+        .codelet = op->codelet,
+        .model = op->model ? op->model : &op->codelet->model,
+        .signature = placement->allowed[SW_SIDE_GPU] ? signature_of(op) : 0,
+        .size = (uint32_t)size,
+        .may_fail = may_fail(op->label.calls[0].kernel) || may_fail(op->label.calls[1].kernel),
+        .is_resident = step_size > SW_STEP_REF_WORDS * sizeof(uint64_t) && !op->carries_step,
+        .requested = op->tuning};
     sw_step *step = sw_step_of(steps->first);
     *step = (sw_step){.count = op->count, .size = (uint32_t)step_size, .view_count = op->operand_count};
     sw_names_of(steps->first)->label = op->label;

@@ -25,8 +25,12 @@ enum {
 
 /* How a queue's submissions and waits alternate; see caller.h. */
 typedef struct sw_rhythm {
-    int64_t first_submitted; /* since the latest wait, or 0; from sw_clock_nanoseconds() */
-    unsigned prompt_waits;   /* in a row */
+    int64_t first_submitted;    /* since the latest wait, or 0; from sw_clock_nanoseconds() */
+    _Atomic int64_t wait_ended; /* or 0 if a worker could not have answered it as quickly */
+    unsigned bare_gaps;         /* in a row, in which the caller did nothing before it submitted again */
+    unsigned busy_gaps;         /* lately */
+    unsigned returns;           /* to the workers, for want of those */
+    unsigned prompt_waits;      /* in a row */
     unsigned setbacks;
     unsigned misses;
     bool runs_on_caller;

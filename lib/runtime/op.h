@@ -53,8 +53,9 @@ typedef struct sw_op {
     uint64_t count;  /* the loop length, if no operand has SW_RULE_COUNT */
     bool no_cpu;     /* this call cannot run there; if its queue allows nothing else, it is refused */
     bool no_gpu;
-    bool on_host;     /* it runs on a CPU whatever the queue's policy, as a host callback does */
-    bool after_queue; /* it also follows all the earlier work of its queue */
+    bool carries_step; /* its codelet puts the step among its kernel's parameters itself, whatever its size */
+    bool on_host;      /* it runs on a CPU whatever the queue's policy, as a host callback does */
+    bool after_queue;  /* it also follows all the earlier work of its queue */
 
     sw_op_operand *operands;
     uint32_t operand_count;

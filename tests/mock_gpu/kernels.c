@@ -37,6 +37,7 @@ static void emulate(const sw_batch_step *next, sw_launch *launch)
     if (sw_guard_cancels(&step->guard))
         return;
     run(next->codelet, step);
+    step->outcome->has_ended = next->reader != NULL;
     if (step->outcome->fault[0])
         *step->guard.failed = step->guard.ticket;
 }

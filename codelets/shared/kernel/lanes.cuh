@@ -21,24 +21,50 @@ constexpr int sw_lanes_span_ = sw_segments_at_once * sw_segment;
 
 /* Where nothing can tell, a thread takes four iterations with no branch between them, so that their
  * loads are in flight together. Past the end it repeats the last, and drops the result. */
-#ifdef SW_LANES_MAY_OVERRUN
+#if defined SW_LANES_MAY_OVERRUN && !defined X_NO_OVERRUN
 constexpr bool sw_overruns = sw_group > 1;
 #else
 constexpr bool sw_overruns = false;
 #endif
-constexpr int sw_turns = sw_overruns ? 4 : sw_own_lanes;
-constexpr int sw_lanes_round_ = sw_turns * sw_lane_threads;
+#ifndef X_TURNS
+#define X_TURNS 4
+#endif
+constexpr int sw_turns = sw_overruns ? X_TURNS : sw_own_lanes;
 constexpr int sw_lanes_places_ = sw_lane_count + 1;
+
+/* Hidden from the compiler, which would unroll the rounds too, and then lack registers to overlap their
+ * loads. */
+__forceinline__ int sw_round_length()
+{
+    int length = sw_turns * sw_lane_threads;
+    asm("" : "+r"(length));
+    return length;
+}
+#define sw_lanes_round_ sw_round_length()
 
 __forceinline__ sw_lane_mask sw_group_mask()
 {
     return sw_all_lanes >> (sw_warp_size - sw_group) << (threadIdx.x % sw_warp_size / sw_group * sw_group);
 }
 
+/* Calls `exchange` with a mask that has this thread's group. Groups that name themselves take turns, so those
+ * that are here together share one. */
+template <class Exchange> __forceinline__ auto sw_in_groups(Exchange exchange)
+{
+    if constexpr (sw_group == sw_warp_size)
+        return exchange(sw_all_lanes);
+    const sw_lane_mask present = __activemask();
+    if (__builtin_expect(__all_sync(present, !(sw_group_mask() & ~present)), true))
+        return exchange(present);
+    return exchange(sw_group_mask());
+}
+
 /* Every thread of an iteration calls it. */
 __forceinline__ bool sw_any_lane(bool condition)
 {
-    return sw_group == 1 ? condition : __any_sync(sw_group_mask(), condition);
+    if constexpr (sw_group == 1)
+        return condition;
+    return sw_in_groups([=](sw_lane_mask mask) { return __ballot_sync(mask, condition); }) & sw_group_mask();
 }
 
 /* Moves a value between a warp's threads, with a call such as __shfl_sync() for each of its words. */
@@ -140,21 +166,24 @@ __forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int, int h
 #pragma unroll
         for (int turn = 0; turn < distance; turn++)
             copies[turn] = sw_lanes_pair(how, copies[turn], copies[turn + distance]);
-    Scalar joined = copies[0];
+    const auto join = [=](sw_lane_mask mask) {
+        Scalar joined = copies[0];
 #pragma unroll
-    for (int distance = sw_lane_threads / 2; distance > 0; distance /= 2)
-        joined = sw_lanes_pair(how, joined, sw_shuffled(joined, [&](unsigned word) {
-                                   return __shfl_xor_sync(sw_group_mask(), word, distance);
-                               }));
-    *variable = copies[sw_lane_count];
+        for (int distance = sw_lane_threads / 2; distance > 0; distance /= 2)
+            joined = sw_lanes_pair(how, joined, sw_shuffled(joined, [&](unsigned word) {
+                                       return __shfl_xor_sync(mask, word, distance);
+                                   }));
+        Scalar all = copies[sw_lane_count];
 #pragma unroll
-    for (int segment = 0; segment < sw_segments_at_once; segment++)
-        *variable = sw_lanes_pair(how, *variable, sw_shuffled(joined, [&](unsigned word) {
-                                      return sw_segments_at_once == 1
-                                                 ? word
-                                                 : __shfl_sync(sw_group_mask(), word, segment * sw_lane_count,
-                                                               sw_group);
-                                  }));
+        for (int segment = 0; segment < sw_segments_at_once; segment++)
+            all = sw_lanes_pair(how, all, sw_shuffled(joined, [&](unsigned word) {
+                                    return sw_segments_at_once == 1
+                                               ? word
+                                               : __shfl_sync(mask, word, segment * sw_lane_count, sw_group);
+                                }));
+        return all;
+    };
+    *variable = sw_group == 1 ? join(0) : sw_in_groups(join);
 }
 
 #define sw_c_sw_lanes_count_ sw_lanes_count_

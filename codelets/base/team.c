@@ -83,18 +83,29 @@ bool sw_team_is_member(void)
     return is_member;
 }
 
+/* A thread that met the lines one after another would wait for each, behind all the other threads. */
+static void fetch(const sw_team_hints *hints)
+{
+    for (int h = 0; h < hints->count; h++) {
+        const uintptr_t first = (uintptr_t)hints->addresses[h];
+        for (uintptr_t line = first / SW_LINE * SW_LINE; line < first + hints->sizes[h]; line += SW_LINE)
+            __builtin_prefetch((const void *)line);
+    }
+}
+
 /* The threads may be the application's own, so they are left as they were found. */
 static SW_UNWATCHED void run_region(const sw_cores *cores, int threads, sw_member_function *function,
-                                    void *context)
+                                    void *context, sw_team_hints hints)
 {
     if (threads > live_threads)
         make_room_for_new_threads(cores);
     live_threads = threads;
     char tokens[3];
     SW_HAND_OVER(&tokens[0]);
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(threads) firstprivate(hints)
     {
         SW_TAKE_OVER(&tokens[0]);
+        fetch(&hints);
         const sw_fp_environment before = sw_fp_reset();
         barrier_token = &tokens[1];
         is_member = omp_get_thread_num() > 0;
@@ -122,16 +133,6 @@ static unsigned start_turn(kept_region *region, int threads, sw_member_function 
     region->threads = threads;
     atomic_store_explicit(&region->turn, before + 1, memory_order_release);
     return before;
-}
-
-/* A thread that met the lines one after another would wait for each, behind all the other threads. */
-static void fetch(const sw_team_hints *hints)
-{
-    for (int h = 0; h < hints->count; h++) {
-        const uintptr_t first = (uintptr_t)hints->addresses[h];
-        for (uintptr_t line = first / SW_LINE * SW_LINE; line < first + hints->sizes[h]; line += SW_LINE)
-            __builtin_prefetch((const void *)line);
-    }
 }
 
 static void await_members(const kept_region *region, unsigned before)
@@ -180,7 +181,7 @@ void sw_team_keep(const sw_cores *cores, int threads, void (*body)(void *context
     for (int rank = 0; rank < threads; rank++)
         atomic_init(&members[rank].turns_done, 0);
     run_region(cores, threads, lead_or_serve,
-               &(kept_region){.members = members, .body = body, .body_context = context});
+               &(kept_region){.members = members, .body = body, .body_context = context}, (sw_team_hints){0});
 }
 
 void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
@@ -196,7 +197,7 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
     }
     team->threads_used = threads;
     if (!region) {
-        run_region(team->cores, threads, function, context);
+        run_region(team->cores, threads, function, context, team->hints);
         return;
     }
     region->hints = team->hints;

@@ -53,11 +53,8 @@ static __forceinline__ void sw_run(const Loop &loop, const sw_loop_shape &shape,
 #define SW_ARRAY_PARAMETERS(array) , void *__restrict__ array##_address, const sw_shape array##_shape
 #define SW_PIN_ARRAY(array) loop.array.pin(array##_address, array##_shape);
 
-#ifndef X_BOUNDS
-#define X_BOUNDS
-#endif
-extern "C" __global__ void X_BOUNDS SW_ENTRY(SW_STEP_PARAMETER ref, const sw_loop_shape shape,
-                                             const sw_loop_launch launch SW_EACH_ARRAY(SW_ARRAY_PARAMETERS))
+extern "C" __global__ void SW_ENTRY(SW_STEP_PARAMETER ref, const sw_loop_shape shape,
+                                    const sw_loop_launch launch SW_EACH_ARRAY(SW_ARRAY_PARAMETERS))
 {
     // A step that is final is read while the kernel before still runs.
     const bool is_final = !ref.resident || ref.is_settled;

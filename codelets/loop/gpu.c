@@ -3,7 +3,6 @@
 #include "codelets/gpu/gpu.h"
 #include "codelets/shared/kernel/state.h"
 
-#include <stdlib.h> //XXX
 #include <string.h>
 
 enum {
@@ -39,8 +38,7 @@ sw_grid sw_plain_grid(sw_grid_request loop, const sw_tuning *requested, sw_occup
     const uint64_t resident = (uint64_t)best.block * best.blocks_per_machine;
     const bool is_unrolled = threads % WARP == 0 && loop.count >= resident * loop.unroll;
     const uint64_t busy =
-        sw_min(sw_divide_up(loop.count * loop.group, is_unrolled ? loop.unroll : 1),
-               resident * (loop.group > 1 && getenv("X_WAVES") ? atoi(getenv("X_WAVES")) : WAVES)); // XXX
+        sw_min(sw_divide_up(loop.count * loop.group, is_unrolled ? loop.unroll : 1), resident * WAVES);
     const uint64_t blocks = requested->grid ? requested->grid : sw_divide_up(busy, threads);
     return (sw_grid){sw_min(blocks, INT32_MAX / threads), threads, is_unrolled};
 }

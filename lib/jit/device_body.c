@@ -115,7 +115,7 @@ static void write_watching(const body *to)
     const bool is_predicate = kernel->kind == SW_KERNEL_PREDICATE;
     const char *c = to->prefix;
     write_head(to, "sw_body", false);
-    write_for_watched(to, "sw_watch $sw_watch_of_@($@, $sw_length_of_@, $sw_shape_of_@);\n");
+    write_for_watched(to, "sw_watch $sw_watch_of_@($sw_length_of_@, $sw_shape_of_@);\n");
     fprintf(to->out, "%ssw_watched_body(sw_this_step", is_predicate ? "const bool sw_keeps = " : "");
     for (size_t n = 0; forms[kernel->kind].indexes[n]; n++)
         fprintf(to->out, ", %s%s", c, forms[kernel->kind].indexes[n]);

@@ -156,12 +156,8 @@ bool sw_device_unit_write(sw_device_unit *unit, const sw_kernel *kernel, const s
     frame = write_definitions(out, frame);
     if (sw_state_of(kernel)->may_fail || (second && sw_state_of(second)->may_fail))
         fputs("#define SW_MAY_FAIL\n", out);
-    if (sw_state_of(kernel)->lanes_may_overrun)
-        fputs("#define SW_LANES_MAY_OVERRUN\n", out);
     if (sw_state_of(kernel)->step_words > 0)
         fprintf(out, "#define SW_OWN_STEP_WORDS %u\n", sw_state_of(kernel)->step_words);
-    if (getenv("X_DEF"))
-        fprintf(out, "%s\n", getenv("X_DEF")); // XXX
     fputs("#include \"codelets/shared/kernel/bound.cuh\"\n#include \"codelets/shared/kernel/dialect.cuh\"\n",
           out);
     unit->contracts = sw_kernel_lists(kernel, SW_PARAMETER_CONTRACT) &&

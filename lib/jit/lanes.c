@@ -184,64 +184,6 @@ bool sw_lanes_can_be_shared(const sw_kernel *kernel, const sw_kernel_tokens *tok
     return found;
 }
 
-static const sw_parameter *output_named(const sw_kernel *kernel, const sw_token *token)
-{
-    for (const sw_parameter *parameter = kernel->parameters; parameter->kind; parameter++)
-        if ((parameter->kind == SW_PARAMETER_OUT || parameter->kind == SW_PARAMETER_INOUT) &&
-            sw_token_is(token, parameter->name))
-            return parameter;
-    return NULL;
-}
-
-/* Whether it names an output, other than for one of its numbers. */
-static bool may_give_address(const sw_kernel *kernel, const sw_token *token)
-{
-    const sw_parameter *output = output_named(kernel, token);
-    const sw_token *before = token - 1;
-    while (sw_token_is(before, "("))
-        before--;
-    return output && (output->size != sw_scalar_size(output->scalar) || !sw_token_is(token + 1, "[") ||
-                      sw_token_is(before, "&"));
-}
-
-/* Whether a statement starts here such as `name += ...` or `name = fmin(name, ...)`. Returns the token after
- * its mentions of the name, or NULL. */
-static const sw_token *after_accumulation(const inner_loop *loop, const sw_token *name)
-{
-    const sw_token *before = name - 1;
-    const sw_token *after = name + 1;
-    const bool starts =
-        name == loop->statement || sw_token_is(before, "else") ||
-        (sw_token_is(before, ")") ? sw_opens_condition(before->partner)
-                                  : sw_token_is(before, "; { }") && sw_opens_block(name->parent));
-    // The last statement of `({ ... })` gives its value.
-    if (!starts || (name->parent && sw_token_is(name->parent - 1, "(")))
-        return NULL;
-    if (sw_token_is(after, "+= -= ++"))
-        return after;
-    const bool takes_extreme = sw_token_is(after, "=") && sw_token_is(after + 1, "fmin fmax fminf fmaxf") &&
-                               sw_tokens_match(after + 3, name) && sw_token_is(after + 4, ",");
-    return takes_extreme ? after + 4 : NULL;
-}
-
-bool sw_lanes_may_overrun(const sw_kernel *kernel, const sw_kernel_tokens *tokens)
-{
-    bool has_address = false;
-    for (const sw_token *first = tokens->body; first->kind != SW_TOKEN_END; first++) {
-        const inner_loop loop = inner_loop_at(first);
-        has_address |= may_give_address(kernel, first);
-        for (const sw_token *token = loop.statement; token && token < loop.end; token++) {
-            if (has_address || has_effect(token) || output_named(kernel, token))
-                return false;
-            if (!sw_token_is(token - 1, ". ->") && is_listed(&loop, token))
-                token = after_accumulation(&loop, token);
-            if (!token)
-                return false;
-        }
-    }
-    return true;
-}
-
 bool sw_lanes_break(const sw_kernel_tokens *tokens)
 {
     for (const sw_token *first = tokens->all; first < tokens->all + tokens->count; first++) {

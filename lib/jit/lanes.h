@@ -11,11 +11,6 @@ bool sw_token_fails(const sw_token *token);
  * variables, and part only in such loops. In doubt it is false, and one thread runs all the lanes. */
 bool sw_lanes_can_be_shared(const sw_kernel *kernel, const sw_kernel_tokens *tokens);
 
-/* Whether a lane may repeat the last iteration of such a loop, and drop the result. Then they must write no
- * array, and the listed variables must steer nothing, or a subscript that the kernel never makes could stray.
- */
-bool sw_lanes_may_overrun(const sw_kernel *kernel, const sw_kernel_tokens *tokens);
-
 /* Whether a `break` leaves an SW_FOR. */
 bool sw_lanes_break(const sw_kernel_tokens *tokens);
 

@@ -81,12 +81,7 @@ static sw_status submit(sw_op *op, sw_loop *loop, const sw_range *range)
 {
     sw_op_check_kernel(op, &loop->call, range);
     const bool is_small = has_small_shapes(op, loop);
-    size_t group = is_small ? choose_group(op, loop->call.kernel) : 0;
-    static int x_group = -2;
-    if (x_group == -2)
-        x_group = getenv("X_GROUP") ? atoi(getenv("X_GROUP")) : -1;
-    if (x_group >= 0 && group > 0)
-        group = x_group; // XXX
+    const size_t group = is_small ? choose_group(op, loop->call.kernel) : 0;
     loop->threads_per_iteration = groups[group].threads;
     loop->program =
         sw_op_program(op, loop->call.kernel, NULL, is_small ? groups[group].frame : SW_LARGE_LOOP_FRAME(1));

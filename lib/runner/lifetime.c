@@ -124,7 +124,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
     sw_job_codelet_setup();
     if (!sw_workers_setup(attached ? NULL : layout.teams))
         status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: %s cannot allocate pinned memory", sw_gpu.name);
-    sw_caller_setup();
+    sw_caller_setup(attached || share ? 0 : CPU_COUNT(&layout.allowed));
     if (status == SW_OK)
         status = sw_limits_open_disk();
     if (status == SW_OK)
@@ -187,7 +187,7 @@ static _Thread_local bool forks_with_starpu;
 
 static void before_fork(void)
 {
-    sw_caller_before_fork();
+    sw_caller_before_fork(claims > 0);
     forks_with_starpu = sw_the_phase == SW_PHASE_OPEN && claims == 0 && starpu_is_initialized();
 }
 

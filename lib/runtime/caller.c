@@ -18,7 +18,10 @@ enum {
     /* Too short for a parallel loop of the caller's own. */
     BARE_NANOSECONDS = 2500,
     LEAST_BARE_GAPS = 32,
+    /* A gap this long outweighs so many shorter ones. */
+    BUSY_NANOSECONDS = 8000,
     BUSY_GAP_WEIGHT = 8,
+    ENOUGH_BUSY_GAPS = 12 * BUSY_GAP_WEIGHT,
     TICK_MICROSECONDS = 1000,
     /* Prompt waits in a row before the caller takes over. Each setback doubles them. */
     LEAST_PATIENCE = 2,
@@ -97,9 +100,10 @@ static bool start_timer(void)
     return has_timer;
 }
 
+/* Never fewer than its own loops have: libgomp would end the rest, with their private data. */
 static int threads_for(const sw_placement *placement)
 {
-    return placement->threads ? 1 : (int)sw_min(omp_get_max_threads(), sw_team_most_threads);
+    return placement->threads ? 1 : omp_get_max_threads();
 }
 
 /* The caller's threads stand in for the teams only where the user has not said how to use the cores. */
@@ -113,7 +117,7 @@ static bool may_stand_in(const sw_placement *placement)
         return engine->team_count == 1 || placement->number[SW_SIDE_CPU] == 0;
     return (engine->team_count == 1 || (engine->team_size == 0 && placement->number[SW_SIDE_CPU] < 0)) &&
            engine->reserved_cores == 0 && !may_have_lost_threads && !omp_in_parallel() &&
-           threads_for(placement) >= sw_widest_team;
+           threads_for(placement) >= sw_widest_team && threads_for(placement) <= sw_team_most_threads;
 }
 
 static bool has_spare_core(void)
@@ -125,13 +129,15 @@ void sw_caller_note_gap(sw_queue *queue)
 {
     sw_rhythm *rhythm = &queue->rhythm;
     const int64_t since = atomic_exchange_explicit(&rhythm->wait_ended, 0, memory_order_relaxed);
-    if (since == 0 || !has_spare_core() || sw_clock_nanoseconds() - since > BARE_NANOSECONDS) {
-        rhythm->bare_gaps = 0;
-        rhythm->busy_gaps = (unsigned)sw_min(rhythm->busy_gaps + BUSY_GAP_WEIGHT, LEAST_BARE_GAPS);
-        return;
-    }
-    rhythm->busy_gaps -= rhythm->busy_gaps > 0;
-    if (++rhythm->bare_gaps >= (unsigned)LEAST_BARE_GAPS << rhythm->returns && rhythm->runs_on_caller)
+    const int64_t gap = since ? sw_clock_nanoseconds() - since : INT64_MAX;
+    if (!has_spare_core())
+        rhythm->busy_gaps = ENOUGH_BUSY_GAPS;
+    else if (gap > BUSY_NANOSECONDS)
+        rhythm->busy_gaps = (unsigned)sw_min(rhythm->busy_gaps + BUSY_GAP_WEIGHT, ENOUGH_BUSY_GAPS);
+    else
+        rhythm->busy_gaps -= rhythm->busy_gaps > 0;
+    rhythm->bare_gaps = gap < BARE_NANOSECONDS && has_spare_core() ? rhythm->bare_gaps + 1 : 0;
+    if (rhythm->runs_on_caller && rhythm->bare_gaps >= (unsigned)LEAST_BARE_GAPS << rhythm->returns)
         return_to_workers(rhythm, &rhythm->returns);
 }
 
@@ -155,7 +161,7 @@ void sw_caller_note_wait(sw_queue *queue, const sw_task *task)
     } else if (!is_prompt) {
         rhythm->prompt_waits = 0;
     } else if (++rhythm->prompt_waits >= (unsigned)LEAST_PATIENCE << rhythm->setbacks &&
-               rhythm->busy_gaps > LEAST_BARE_GAPS - BUSY_GAP_WEIGHT) {
+               rhythm->busy_gaps == ENOUGH_BUSY_GAPS) {
         // A thread that is bound to fewer cores would crowd its OpenMP threads onto those.
         const bool is_able = may_stand_in(&queue->placement) &&
                              omp_get_num_procs() >= threads_for(&queue->placement) && start_timer();
@@ -250,15 +256,14 @@ void sw_caller_run(sw_task *task)
     sw_task_end(task);
 }
 
-void sw_caller_setup(void)
+void sw_caller_setup(int processors)
 {
     int cores = 0;
     for (unsigned id = 0; id < sw_worker_count; id++)
         cores += sw_workers[id].usable && sw_workers[id].side == SW_SIDE_CPU ? sw_workers[id].cores.count : 0;
     // The GPUs' drivers are paused too, so their cores are free.
-    if (cores + sw_the_engine.gpu_count == sw_the_engine.core_count)
-        cores = sw_the_engine.core_count;
-    sw_team_most_threads = (int)sw_max(sw_widest_team, cores);
+    const bool has_all = cores + sw_the_engine.gpu_count >= sw_the_engine.core_count;
+    sw_team_most_threads = (int)sw_max(sw_max(1, cores), has_all ? processors : 0);
 }
 
 void sw_caller_stop(void)
@@ -274,11 +279,12 @@ void sw_caller_stop(void)
     scratch_bytes = 0;
 }
 
-void sw_caller_before_fork(void)
+void sw_caller_before_fork(bool has_runners)
 {
-    if (has_lent_threads && !omp_in_parallel())
+    if (has_lent_threads && !has_runners && !omp_in_parallel()) {
         sw_team_dismiss();
-    has_lent_threads = false;
+        has_lent_threads = false;
+    }
     forks_with_threads = !__libc_single_threaded;
 }
 

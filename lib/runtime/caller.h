@@ -45,12 +45,13 @@ static inline bool sw_caller_has(const sw_task *task)
 bool sw_caller_take(sw_task *task);
 void sw_caller_run(sw_task *task);
 
-/* When the engine starts, and once it has nothing pending. */
-void sw_caller_setup(void);
+/* When the engine starts, with the hardware threads that no other rank shares; and once it has nothing
+ * pending. */
+void sw_caller_setup(int processors);
 void sw_caller_stop(void);
 
 /* Around a fork: OpenMP's threads do not survive one. */
-void sw_caller_before_fork(void);
+void sw_caller_before_fork(bool has_runners);
 void sw_caller_in_child(void);
 
 #endif

@@ -128,7 +128,7 @@ static sw_compilation compile(const sw_gpu_source *unit, int capability, char **
     snprintf(target, sizeof target, "-arch=%s_%d", nearest == capability ? "sm" : "compute", nearest);
     // Warnings would bury the error, and the host's compiler has given its own.
     const char *const options[] = {target,
-                                   unit->contracts || getenv("X_FMA") ? "-fmad=true" : "-fmad=false",
+                                   unit->contracts ? "-fmad=true" : "-fmad=false",
                                    "-std=c++20",
                                    "-default-device",
                                    "--device-int128",

@@ -57,10 +57,9 @@ SW_INLINE_ int sw_lanes_count_(int64_t segment, int64_t end)
     const uint64_t left = (uint64_t)end - (uint64_t)segment;
     return (int)(left < 128 ? left : 128);
 }
-SW_INLINE_ int64_t sw_lanes_index_(int64_t segment, int round, int64_t turn, SW_UNUSED_ int count) { return segment + round + turn; }
+SW_INLINE_ int64_t sw_lanes_index_(int64_t segment, int round, int64_t turn) { return segment + round + turn; }
 SW_INLINE_ int64_t sw_lanes_from_(int64_t turn) { return turn; }
 SW_INLINE_ int64_t sw_lanes_to_(int64_t turn) { return turn + sw_lanes_shift_; }
-SW_INLINE_ bool sw_lanes_keep_(SW_UNUSED_ int round, SW_UNUSED_ int64_t turn, SW_UNUSED_ int count) { return true; }
 
 #define SW_LANE_LIST_(how, ...) SW_REST_(~ SW_EACH_(SW_LANE_ENTRY_, how, __VA_ARGS__))
 #define SW_LANE_ENTRY_(how, variable, number) , (how, variable)
@@ -87,10 +86,9 @@ SW_INLINE_ bool sw_lanes_keep_(SW_UNUSED_ int round, SW_UNUSED_ int64_t turn, SW
              sw_lanes_go_on_(sw_round_of_##k, sw_count_of_##k); sw_round_of_##k += sw_lanes_round_)          \
             for (int64_t sw_turn_of_##k = 0, k = 0;                                                          \
                  sw_turn_of_##k < sw_lanes_turns_(sw_count_of_##k) && sw_lanes_run_(SW_LANE_AT_(k)) &&       \
-                     (k = sw_lanes_index_(sw_segment_of_##k, SW_LANE_AT_(k)), (void)k,                       \
+                     (k = sw_lanes_index_(sw_segment_of_##k, sw_round_of_##k, sw_turn_of_##k), (void)k,      \
                       SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_LOAD_, k), __VA_ARGS__) 1);                         \
-                 (void)(sw_lanes_keep_(SW_LANE_AT_(k)) &&                                                    \
-                        (SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_STORE_, k), __VA_ARGS__) 1)), sw_turn_of_##k++)
+                 SW_EACH_(SW_LANE_ASPECT_, (SW_LANE_STORE_, k), __VA_ARGS__) sw_turn_of_##k++)
 #define SW_LANE_AT_(k) sw_round_of_##k, sw_turn_of_##k, sw_count_of_##k
 
 /* A `break` leaves places unset. The library refuses that in clearer words than a warning here. */

@@ -81,17 +81,13 @@ template <class Item> __forceinline__ Item *sw_or_spare(Item *items, int64_t len
 struct sw_watch {
     sw_axis_watch axes[SW_FAULT_PART + 1];
     int64_t first[3];
-    const char *items;
-    unsigned item_size;
 
-    template <class Item>
-    __forceinline__ sw_watch(const Item *items, int64_t length, const sw_shape &shape)
+    __forceinline__ sw_watch(int64_t length, const sw_shape &shape)
         : axes{{(uint64_t)shape.extent[0]},
                {(uint64_t)shape.extent[1]},
                {(uint64_t)shape.extent[2]},
                {(uint64_t)length}},
-          first{shape.first[0], shape.first[1], shape.first[2]}, items(reinterpret_cast<const char *>(items)),
-          item_size(sizeof(Item))
+          first{shape.first[0], shape.first[1], shape.first[2]}
     {
     }
 
@@ -187,20 +183,8 @@ inline __noinline__ uint64_t sw_furthest_of(int64_t begin, int64_t end, int offs
 __forceinline__ int64_t sw_end_within(sw_watch *watch, int offset, int64_t begin, int64_t end)
 {
     sw_axis_watch &axis = watch->axes[SW_FAULT_LENGTH];
-    if (__builtin_expect((begin >= -offset & end <= (int64_t)axis.size - offset) | (begin >= end), true)) {
-#ifdef X_PF
-        if constexpr (sw_group > 1) {
-            const char *first = watch->items + (begin + offset) * watch->item_size;
-            const int bytes = int(end - begin) * watch->item_size;
-#pragma unroll
-            for (int at = 0; at < 32 * watch->item_size; at += sw_group * X_PF)
-                if (at + int(threadIdx.x % sw_group) * X_PF < bytes)
-                    asm volatile("prefetch.global." X_LEVEL
-                                 " [%0];" ::"l"(first + at + threadIdx.x % sw_group * X_PF));
-        }
-#endif
+    if (__builtin_expect((begin >= -offset & end <= (int64_t)axis.size - offset) | (begin >= end), true))
         return end;
-    }
     axis.note(sw_furthest_of(begin, end, offset));
     return -0x7FFFFFFFFFFFFFFF - 1;
 }

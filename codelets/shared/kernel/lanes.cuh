@@ -18,25 +18,12 @@ constexpr int sw_lane_threads = sw_group < sw_lane_count ? sw_group : sw_lane_co
 constexpr int sw_own_lanes = sw_lane_count / sw_lane_threads;
 constexpr int sw_segments_at_once = sw_group / sw_lane_threads;
 constexpr int sw_lanes_span_ = sw_segments_at_once * sw_segment;
-
-/* Where nothing can tell, a thread takes four iterations with no branch between them, so that their
- * loads are in flight together. Past the end it repeats the last, and drops the result. */
-#if defined SW_LANES_MAY_OVERRUN && !defined X_NO_OVERRUN
-constexpr bool sw_overruns = sw_group > 1;
-#else
-constexpr bool sw_overruns = false;
-#endif
-#ifndef X_TURNS
-#define X_TURNS 4
-#endif
-constexpr int sw_turns = sw_overruns ? X_TURNS : sw_own_lanes;
 constexpr int sw_lanes_places_ = sw_lane_count + 1;
 
-/* Hidden from the compiler, which would unroll the rounds too, and then lack registers to overlap their
- * loads. */
+/* Hidden from the compiler, which would unroll the rounds, at a cost to every short loop. */
 __forceinline__ int sw_round_length()
 {
-    int length = sw_turns * sw_lane_threads;
+    int length = sw_lane_count;
     asm("" : "+r"(length));
     return length;
 }
@@ -89,10 +76,9 @@ __forceinline__ int sw_place_in_segment(int round, int turn)
     return round + turn * sw_lane_threads + threadIdx.x % sw_lane_threads;
 }
 
-__forceinline__ int64_t sw_lanes_index_(int64_t segment, int round, int turn, int count)
+__forceinline__ int64_t sw_lanes_index_(int64_t segment, int round, int turn)
 {
-    const int place = sw_place_in_segment(round, turn);
-    return sw_own_segment(segment) + unsigned(sw_overruns ? min(place, count - 1) : place);
+    return sw_own_segment(segment) + unsigned(sw_place_in_segment(round, turn));
 }
 
 __forceinline__ int sw_lanes_count_(int64_t segment, int64_t end)
@@ -107,17 +93,12 @@ __forceinline__ bool sw_lanes_go_on_(int round, int count)
 
 __forceinline__ int sw_lanes_turns_(int)
 {
-    return sw_turns;
+    return sw_own_lanes;
 }
 
 __forceinline__ bool sw_lanes_run_(int round, int turn, int count)
 {
-    return sw_overruns || sw_place_in_segment(round, turn) < count;
-}
-
-__forceinline__ bool sw_lanes_keep_(int round, int turn, int count)
-{
-    return !sw_overruns || sw_place_in_segment(round, turn) < count;
+    return sw_place_in_segment(round, turn) < count;
 }
 
 __forceinline__ int sw_lanes_from_(int turn)
@@ -191,7 +172,6 @@ __forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int, int h
 #define sw_c_sw_lanes_to_ sw_lanes_to_
 #define sw_c_sw_lanes_go_on_ sw_lanes_go_on_
 #define sw_c_sw_lanes_places_ sw_lanes_places_
-#define sw_c_sw_lanes_keep_ sw_lanes_keep_
 #define sw_c_sw_lanes_round_ sw_lanes_round_
 #define sw_c_sw_lanes_run_ sw_lanes_run_
 #define sw_c_sw_lanes_index_ sw_lanes_index_

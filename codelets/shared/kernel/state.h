@@ -41,8 +41,7 @@ typedef struct sw_kernel_state {
     bool may_fault;      /* so, or by a subscript that is checked as it runs */
     unsigned step_words; /* of a loop, that its parameters have room for; or 0 if they cannot hold its step */
     bool shares_lanes;   /* several threads can run an iteration together */
-    bool lanes_may_overrun; /* and nothing can tell if they repeat an inner loop's last iteration */
-    unsigned unroll;        /* how many iterations a thread should have in flight; a power of two */
+    unsigned unroll;     /* how many iterations a thread should have in flight; a power of two */
     sw_pace pace;
     size_t reduction_count;
     sw_kernel_reduction reductions[];

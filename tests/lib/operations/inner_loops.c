@@ -194,14 +194,13 @@ ROW_KERNEL(
 
 static const sw_kernel *const row_kernels[] = {&only_reading, &steered, &writing, &writing_by_pointer};
 
-TEST_EACH(repeat_an_iteration_only_where_nothing_can_tell, row_kernels)
+TEST_EACH(each_iteration_runs_once, row_kernels)
 {
     sw_array *out = ARRAY(SW_I32, int32_t, 0, 0);
     sw_array *ones = ARRAY(SW_I32, int32_t, 1, 1, 1, 1, 1, 1, 1, 1, 1);
     OK(sw_for_each(queue, row_kernels[_i], out, SW_ARGS(out, ones)));
     HOLDS_VALUES(out, int32_t, 9, 9);
     ck_assert(sw_state_of(row_kernels[_i])->shares_lanes);
-    ck_assert(sw_state_of(row_kernels[_i])->lanes_may_overrun == (_i == 0));
 }
 
 TEST_WITH(compile_for_a_gpu, TEST_ONCE, 1)

@@ -1,6 +1,5 @@
 /** @file
- * Recorded graphs. Record a time step once and launch it many times: its arguments are checked once, and its
- * small operations are merged into a few tasks, each a tight loop on a CPU or a CUDA graph on a GPU. A launch
+ * Recorded graphs. Record a time step once and launch it many times: its arguments are checked once. A launch
  * gives the same bytes, lengths and run-time errors as submitting the operations again would.
  */
 #ifndef STARWEAVE_GRAPH_H
@@ -16,7 +15,7 @@ typedef struct sw_graph sw_graph;
 /** What a graph has become. */
 typedef struct sw_graph_info {
     size_t operation_count; /**< With those that the library adds, such as a snapshot of an aliased input. */
-    size_t task_count;      /**< Tasks per launch. */
+    size_t task_count;      /**< The parts of a launch, each of which is at most one task. */
     uint64_t reserved[8];
 } sw_graph_info;
 
@@ -30,7 +29,7 @@ SW_API sw_status sw_graph_begin(sw_queue *queue, sw_graph **graph);
  * copied so already, and for a size that splits the scalar at `values` or exceeds its variable. */
 SW_API sw_status sw_graph_parameter(sw_graph *graph, const void *values, size_t size);
 
-/** Ends the recording, and groups the operations. The queue runs operations again, even if this fails. */
+/** Ends the recording. The queue runs operations again, even if this fails. */
 SW_API sw_status sw_graph_end(sw_graph *graph);
 
 /** Submits the whole graph, or nothing, and returns without waiting. The queue may be any of the runner's

@@ -32,7 +32,7 @@ typedef struct sw_profile_summary {
     double seconds;         /**< From the start to the stop, or to now. */
     double command_seconds; /**< The run times of all tasks, added up. */
     double idle_seconds;    /**< The idle times of all workers, added up. */
-    uint64_t tasks;         /**< What the scheduler placed. A recorded group is one. */
+    uint64_t tasks;         /**< What the scheduler placed. A batch is one. */
     uint64_t launches;      /**< Runs of operations. */
     uint64_t transfers;
     uint64_t transferred_bytes;
@@ -52,13 +52,12 @@ typedef struct sw_profile_label {
     char name[SW_PROFILE_NAME_SIZE]; /**< The operation's name, or else its queue's, or "". */
 } sw_profile_label;
 
-/** All launches with one label. A launch inside a recorded group has no time of its own: it is given a
- * share of the group's, in proportion to its estimated work. */
+/** All launches with one label. */
 typedef struct sw_profile_operation {
     sw_profile_label label;
     uint64_t launches;
     uint64_t gpu_launches;     /**< Those of them that ran on a GPU. */
-    uint64_t grouped_launches; /**< Those inside a recorded group. */
+    uint64_t grouped_launches; /**< Those that shared a task with others. */
     uint64_t failed_launches;  /**< Those that failed or were skipped. */
     uint64_t items;            /**< Their loop sizes, added up. */
     double seconds;            /**< Their run times, added up. */
@@ -112,7 +111,7 @@ typedef struct sw_profile_launch {
     int block_size;
     int threads; /**< On a CPU, how many took part. */
     size_t grain;
-    size_t group_size; /**< Operations in its task. If more than 1, the times are the whole group's. */
+    size_t group_size; /**< Operations in its task. */
     bool failed;       /**< It failed, or was skipped. */
     double start;
     double end;

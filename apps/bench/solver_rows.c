@@ -11,10 +11,16 @@
 #include "apps/stream/simulation.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     SAMPLE_ITEMS = 1 << 17,
-    LARGEST_WARMED = 256 << 20 /* bytes */
+    LARGEST_WARMED = 256 << 20, /* bytes */
+    CACHED_BYTES = 32 << 20,
+    /* For a time loop to be recognised, and its fusions to be tried. */
+    WARM_UP_ROUNDS = 4,
+    BRIEF_PASSES_PER_ROUND = 5
 };
 
 typedef struct solver_case {
@@ -24,7 +30,9 @@ typedef struct solver_case {
     size_t steps; /* in one pass */
     double bytes; /* of one version's arrays, roughly */
     bool recorded;
+    double unfused_target;
     double target;
+    double cached_target; /* on a CPU whose caches hold the arrays */
 } solver_case;
 
 /* Starweave's version on each place that the row needs, and the hand-written one. All take the same steps. */
@@ -43,14 +51,6 @@ typedef struct sample {
     double monitor;
 } sample;
 
-static sw_status create_ours(contest *c, bench_place place)
-{
-    c->ours[place] =
-        (solver){.method = c->details->method, .size = c->details->size, .recorded = c->details->recorded};
-    SW_TRY(app_run_scope(c->session, place, &c->scopes[place]));
-    return solver_create(&c->ours[place], &c->scopes[place]);
-}
-
 /* The versions take turns, so each pass first wakes its own threads and fills the caches. */
 static size_t warm_up_steps(const solver_case *details)
 {
@@ -68,6 +68,21 @@ static sw_status time_ours(contest *c, bench_place place, double *seconds)
     SW_TRY(sw_queue_wait(s->queue));
     *seconds = app_now() - start;
     return SW_OK;
+}
+
+static sw_status create_ours(contest *c, bench_place place)
+{
+    c->ours[place] =
+        (solver){.method = c->details->method, .size = c->details->size, .recorded = c->details->recorded};
+    SW_TRY(app_run_scope(c->session, place, &c->scopes[place]));
+    SW_TRY(solver_create(&c->ours[place], &c->scopes[place]));
+    const int passes = c->details->bytes <= CACHED_BYTES ? BRIEF_PASSES_PER_ROUND : 1;
+    for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+        double seconds = 0;
+        for (int left = passes; left > 0; left--)
+            SW_TRY(time_ours(c, place, &seconds));
+    }
+    return solver_restart(&c->ours[place]);
 }
 
 static sw_status take_sample(solver *s, sample *taken)
@@ -112,6 +127,14 @@ static sw_status compare_with_peer(contest *c, bool *agree)
     return bench_check(bench_cpu.yield());
 }
 
+static double target_of(const solver_case *details, bench_place place)
+{
+    const char *fuses = getenv("SW_FUSE");
+    if (fuses && strcmp(fuses, "0") == 0)
+        return details->unfused_target;
+    return place == PLACE_CPU && details->bytes <= CACHED_BYTES ? details->cached_target : details->target;
+}
+
 static sw_status against_peer(contest *c, bench_place place, bench_result *result)
 {
     const solver_case *details = c->details;
@@ -136,7 +159,7 @@ static sw_status against_peer(contest *c, bench_place place, bench_result *resul
                        : details->recorded ? "CUDA graph"
                                            : "stream launches";
     result->value = seconds[0] * scale;
-    result->comparisons[0] = (bench_comparison){name, seconds[1] * scale, details->target};
+    result->comparisons[0] = (bench_comparison){name, seconds[1] * scale, target_of(details, place)};
     return compare_with_peer(c, &result->verified);
 }
 
@@ -186,16 +209,16 @@ static sw_status measure(bench_session *session, const bench_point *point, bench
 #define FORM(title, app, ...) \
     {.name = "apps/" #app "/" title, .places = ON_EACH | ON_AUTO, .measure = measure, \
      .details = &(const solver_case){&app##_method, &app##_peer, __VA_ARGS__}}
-#define FORMS(app, title, size, steps, bytes, plain_target) \
-    FORM(title "/plain", app, size, steps, bytes, false, plain_target), \
-    FORM(title "/recorded", app, size, steps, bytes, true, 1.10)
-#define CG(side, steps) FORMS(cg, #side, side, steps, 370.0 * (side) * (side) * (side), 1.15)
-#define HYDRO(side, steps) FORMS(hydro, #side, side, steps, 110.0 * (side) * (side), 1.15)
-#define MD(title, cells, steps) FORMS(md, title, cells, steps, 2700.0 * (cells) * (cells) * (cells), 1.15)
-#define STREAM(title, length, steps) FORMS(stream, title, length, steps, 24.0 * (length), 1.10)
+#define FORMS(app, title, size, steps, bytes, plain_target, ...) \
+    FORM(title "/plain", app, size, steps, bytes, false, plain_target, __VA_ARGS__), \
+    FORM(title "/recorded", app, size, steps, bytes, true, 1.10, __VA_ARGS__)
+#define CG(side, steps, target) FORMS(cg, #side, side, steps, 370.0 * (side) * (side) * (side), 1.15, target, 1.00)
+#define HYDRO(side, steps) FORMS(hydro, #side, side, steps, 110.0 * (side) * (side), 1.15, 0.85, 1.00)
+#define MD(title, cells, steps) FORMS(md, title, cells, steps, 2700.0 * (cells) * (cells) * (cells), 1.15, 1.00, 1.00)
+#define STREAM(title, length, steps) FORMS(stream, title, length, steps, 24.0 * (length), 1.10, 0.50, 0.50)
 
 const bench_row bench_solver_rows[] = {
-    CG(24, 40), CG(64, 40), CG(128, 10),
+    CG(24, 40, 0.80), CG(64, 40, 0.90), CG(128, 10, 1.00),
     HYDRO(96, 60), HYDRO(960, 12), HYDRO(2880, 4),
     MD("4k", 10, 40), MD("88k", 28, 20), MD("500k", 50, 20),
     STREAM("16K", 16 << 10, 200), STREAM("4M", 4 << 20, 20), STREAM("64M", 64 << 20, 4),

@@ -43,7 +43,7 @@ static sw_status check_result(app_context *context, solver *s)
     return checksum_report(context, "the closed form", checksum_add(checksum, &product, sizeof product));
 }
 
-/* A graph has no time for each of its loops, so each is timed by itself. */
+/* A step's loops are fused, so its time tells no bandwidth. A loop is never fused with its own repetition. */
 static sw_status report_loops(app_context *context, const solver *s)
 {
     static const struct {

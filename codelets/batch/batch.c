@@ -3,6 +3,7 @@
 #include "codelets/base/clock.h"
 #include "codelets/base/spin.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,10 @@
 static const double longest_idle = 200;
 /* The scheduler then gets to place the work again. */
 static const double longest_open = 10e3;
+/* Between two steps of a sequence, while the device is idle. */
+static const double longest_gap = 5;
+/* Or this part of a long first step, whose submitter has just woken with cold caches. */
+static const double gap_share = 0.02;
 static const double clock_interval = 200;
 static const double step_overhead = 0.5;
 
@@ -101,18 +106,23 @@ static void count_work(sw_batch *batch, const sw_batch_step *step, sw_side side)
 }
 
 /* Returns false to wait for more steps. */
-static bool match(sw_batch *batch, const sw_repeats *repeats, bool is_busy, sw_run *run)
+static bool match(sw_batch *batch, sw_repeats *repeats, sw_side side, bool is_busy, sw_run *run)
 {
-    for (;;) {
-        const uint64_t known = batch->known;
+    for (uint64_t known = 0; known != batch->known;) {
+        known = batch->known;
         bool may_grow = false;
-        run->sequence = sw_repeats_match(repeats, run->first, known - batch->started, &may_grow);
-        if (!may_grow || !is_busy)
+        run->sequence = sw_repeats_match(repeats, run->first, known - batch->started, !is_busy, &may_grow);
+        if (!may_grow || (!is_busy && (!sw_fusing || side == SW_SIDE_GPU)))
             return true;
         const bool is_closed = look(batch);
-        if (batch->known == known)
-            return is_closed || batch->awaited >= known;
+        if (batch->known == known && (is_closed || batch->awaited >= known))
+            return true;
     }
+    if (is_busy || quiet_time(batch, sw_clock_microseconds()) <=
+                       fmax(longest_gap, run->first->expected[side] * gap_share))
+        return false;
+    sw_repeats_give_up(repeats, run->first);
+    return true;
 }
 
 sw_taking sw_batch_take(sw_batch *batch, sw_repeats *repeats, sw_side side, bool is_busy, sw_run *run)
@@ -121,7 +131,12 @@ sw_taking sw_batch_take(sw_batch *batch, sw_repeats *repeats, sw_side side, bool
     if (batch->started == batch->known)
         return is_closed ? SW_NOTHING_MORE : find_nothing(batch, is_busy);
     sw_run found = {.first = *batch->to_start};
-    if (repeats && !match(batch, repeats, is_busy, &found))
+    // A CPU gains nothing else from a sequence.
+    if (repeats && side == SW_SIDE_CPU && !found.first->may_fuse_on_cpu) {
+        sw_repeats_skip(repeats);
+        repeats = NULL;
+    }
+    if (repeats && !match(batch, repeats, side, is_busy, &found))
         return SW_NOTHING_YET;
     if (repeats)
         sw_repeats_note(repeats, found.first, found.sequence, side);

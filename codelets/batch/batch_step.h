@@ -3,6 +3,7 @@
 #define SW_BATCH_BATCH_STEP_H
 
 #include "codelets/base/codelet.h"
+#include "codelets/fusion/fusion.h"
 #include "codelets/gpu/gpu.h"
 
 enum {
@@ -22,6 +23,7 @@ typedef struct __attribute__((aligned(16))) sw_batch_step {
     bool may_fail;                 /* in a way that only running it can tell */
     bool needs_scratch;
     bool is_resident; /* too large for a kernel's parameters, so it goes to the start of the scratch memory */
+    bool may_fuse_on_cpu;
     sw_tuning requested;
     void *reader; /* where a read's items go; its failure is nobody else's concern */
 
@@ -31,6 +33,8 @@ typedef struct __attribute__((aligned(16))) sw_batch_step {
     sw_gpu_error gpu_error;
     bool lacks_memory;
     bool ends_launch;
+    uint8_t fused;        /* how many steps ran as one with it, itself included; or 0 */
+    sw_obstacle obstacle; /* to fusing it with the step before */
     const sw_outcome *pinned_outcome;
     /* While steps are timed; from sw_clock_microseconds(). */
     double start;

@@ -3,6 +3,7 @@
 #include "codelets/base/clock.h"
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/spin.h"
+#include "codelets/batch/groups.h"
 
 /* Microseconds of work on the leader alone, after which the team's threads stop polling for more. */
 static const float longest_alone = 200;
@@ -13,6 +14,17 @@ typedef struct progress {
     sw_run run;  /* what is left of it */
     float alone; /* microseconds since the team was used */
 } progress;
+
+static void forget(sw_sequence *sequence)
+{
+    if (sequence->grouping)
+        sw_grouping_destroy(sequence->grouping);
+}
+
+sw_repeats *sw_cpu_repeats_create(void)
+{
+    return sw_repeats_create(forget);
+}
 
 static sw_team team_for(const sw_cpu_executor *cpu, const sw_tuning *requested)
 {
@@ -67,11 +79,14 @@ static void run_step(progress *state, sw_batch_step *next)
 static bool await_step(progress *state)
 {
     for (unsigned turns = 0; state->run.count == 0;) {
-        const sw_taking taking = sw_batch_take(state->batch, NULL, SW_SIDE_CPU, false, &state->run);
+        const sw_taking taking =
+            sw_batch_take(state->batch, state->cpu->repeats, SW_SIDE_CPU, false, &state->run);
         if (taking == SW_NOTHING_MORE)
             return false;
         if (taking == SW_NOTHING_YET)
             sw_spin(&turns);
+        else if (state->run.sequence)
+            (void)sw_run_grouping(&state->run, state->batch->slots, state->batch->slot_count, SW_SIDE_CPU);
     }
     return true;
 }
@@ -89,15 +104,89 @@ static void fetch_ahead(const sw_batch *batch, const sw_batch_step *step)
         __builtin_prefetch((const char *)step->next + at, 1);
 }
 
+static void complete_next(progress *state)
+{
+    if (--state->run.count > 0)
+        state->run.first = state->run.first->next;
+    sw_batch_complete(state->batch, 1);
+}
+
+static void run_alone(progress *state)
+{
+    fetch_ahead(state->batch, state->run.first);
+    sw_batch_advance(state->batch, 1);
+    run_step(state, state->run.first);
+    complete_next(state);
+}
+
+/* Each member is given a share of the time, by its estimate. It is begun again, since one before it may have
+ * failed. */
+static void end_members(progress *state, const sw_members *members, const sw_team *team, double start,
+                        double end)
+{
+    sw_batch *batch = state->batch;
+    const double slowdown = (end - start) / members->expected;
+    for (uint32_t m = 0; m < members->count; m++) {
+        sw_batch_step *done = members->batched[m];
+        const double time = slowdown * done->expected[SW_SIDE_CPU];
+        if (!sw_batch_begin_step(batch, done, batch->slots))
+            done->outcome = (sw_outcome){0};
+        if (sw_steps_are_timed) {
+            done->start = start;
+            done->end = start += time;
+            done->used = (sw_tuning){.threads = team->threads_used, .grain = team->grain_used};
+        }
+        sw_batch_end_step(batch, done);
+        if (state->cpu->model_threads && !batch->failed &&
+            sw_step_is_sampled(done, SW_SIDE_CPU, batch->started))
+            sw_model_learn(done->model, SW_SIDE_CPU, state->cpu->model_threads,
+                           sw_step_work(done->codelet, sw_step_of(done), SW_SIDE_CPU), time);
+        sw_batch_advance(batch, 1);
+        complete_next(state);
+    }
+}
+
+static void run_fused(progress *state, sw_tiling *tiling, const sw_members *members)
+{
+    for (uint32_t m = 0; m < members->count; m++)
+        sw_step_of(members->batched[m])->outcome = &members->batched[m]->outcome;
+    sw_team team = team_for(state->cpu, &members->batched[0]->requested);
+    const double start = sw_clock_microseconds();
+    sw_tiling_run(tiling, members->steps, &team);
+    (void)sw_fp_reset();
+    state->alone = team.threads_used > 1 ? 0 : state->alone + members->expected;
+    end_members(state, members, &team, start, sw_clock_microseconds());
+}
+
+static void run_group(progress *state, sw_group *group)
+{
+    sw_members members;
+    sw_members_list(&members, group, state->run.first);
+    sw_turn turn = sw_trial_next(&group->trial);
+    sw_obstacle_kind obstacle = turn.fuses ? SW_OBSTACLE_NONE : SW_OBSTACLE_SLOWER;
+    if ((turn.fuses || turn.is_timed) &&
+        !sw_members_begin(&members, group, state->batch, state->batch->slots)) {
+        turn = (sw_turn){0};
+        obstacle = SW_OBSTACLE_RANGE;
+    }
+    sw_members_note(&members, obstacle);
+    const double work = (double)members.steps[0]->count;
+    const double start = turn.is_timed ? sw_clock_microseconds() : 0;
+    if (turn.fuses)
+        run_fused(state, group->tiling, &members);
+    for (uint32_t m = 0; m < members.count && !turn.fuses; m++)
+        run_alone(state);
+    if (turn.is_timed && !state->batch->failed)
+        sw_trial_note(&group->trial, sw_clock_microseconds() - start, work);
+}
+
 static void run_next(progress *state)
 {
-    sw_batch_step *next = state->run.first;
-    fetch_ahead(state->batch, next);
-    sw_batch_advance(state->batch, 1);
-    run_step(state, next);
-    if (--state->run.count > 0)
-        state->run.first = next->next;
-    sw_batch_complete(state->batch, 1);
+    sw_group *group = sw_run_group(&state->run);
+    if (group)
+        run_group(state, group);
+    else
+        run_alone(state);
 }
 
 /* A user's function may start regions of its own. */

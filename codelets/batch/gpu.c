@@ -20,12 +20,18 @@ enum {
 /* Microseconds of work between checkpoints. */
 static const float checkpoint_interval = 100;
 
+static void forget(sw_sequence *sequence)
+{
+    if (sequence->plan)
+        sw_plan_destroy(sequence->plan);
+}
+
 bool sw_gpu_executor_open(sw_gpu_executor *gpu, int device)
 {
     *gpu = (sw_gpu_executor){.device = {.overlaps = sw_gpu_graphs.overlaps && sw_gpu_graphs.overlaps(device),
                                         .device = device,
                                         .multiprocessors = sw_gpu.multiprocessors(device)},
-                             .repeats = sw_repeats_create(sw_plan_destroy)};
+                             .repeats = sw_repeats_create(forget)};
     void *ring = NULL;
     void *word = NULL;
     bool is_open =

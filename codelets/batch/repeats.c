@@ -36,7 +36,8 @@ struct sw_repeats {
     uint64_t noted; /* steps */
     float unrecognised;
     float patience;
-    void (*destroy_plan)(void *plan);
+    bool has_skipped; /* since the latest step that was noted */
+    void (*forget)(sw_sequence *sequence);
     size_t count;
     uint64_t first_signatures[MOST_SEQUENCES];
     known *sequences[MOST_SEQUENCES];
@@ -44,11 +45,11 @@ struct sw_repeats {
     float times[HISTORY];
 };
 
-sw_repeats *sw_repeats_create(void (*destroy_plan)(void *plan))
+sw_repeats *sw_repeats_create(void (*forget)(sw_sequence *sequence))
 {
     sw_repeats *repeats = calloc(1, sizeof *repeats);
     if (repeats) {
-        repeats->destroy_plan = destroy_plan;
+        repeats->forget = forget;
         repeats->patience = least_patience;
     }
     return repeats;
@@ -56,8 +57,7 @@ sw_repeats *sw_repeats_create(void (*destroy_plan)(void *plan))
 
 static void discard(const sw_repeats *repeats, known *old)
 {
-    if (old->sequence.plan)
-        repeats->destroy_plan(old->sequence.plan);
+    repeats->forget(&old->sequence);
     free(old);
 }
 
@@ -83,8 +83,14 @@ static bool starts_alike(const known *candidate, const sw_batch_step *step, uint
     return true;
 }
 
+static bool is_awaited(const sw_repeats *repeats, const known *candidate, bool is_idle)
+{
+    return is_idle ? repeats->noted - candidate->used_at >= candidate->sequence.rest
+                   : candidate->sequence.is_worth_waiting;
+}
+
 sw_sequence *sw_repeats_match(const sw_repeats *repeats, const sw_batch_step *first, uint64_t available,
-                              bool *may_grow)
+                              bool is_idle, bool *may_grow)
 {
     sw_sequence *longest = NULL;
     *may_grow = false;
@@ -93,13 +99,24 @@ sw_sequence *sw_repeats_match(const sw_repeats *repeats, const sw_batch_step *fi
             continue;
         sw_sequence *candidate = &repeats->sequences[i]->sequence;
         if (candidate->count > available)
-            *may_grow = *may_grow || (candidate->is_worth_waiting &&
+            *may_grow = *may_grow || (is_awaited(repeats, repeats->sequences[i], is_idle) &&
                                       starts_alike(repeats->sequences[i], first, available));
         else if ((!longest || candidate->count > longest->count) &&
                  starts_alike(repeats->sequences[i], first, candidate->count))
             longest = candidate;
     }
     return longest;
+}
+
+void sw_repeats_give_up(sw_repeats *repeats, const sw_batch_step *first)
+{
+    for (size_t i = 0; i < repeats->count; i++) {
+        known *candidate = repeats->sequences[i];
+        if (repeats->first_signatures[i] == signature_of(first) && is_awaited(repeats, candidate, true)) {
+            candidate->sequence.rest = (uint32_t)sw_min(2ULL * candidate->sequence.rest + 1, UINT32_MAX);
+            candidate->used_at = repeats->noted;
+        }
+    }
 }
 
 static size_t make_room(sw_repeats *repeats)
@@ -152,7 +169,7 @@ static bool add(sw_repeats *repeats, period steps, uint32_t first, uint32_t coun
 }
 
 /* A sequence ends at each wait, since the steps after one are not submitted before those ahead have run. */
-static bool add_period(sw_repeats *repeats, period steps)
+static bool add_period(sw_repeats *repeats, period steps, sw_side side)
 {
     uint32_t wait = 0;
     float time = 0;
@@ -170,7 +187,7 @@ static bool add_period(sw_repeats *repeats, period steps)
         }
     }
     uint32_t copies = 1;
-    while (wait == steps.length && 2 * copies * steps.length <= MOST_UNROLLED_STEPS &&
+    while (side == SW_SIDE_GPU && wait == steps.length && 2 * copies * steps.length <= MOST_UNROLLED_STEPS &&
            (float)(2 * copies) * time <= most_unrolled_time)
         copies *= 2;
     // A shorter one takes what is left before a wait.
@@ -213,7 +230,9 @@ void sw_repeats_note(sw_repeats *repeats, const sw_batch_step *first, sw_sequenc
     const sw_batch_step *step = first;
     for (uint32_t left = sequence ? sequence->count : 1;; step = step->next) {
         repeats->times[repeats->noted % HISTORY] = step->expected[side];
-        repeats->history[repeats->noted++ % HISTORY] = signature_of(step) | step->follows_wait;
+        repeats->history[repeats->noted++ % HISTORY] =
+            signature_of(step) | (step->follows_wait || repeats->has_skipped);
+        repeats->has_skipped = false;
         if (--left == 0)
             break;
     }
@@ -227,10 +246,15 @@ void sw_repeats_note(sw_repeats *repeats, const sw_batch_step *first, sw_sequenc
     if (repeats->unrecognised < repeats->patience)
         return;
     const period found = find_period(repeats);
-    const bool is_new = found.length > 0 && add_period(repeats, found);
+    const bool is_new = found.length > 0 && add_period(repeats, found, side);
     repeats->unrecognised = 0;
     if (is_new)
         repeats->patience = least_patience;
     else if (repeats->patience < most_patience)
         repeats->patience *= 2;
+}
+
+void sw_repeats_skip(sw_repeats *repeats)
+{
+    repeats->has_skipped = true;
 }

@@ -114,7 +114,8 @@ void sw_job_run_on_host(sw_job *job, int worker, void *buffers[])
     const sw_cpu_executor cpu = {.cores = &own->cores,
                                  .most = most,
                                  .usual = fewest(most, usual_threads(job, &own->cores)),
-                                 .model_threads = job->placement.threads ? 0 : own->cores.count};
+                                 .model_threads = job->placement.threads ? 0 : own->cores.count,
+                                 .repeats = own->repeats};
     own->leaves_core = cpu.usual < own->cores.count;
     enter(job, worker);
     take_buffers(job, buffers);
@@ -128,7 +129,8 @@ void sw_job_run_here(sw_job *job, int worker, const sw_cores *cores, void *buffe
     const sw_cpu_executor cpu = {.cores = cores,
                                  .most = cores->count,
                                  .usual = cores->count,
-                                 .model_threads = job->placement.threads ? 0 : cores->count};
+                                 .model_threads = job->placement.threads ? 0 : cores->count,
+                                 .repeats = sw_workers[worker].stand_in_repeats};
     sw_workers[worker].leaves_core = false;
     enter(job, worker);
     take_buffers(job, buffers);

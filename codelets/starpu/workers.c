@@ -1,6 +1,7 @@
 #include "codelets/starpu/workers.h"
 
 #include "codelets/base/spin.h"
+#include "codelets/batch/cpu.h"
 
 #include <unistd.h>
 
@@ -54,6 +55,8 @@ bool sw_workers_setup(const sw_cores *teams)
         if (starpu_worker_get_type(id) == STARPU_CPU_WORKER) {
             worker->usable = true;
             worker->number = team++;
+            worker->repeats = sw_fusing ? sw_cpu_repeats_create() : NULL;
+            worker->stand_in_repeats = sw_fusing ? sw_cpu_repeats_create() : NULL;
             if (teams)
                 worker->cores = teams[worker->number];
             if (worker->cores.count > sw_widest_team)
@@ -76,5 +79,9 @@ void sw_workers_teardown(void)
 {
     if (sw_gpu_driver.where)
         starpu_execute_on_each_worker(teardown_gpu, NULL, sw_gpu_driver.where);
+    for (unsigned id = 0; id < sw_worker_count; id++) {
+        sw_repeats_destroy(sw_workers[id].repeats);
+        sw_repeats_destroy(sw_workers[id].stand_in_repeats);
+    }
     sw_worker_count = 0;
 }

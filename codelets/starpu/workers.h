@@ -17,6 +17,9 @@ typedef struct sw_worker {
     size_t memory; /* the most that one task's data may take on its node */
     sw_cores cores;
     sw_gpu_executor gpu;
+    /* Of a team, while steps may be fused: its own, and those of a thread that stands in for it. */
+    sw_repeats *repeats;
+    sw_repeats *stand_in_repeats;
     atomic_int running;      /* jobs that it has begun and not finished */
     atomic_uint finished;    /* so far */
     atomic_bool leaves_core; /* its latest job leaves one for a thread that polls */

@@ -2,6 +2,7 @@
 
 #include "lib/base/overrides.h"
 #include "lib/jit/checked_build.h"
+#include "lib/jit/containment.h"
 #include "lib/jit/headers.h"
 #include "lib/jit/refusals.h"
 #include "lib/jit/subscripts.h"
@@ -24,6 +25,7 @@ static sw_failure *study_tokens(const sw_kernel_tokens *tokens, sw_kernel_state 
     state->subscripts = sites.summary;
     free(sites.all);
     state->host_only = sw_refuse_names(tokens);
+    state->is_self_contained = !state->host_only && sw_is_self_contained(tokens);
     if (!complete || (state->host_only && state->host_only->status == SW_ERROR_MEMORY))
         return no_memory();
     failure = state->checks_all ? sw_build_checked(tokens, &state->subscripts, &state->host) : NULL;

@@ -78,10 +78,12 @@ static bool read_step(reader *in, json_t *object)
     int block = 0;
     int threads = 0;
     int failed = 0;
-    if (json_unpack_ex(object, &in->error, 0, "{ss sI s?s s?s s?i s?I s?i s?i s?I s?b}", "function",
+    int fused = 0;
+    const char *obstacle = NULL;
+    if (json_unpack_ex(object, &in->error, 0, "{ss sI s?s s?s s?i s?I s?i s?i s?I s?b s?i s?s}", "function",
                        &label.function, "items", &items, "name", &label.name, "file", &label.file, "line",
                        &label.line, "grid", &grid, "block", &block, "threads", &threads, "grain", &grain,
-                       "failed", &failed) != 0)
+                       "failed", &failed, "fused", &fused, "obstacle", &obstacle) != 0)
         return false;
     const sw_step_record step = {.label = sw_labels_add(&in->run->labels, &label, SW_NO_LABEL),
                                  .items = (uint64_t)items,
@@ -89,6 +91,8 @@ static bool read_step(reader *in, json_t *object)
                                  .grid = (uint32_t)grid,
                                  .block = (uint32_t)block,
                                  .threads = (uint16_t)threads,
+                                 .fused = (uint8_t)fused,
+                                 .obstacle = obstacle ? sw_labels_keep(&in->run->obstacles, obstacle) : NULL,
                                  .failed = failed};
     return allocated(in, step.label != SW_NO_LABEL && SW_VECTOR_PUSH(in->run->steps, step));
 }

@@ -67,14 +67,13 @@ static json_t *describe_step(writer *out, const sw_step_record *step)
     const struct {
         const char *key;
         json_int_t value;
-    } numbers[] = {{"line", label->line},
-                   {"grid", step->grid},
-                   {"block", step->block},
-                   {"threads", step->threads},
-                   {"grain", (json_int_t)step->grain}};
+    } numbers[] = {{"line", label->line},      {"grid", step->grid},   {"block", step->block},
+                   {"threads", step->threads}, {"fused", step->fused}, {"grain", (json_int_t)step->grain}};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (numbers[i].value)
             set(out, object, numbers[i].key, json_integer(numbers[i].value));
+    if (step->obstacle)
+        set(out, object, "obstacle", json_string(sw_text_valid(step->obstacle).text));
     if (step->failed)
         set(out, object, "failed", json_true());
     return object;

@@ -79,8 +79,12 @@ static void write_tasks(FILE *stream, const sw_timeline *run)
                 task->critical);
         for (uint32_t s = 0; s < task->step_count; s++) {
             const sw_step_record *step = &run->steps.items[task->first_step + s];
-            fprintf(stream, "%s[%u,%" PRIu64 ",%u,%u,%u,%" PRIu64 ",%d]", comma(s), step->label, step->items,
-                    step->grid, step->block, step->threads, step->grain, step->failed);
+            fprintf(stream, "%s[%u,%" PRIu64 ",%u,%u,%u,%" PRIu64 ",%d,%d", comma(s), step->label,
+                    step->items, step->grid, step->block, step->threads, step->grain, step->failed,
+                    step->fused);
+            if (step->obstacle)
+                write_string(stream, ",", step->obstacle);
+            fputc(']', stream);
         }
         fputs("],[", stream);
         for (const size_t first = e, end = sw_timeline_edges_end(run, t, e); e < end; e++)

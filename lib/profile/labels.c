@@ -61,6 +61,12 @@ const sw_label_texts *sw_labels_get(const sw_labels *labels, uint32_t number)
     return &labels->nodes.items[number]->label;
 }
 
+const char *sw_labels_keep(sw_labels *labels, const char *text)
+{
+    const uint32_t number = sw_labels_add(labels, &(sw_label_texts){text, "", "", 0}, SW_NO_LABEL);
+    return number == SW_NO_LABEL ? NULL : sw_labels_get(labels, number)->function;
+}
+
 void sw_labels_free(sw_labels *labels)
 {
     tdestroy(labels->tree, free);

@@ -29,6 +29,9 @@ uint32_t sw_labels_add(sw_labels *labels, const sw_label_texts *label, size_t li
 
 const sw_label_texts *sw_labels_get(const sw_labels *labels, uint32_t number);
 
+/* A copy of a bare text, which the table owns. NULL without memory. */
+const char *sw_labels_keep(sw_labels *labels, const char *text);
+
 void sw_labels_free(sw_labels *labels);
 
 /* What to call an operation where there is room for one word. */

@@ -45,6 +45,23 @@ static void print_operation(FILE *stream, const sw_profile_operation *row, size_
     fputc('\n', stream);
 }
 
+static void print_fusion(FILE *stream, const sw_profile_operation *rows, size_t count, size_t width)
+{
+    bool has_heading = false;
+    for (const sw_profile_operation *row = rows; row < rows + count; row++) {
+        if (!row->fused_launches && !row->obstacle)
+            continue;
+        if (!has_heading)
+            fprintf(stream, "\n%-*s %9s  %s\n", (int)width, "fusion", "fused",
+                    "kept from the operation before it, because");
+        has_heading = true;
+        const sw_text title = title_of(&row->label);
+        fprintf(stream, "%s%*s %8.0f%%%s%s\n", title.text, (int)(width - title.characters), "",
+                percent((double)row->fused_launches, (double)row->launches), row->obstacle ? "  " : "",
+                row->obstacle ? sw_text_printable(row->obstacle).text : "");
+    }
+}
+
 static sw_status print_operations(FILE *stream, const sw_profile_summary *summary)
 {
     if (summary->operation_count == 0)
@@ -64,6 +81,7 @@ static sw_status print_operations(FILE *stream, const sw_profile_summary *summar
             "on GPU", "mean items", "time", "share", "mean", "shortest", "longest", "source");
     for (size_t i = 0; i < count; i++)
         print_operation(stream, &rows[i], width, summary->command_seconds);
+    print_fusion(stream, rows, count, width);
     free(rows);
     return SW_OK;
 }

@@ -27,6 +27,7 @@ typedef struct tables {
     sw_interval span;
     sw_profile_summary totals;
     sw_labels labels;
+    sw_labels obstacles;
     sw_crossings crossings;
     sw_profile_operation operations[MOST_LABELS];
     sw_profile_operation others;
@@ -86,6 +87,8 @@ static void add_operation(sw_profile_operation *sum, const sw_profile_operation 
     sum->gpu_launches += more->gpu_launches;
     sum->grouped_launches += more->grouped_launches;
     sum->failed_launches += more->failed_launches;
+    sum->fused_launches += more->fused_launches;
+    sum->obstacle = more->obstacle ? more->obstacle : sum->obstacle;
     sum->items += more->items;
     sum->seconds += more->seconds;
     sum->gpu_seconds += more->gpu_seconds;
@@ -95,16 +98,20 @@ static void count_launch(const launch_record *launch, double seconds)
 {
     const bool on_gpu = profile->workers[launch->worker].is_gpu;
     const uint32_t label = launch->step.label;
-    add_operation(label == SW_NO_LABEL ? &profile->others : &profile->operations[label],
-                  &(sw_profile_operation){.launches = 1,
-                                          .gpu_launches = on_gpu,
-                                          .grouped_launches = launch->group_size > 1,
-                                          .failed_launches = launch->step.failed,
-                                          .items = launch->step.items,
-                                          .seconds = seconds,
-                                          .gpu_seconds = on_gpu ? seconds : 0,
-                                          .shortest_seconds = seconds,
-                                          .longest_seconds = seconds});
+    sw_profile_operation *row = label == SW_NO_LABEL ? &profile->others : &profile->operations[label];
+    if (launch->step.fused)
+        row->obstacle = NULL;
+    add_operation(row, &(sw_profile_operation){.launches = 1,
+                                               .gpu_launches = on_gpu,
+                                               .grouped_launches = launch->group_size > 1,
+                                               .failed_launches = launch->step.failed,
+                                               .fused_launches = launch->step.fused > 0,
+                                               .obstacle = launch->step.obstacle,
+                                               .items = launch->step.items,
+                                               .seconds = seconds,
+                                               .gpu_seconds = on_gpu ? seconds : 0,
+                                               .shortest_seconds = seconds,
+                                               .longest_seconds = seconds});
     profile->launches[profile->totals.launches++ % profile->launch_limit] = *launch;
 }
 
@@ -114,10 +121,11 @@ static void step_ended(sw_listener *listener, const sw_step_report *report)
     const sw_job *job = &report->task->job;
     if (job->worker == SW_CALLBACK_WORKER)
         add_worker(SW_CALLBACK_WORKER);
-    const launch_record launch = {.step = sw_record_step(report->step, &profile->labels, MOST_LABELS),
-                                  .span = within_profile(report->span),
-                                  .worker = profile->row_of_worker[job->worker],
-                                  .group_size = (uint32_t)job->batch.completed};
+    const launch_record launch = {
+        .step = sw_record_step(report->step, &profile->labels, MOST_LABELS, &profile->obstacles),
+        .span = within_profile(report->span),
+        .worker = profile->row_of_worker[job->worker],
+        .group_size = (uint32_t)job->batch.completed};
     const double seconds = seconds_of(launch.span.end - launch.span.start);
     sw_profile_worker *worker = &profile->workers[launch.worker];
     worker->tasks += report->is_first;
@@ -165,6 +173,7 @@ static void discard(tables *old)
     if (!old)
         return;
     sw_labels_free(&old->labels);
+    sw_labels_free(&old->obstacles);
     sw_crossings_free(&old->crossings);
     free(old);
 }

@@ -58,7 +58,8 @@ static bool keep_step(sw_recorder *recorder, const sw_step_report *report)
     if (task.lane == SW_NO_LANE ||
         !has_room(recorder, sizeof task + sizeof(sw_step_record) + task.use_count * sizeof(sw_array_use)))
         return false;
-    const sw_step_record step = sw_record_step(report->step, &timeline->labels, SW_NO_LABEL);
+    const sw_step_record step =
+        sw_record_step(report->step, &timeline->labels, SW_NO_LABEL, &timeline->obstacles);
     if (step.label == SW_NO_LABEL || !SW_VECTOR_PUSH(timeline->steps, step))
         return false;
     for (const sw_view *view = sw_views(ran); view < sw_views(ran) + ran->view_count; view++) {

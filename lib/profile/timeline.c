@@ -149,6 +149,7 @@ size_t sw_timeline_bytes(const sw_timeline *timeline)
 void sw_timeline_free(sw_timeline *timeline)
 {
     sw_labels_free(&timeline->labels);
+    sw_labels_free(&timeline->obstacles);
     free(timeline->lanes.items);
     free(timeline->tasks.items);
     free(timeline->steps.items);

@@ -18,10 +18,12 @@ typedef struct sw_interval {
 typedef struct sw_step_record {
     uint64_t items;
     uint64_t grain;
+    const char *obstacle; /* to fusing it with the step before, or NULL */
     uint32_t label;
     uint32_t grid;
     uint32_t block;
     uint16_t threads;
+    uint8_t fused; /* how many steps ran as one with it, itself included; or 0 */
     bool failed;
 } sw_step_record;
 
@@ -78,6 +80,7 @@ typedef struct sw_timeline {
     char title[3 * SW_PROFILE_NAME_SIZE]; /* room for a name whose every byte has been replaced */
     uint64_t dropped;                     /* tasks and transfers that were not kept */
     sw_labels labels;
+    sw_labels obstacles;
     SW_VECTOR(sw_lane) lanes;
     SW_VECTOR(sw_task_record) tasks;
     SW_VECTOR(sw_step_record) steps;

@@ -62,13 +62,36 @@ sw_place sw_place_of_node(unsigned node)
     return place(kind == STARPU_DISK_RAM ? "disk" : "host", number);
 }
 
-sw_step_record sw_record_step(const sw_batch_step *ran, sw_labels *labels, size_t label_limit)
+static const char *explain_obstacle(const sw_batch_step *ran, sw_labels *obstacles)
+{
+    static const char *const reasons[] = {[SW_OBSTACLE_OPERATION] = "it is of a kind that never fuses",
+                                          [SW_OBSTACLE_RANGE] = "their ranges differ",
+                                          [SW_OBSTACLE_LIMIT] = "the fused loop has no room for it",
+                                          [SW_OBSTACLE_SLOWER] = "fusing them has not measured faster",
+                                          [SW_OBSTACLE_COMPILER] = "the fused kernel has not been compiled",
+                                          [SW_OBSTACLE_SUBSCRIPT] =
+                                              "may pass items from one iteration to another",
+                                          [SW_OBSTACLE_REDUCTION] = "is the result of a reduction",
+                                          [SW_OBSTACLE_FAILURE] = "comes from an operation that may fail"};
+    const sw_obstacle obstacle = ran->obstacle;
+    if (obstacle.kind < SW_OBSTACLE_SUBSCRIPT)
+        return reasons[obstacle.kind];
+    char text[2 * sizeof(sw_phrase)];
+    snprintf(text, sizeof text, "%s %s", sw_operand_phrase(sw_names_of(ran)->operands[obstacle.view]).text,
+             reasons[obstacle.kind]);
+    return sw_labels_keep(obstacles, text);
+}
+
+sw_step_record sw_record_step(const sw_batch_step *ran, sw_labels *labels, size_t label_limit,
+                              sw_labels *obstacles)
 {
     const sw_label *label = &sw_names_of(ran)->label;
     const sw_label_texts texts = {label->function, label->name, label->file ? label->file : "", label->line};
     return (sw_step_record){.label = sw_labels_add(labels, &texts, label_limit),
                             .items = sw_step_of(ran)->count,
                             .grain = ran->used.grain,
+                            .obstacle = explain_obstacle(ran, obstacles),
+                            .fused = ran->fused,
                             .grid = ran->used.grid,
                             .block = ran->used.block,
                             .threads = (uint16_t)ran->used.threads,

@@ -58,7 +58,9 @@ void sw_watch_detach(void);
 sw_place sw_place_of_worker(const sw_worker *worker);
 sw_place sw_place_of_node(unsigned node);
 
-/* Describes a step of a finished task, and adds its label as sw_labels_add() does. */
-sw_step_record sw_record_step(const sw_batch_step *ran, sw_labels *labels, size_t label_limit);
+/* Describes a step of a finished task, and adds its label as sw_labels_add() does. `obstacles` gets to own
+ * the text of its obstacle. */
+sw_step_record sw_record_step(const sw_batch_step *ran, sw_labels *labels, size_t label_limit,
+                              sw_labels *obstacles);
 
 #endif

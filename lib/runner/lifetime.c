@@ -44,6 +44,20 @@ static sw_status choose_vector_level(void)
                    name);
 }
 
+static sw_status choose_fusion_mode(void)
+{
+    static const char *const names[] = {
+        [SW_FUSE_NEVER] = "0", [SW_FUSE_WHERE_FASTER] = "1", [SW_FUSE_ALWAYS] = "always"};
+    const char *name = sw_variable("SW_FUSE");
+    for (sw_fusion_mode mode = SW_FUSE_NEVER; mode <= SW_FUSE_ALWAYS; mode++) {
+        if (name ? strcmp(name, names[mode]) == 0 : mode == SW_FUSE_WHERE_FASTER) {
+            sw_fusing = mode;
+            return SW_OK;
+        }
+    }
+    return SW_FAIL(SW_ERROR_ARGUMENT, "sw_runner_create: SW_FUSE is \"%s\", not 0, 1 or always", name);
+}
+
 static sw_status check_conflicts(const sw_runner_options *options)
 {
     const sw_engine *engine = &sw_the_engine;
@@ -110,6 +124,7 @@ static void describe(const sw_runner_options *options, bool attached)
 static sw_status start(const sw_runner_options *options, const sw_share *share)
 {
     SW_TRY(choose_vector_level());
+    SW_TRY(choose_fusion_mode());
     const bool attached = starpu_is_initialized();
     sw_status status = attached ? SW_OK : sw_startup_starpu(options, share, &layout, &gpus);
     if (attached && starpu_init(NULL) != 0) // this only takes a reference

@@ -104,6 +104,13 @@ static double regret(sw_open_batch *open, const sw_steps *steps)
     return !open->worker ? fabs(on_cpu) : open->worker->side == SW_SIDE_CPU ? on_cpu : -on_cpu;
 }
 
+/* Steps are fused only within a batch, so those that follow a wait stay together however long they are. */
+static bool may_be_fused(const sw_open_batch *open, const sw_steps *steps)
+{
+    return steps->first->may_fuse_on_cpu && !open->was_awaited && open->unawaited < SW_FUSION_MOST_MEMBERS &&
+           open->queue->priority >= highest_priority;
+}
+
 static bool has_room(sw_open_batch *open, const sw_steps *steps)
 {
     const sw_task *task = open->task;
@@ -114,7 +121,8 @@ static bool has_room(sw_open_batch *open, const sw_steps *steps)
         return true;
     const sw_placement *placement = &steps->placement;
     if (sw_least_time(&task->total, placement) + sw_least_time(&steps->estimate, placement) >
-        (open->queue->priority < highest_priority ? longest_at_low_priority : longest))
+            (open->queue->priority < highest_priority ? longest_at_low_priority : longest) &&
+        !may_be_fused(open, steps))
         return false;
     if (!sw_placement_has_choice(placement))
         return true;
@@ -191,6 +199,7 @@ static bool append(sw_open_batch *open, const sw_steps *steps, const uint32_t *s
 {
     if (!sw_task_append(open->task, steps, slots, open->was_awaited))
         return false;
+    open->unawaited = (open->was_awaited ? 0 : open->unawaited) + steps->count;
     open->was_awaited = false;
     if (is_branch) {
         open->latest_branch = open->task->appended;

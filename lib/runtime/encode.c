@@ -1,6 +1,7 @@
 #include "lib/runtime/encode.h"
 
 #include "codelets/base/hash.h"
+#include "codelets/fusion/member.h"
 #include "codelets/shared/kernel/state.h"
 #include "lib/runtime/callback.h"
 #include "lib/runtime/handle.h"
@@ -47,6 +48,7 @@ static uint64_t signature_of(const sw_op *op)
 {
     const sw_tuning *tuning = &op->tuning;
     uint64_t hash = sw_hash((uintptr_t)op->codelet, (uint64_t)tuning->grid << 32 | tuning->block);
+    hash = sw_hash(hash, (uint64_t)tuning->threads << 32 ^ tuning->grain);
     hash = sw_hash(sw_hash(hash, op->count), op->values_size);
     for (const sw_op_operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
         const sw_view *view = &operand->view;
@@ -128,7 +130,6 @@ sw_status sw_encode(const sw_op *op, const sw_placement *placement, bool is_reco
     *steps->first = (sw_batch_step){
         .codelet = op->codelet,
         .model = op->model ? op->model : &op->codelet->model,
-        .signature = placement->allowed[SW_SIDE_GPU] ? signature_of(op) : 0,
         .size = (uint32_t)size,
         .may_fail = may_fail(op->label.calls[0].kernel) || may_fail(op->label.calls[1].kernel),
         .is_resident = step_size > SW_STEP_REF_WORDS * sizeof(uint64_t) && !op->carries_step,
@@ -143,6 +144,9 @@ sw_status sw_encode(const sw_op *op, const sw_placement *placement, bool is_reco
                        sw_label_phrase(&op->label).text, steps->array_count, MOST_ARRAYS);
     sw_slot *slots = (sw_slot *)(steps->arrays + views);
     size_up(steps, slots, is_recorded);
+    steps->first->may_fuse_on_cpu = sw_may_fuse_on_cpu(op->codelet, step);
+    if (placement->allowed[SW_SIDE_GPU] || steps->first->may_fuse_on_cpu)
+        steps->first->signature = signature_of(op);
 
     bool is_planned = !is_recorded;
     for (uint32_t s = 0; s < steps->array_count; s++)

@@ -13,6 +13,7 @@ typedef struct sw_open_batch {
     unsigned number;
     uint64_t opened_at;
     bool was_awaited;       /* since its latest step */
+    uint32_t unawaited;     /* its steps since the latest wait */
     bool follows_others;    /* it may be waiting for another queue's work */
     uint32_t latest_branch; /* see branches.h; a step's number, or 0 */
     size_t fresh_bytes;     /* of the arrays that it is the first to need */

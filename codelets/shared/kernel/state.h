@@ -36,6 +36,7 @@ typedef struct sw_kernel_state {
     sw_subscripts subscripts;
     struct sw_failure *host_only; /* why it must be kept to CPUs, or NULL */
     bool checks_all;              /* SW_CHECK=1 */
+    bool is_self_contained; /* it has no effect, and reaches no memory, but by subscripts of its arrays */
     /* What its text says about running it on a GPU. */
     bool may_fail;
     bool may_fault;      /* so, or by a subscript that is checked as it runs */

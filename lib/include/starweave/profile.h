@@ -64,7 +64,11 @@ typedef struct sw_profile_operation {
     double gpu_seconds;        /**< The part of that on a GPU. */
     double shortest_seconds;
     double longest_seconds;
-    uint64_t reserved[8];
+    uint64_t fused_launches; /**< Those that ran as one loop with their neighbours, and share its time. */
+    /** What last kept it from being fused with the operation before it, or NULL. It lasts until the next
+     * start. */
+    const char *obstacle;
+    uint64_t reserved[6];
 } sw_profile_operation;
 
 /** A team of CPU threads, or a GPU. Once a host callback has run, "callbacks" stands for their threads. */

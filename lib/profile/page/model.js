@@ -16,9 +16,9 @@ function kindOf(title) {
   return kinds.get(title);
 }
 
-function readStep(labels, [label, items, grid, block, threads, grain, failed]) {
+function readStep(labels, [label, items, grid, block, threads, grain, failed, fused, obstacle]) {
   labels[label].kind.count++;
-  return {label: labels[label], items, grid, block, threads, grain, failed};
+  return {label: labels[label], items, grid, block, threads, grain, failed, fused, obstacle};
 }
 
 function addBar(run, bar) {

@@ -82,7 +82,8 @@ function shapeOf(step) {
 function stepFacts(step) {
   const {call, name, file, line} = step.label;
   return [["call", name && call], ["source", file && `${file}:${line}`], ["items", formatCount(step.items)],
-          ["launch", shapeOf(step)]];
+          ["launch", shapeOf(step)], ["fused", step.fused && `one of ${step.fused} operations`],
+          ["not fused with the one before", step.obstacle]];
 }
 
 function taskFacts(task) {

@@ -8,9 +8,9 @@ enum {
 
 static int live_plans;
 
-static void destroy_plan(void *plan)
+static void forget(sw_sequence *sequence)
 {
-    --*(int *)plan;
+    live_plans -= sequence->plan != NULL;
 }
 
 static sw_batch_step *stream_of(uint64_t (*kind_of_step)(size_t at), size_t wait_every)
@@ -27,12 +27,12 @@ static sw_batch_step *stream_of(uint64_t (*kind_of_step)(size_t at), size_t wait
 /* Returns how many steps of the second half ran in sequences. Steps after a wait cannot be seen before it. */
 static size_t recognised(const sw_batch_step *steps, size_t wait_every)
 {
-    sw_repeats *repeats = sw_repeats_create(destroy_plan);
+    sw_repeats *repeats = sw_repeats_create(forget);
     size_t found = 0;
     for (size_t at = 0; at < STEPS;) {
         bool may_grow = false;
         const size_t available = sw_min(STEPS - at, wait_every ? wait_every - at % wait_every : STEPS);
-        sw_sequence *sequence = sw_repeats_match(repeats, &steps[at], available, &may_grow);
+        sw_sequence *sequence = sw_repeats_match(repeats, &steps[at], available, false, &may_grow);
         sw_repeats_note(repeats, &steps[at], sequence, SW_SIDE_GPU);
         if (sequence && !sequence->plan) {
             sequence->plan = &live_plans;

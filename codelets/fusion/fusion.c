@@ -1,0 +1,3 @@
+#include "codelets/fusion/fusion.h"
+
+sw_fusion_mode sw_fusing;

@@ -18,7 +18,7 @@ enum {
     SAMPLE_ITEMS = 1 << 17,
     LARGEST_WARMED = 256 << 20, /* bytes */
     CACHED_BYTES = 32 << 20,
-    /* For a time loop to be recognised, and its fusions to be tried. */
+    /* For a time loop to be recognised, and its fusions to be compiled and tried. */
     WARM_UP_ROUNDS = 4,
     BRIEF_PASSES_PER_ROUND = 5
 };
@@ -81,6 +81,7 @@ static sw_status create_ours(contest *c, bench_place place)
         double seconds = 0;
         for (int left = passes; left > 0; left--)
             SW_TRY(time_ours(c, place, &seconds));
+        SW_TRY(sw_fusion_wait());
     }
     return solver_restart(&c->ours[place]);
 }

@@ -178,6 +178,40 @@ sw_plan *sw_plan_create(const sw_run *run, uint32_t slot_count)
     return is_complete ? plan : NULL;
 }
 
+/* The first member stands for them all. */
+static void merge(sw_plan *plan, uint32_t first, uint32_t end)
+{
+    for (uint32_t step = first + 1; step < plan->step_count; step++) {
+        for (uint32_t before = 0; before < step && before < end; before++) {
+            if (!sw_step_set_has(&plan->members[step].follows, before))
+                continue;
+            if (step < end && before < first)
+                sw_step_set_add(&plan->members[first].follows, before);
+            else if (step >= end && before >= first)
+                sw_step_set_add(&plan->members[step].follows, first);
+        }
+    }
+}
+
+void sw_plan_fuse(sw_plan *plan, const sw_grouping *grouping)
+{
+    for (uint32_t first = 0; first < plan->step_count; first++) {
+        const sw_group *group = grouping->steps[first].starts;
+        if (!group || group->trial.is_lost)
+            continue;
+        const uint32_t end = first + (uint32_t)group->layout.count;
+        bool is_late = false;
+        for (uint32_t step = first; step < end; step++)
+            is_late |= plan->members[step].sources != NULL;
+        if (is_late)
+            continue;
+        merge(plan, first, end);
+        plan->members[first].group = group;
+        plan->members[first].scratch_offset = plan->scratch_bytes;
+        plan->scratch_bytes += sw_align_up(sw_fused_scratch(&group->layout), SW_SCRATCH_ALIGNMENT);
+    }
+}
+
 void sw_plan_destroy(void *plan)
 {
     sw_plan *old = plan;

@@ -3,7 +3,7 @@
 #ifndef SW_BATCH_ANALYSIS_H
 #define SW_BATCH_ANALYSIS_H
 
-#include "codelets/batch/batch.h"
+#include "codelets/batch/groups.h"
 #include "codelets/batch/table.h"
 
 typedef struct sw_step_set {
@@ -28,10 +28,11 @@ typedef struct sw_member {
     uint32_t offset;
     size_t scratch_offset;
     sw_clearing clearing;
-    bool filters;        /* only running it tells its outputs' lengths, and whether they fit */
-    sw_source *sources;  /* one per view if it is late, or else NULL */
-    uint32_t planner;    /* if it is late, the step before which it is planned */
-    sw_late_steps plans; /* those that are planned before this one */
+    bool filters;          /* only running it tells its outputs' lengths, and whether they fit */
+    sw_source *sources;    /* one per view if it is late, or else NULL */
+    uint32_t planner;      /* if it is late, the step before which it is planned */
+    sw_late_steps plans;   /* those that are planned before this one */
+    const sw_group *group; /* that starts here, and is one kernel; or NULL */
 } sw_member;
 
 typedef struct sw_plan {
@@ -49,6 +50,10 @@ typedef struct sw_plan {
 
 /* NULL without memory. It leaves the steps as sw_step_widen() does. */
 sw_plan *sw_plan_create(const sw_run *run, uint32_t slot_count);
+
+/* Makes one node of each group that has no late step and has not lost its trial. */
+void sw_plan_fuse(sw_plan *plan, const sw_grouping *grouping);
+
 void sw_plan_destroy(void *plan);
 
 /* Gives a step the greatest count and lengths that it could have. */

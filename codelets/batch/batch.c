@@ -112,7 +112,7 @@ static bool match(sw_batch *batch, sw_repeats *repeats, sw_side side, bool is_bu
         known = batch->known;
         bool may_grow = false;
         run->sequence = sw_repeats_match(repeats, run->first, known - batch->started, !is_busy, &may_grow);
-        if (!may_grow || (!is_busy && (!sw_fusing || side == SW_SIDE_GPU)))
+        if (!may_grow || (!is_busy && !sw_fusing))
             return true;
         const bool is_closed = look(batch);
         if (batch->known == known && (is_closed || batch->awaited >= known))

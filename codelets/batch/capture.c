@@ -102,13 +102,51 @@ static void capture_step(capture *state, uint32_t index, const sw_batch_step *ne
         sw_step_set_add(&state->fallible, index);
 }
 
+/* Returns how many steps it has. */
+static uint32_t capture_group(capture *state, uint32_t index, sw_batch_step *first)
+{
+    sw_member *member = &state->plan->members[index];
+    sw_members members;
+    sw_members_list(&members, member->group, first);
+    place_step(state, index);
+    sw_launch launch = state->launch;
+    launch.step.is_settled = true;
+    const sw_step *resident[SW_FUSION_MOST_MEMBERS];
+    for (uint32_t m = 0; m < members.count; m++) {
+        sw_step_widen(sw_step_of(members.batched[m]));
+        resident[m] = (const sw_step *)(state->table->resident + member[m].offset);
+        // It is the node that follows a kernel, or not.
+        sw_member joined = member[m];
+        joined.follows = member->follows;
+        launch.step.is_settled &= is_settled(state, &joined, index);
+    }
+    member->clearing = (sw_clearing){0};
+    launch.clearing = &member->clearing;
+    sw_fused_kernel_launch(member->group->kernels[SW_FUSED_CAPTURED], members.steps, resident,
+                           members.steps[0]->scratch, &launch);
+    check(state, launch.error);
+    check(state, sw_gpu.take_error());
+    state->tails[index] = tail(state);
+    for (uint32_t m = 0; m < members.count; m++) {
+        state->tails[index + m] = state->tails[index];
+        if (members.batched[m]->may_fail)
+            sw_step_set_add(&state->fallible, index + m);
+    }
+    return members.count;
+}
+
 static void capture_all(capture *state, const sw_run *run)
 {
     sw_table_upload(state->table, &state->launch);
     state->upload = tail(state);
     uint32_t index = 0;
+    uint32_t captured = 0;
     SW_FOR_EACH_STEP (next, run) {
-        capture_step(state, index++, next);
+        if (state->plan->members[index].group)
+            captured += capture_group(state, index, next);
+        else if (index == captured)
+            capture_step(state, captured++, next);
+        index++;
         if (state->error)
             return;
     }

@@ -3,6 +3,7 @@
 #include "codelets/base/clock.h"
 #include "codelets/base/spin.h"
 #include "codelets/batch/analysis.h"
+#include "codelets/batch/fusing.h"
 #include "codelets/batch/replay.h"
 
 #include <math.h>
@@ -24,6 +25,10 @@ static void forget(sw_sequence *sequence)
 {
     if (sequence->plan)
         sw_plan_destroy(sequence->plan);
+    if (sequence->grouping && sequence->grouping->plan)
+        sw_plan_destroy(sequence->grouping->plan);
+    if (sequence->grouping)
+        sw_grouping_destroy(sequence->grouping);
 }
 
 bool sw_gpu_executor_open(sw_gpu_executor *gpu, int device)
@@ -62,6 +67,7 @@ void sw_gpu_executor_close(sw_gpu_executor *gpu)
     release(SW_MEMORY_PINNED, gpu->ring);
     release(SW_MEMORY_DEVICE, gpu->guard.failed);
     release(SW_MEMORY_DEVICE, gpu->block);
+    release(SW_MEMORY_DEVICE, gpu->fused_scratch);
     *gpu = (sw_gpu_executor){0};
 }
 
@@ -123,6 +129,20 @@ static double slowdown(const sw_gpu_progress *state, uint64_t count, double now)
     return fmax(elapsed - state->latency, elapsed / 4) / expected;
 }
 
+/* A fused launch has its events on its first member, and each is given a share of the time. */
+static double fused_slowdown(sw_gpu_progress *state, sw_batch_step *done, double otherwise)
+{
+    if (done->events[1]) {
+        double expected = done->expected[SW_SIDE_GPU];
+        for (const sw_batch_step *member = done; !member->ends_launch; member = member->next)
+            expected += member->next->expected[SW_SIDE_GPU];
+        state->fused_slowdown =
+            (double)sw_gpu.nanoseconds(done->events[0], done->events[1]) * 1e-3 / expected;
+        drop_events(done);
+    }
+    return sw_steps_are_timed && state->fused_slowdown > 0 ? state->fused_slowdown : otherwise;
+}
+
 /* Returns whether the step has cancelled the launches behind its own. */
 static bool end_step(sw_gpu_progress *state, sw_batch_step *done, uint64_t number, double ratio, double now)
 {
@@ -135,7 +155,7 @@ static bool end_step(sw_gpu_progress *state, sw_batch_step *done, uint64_t numbe
     (void)sw_batch_begin_step(batch, done, batch->slots);
     sw_batch_end_step(batch, done);
 
-    double time = ratio * done->expected[SW_SIDE_GPU];
+    double time = (done->fused ? fused_slowdown(state, done, ratio) : ratio) * done->expected[SW_SIDE_GPU];
     if (done->events[1] || sw_steps_are_timed) {
         note_times(state, done, time, now);
         time = done->end - done->start;
@@ -228,14 +248,29 @@ static void note_launched(sw_gpu_progress *state, sw_batch_step *step, bool ends
     state->plan_is_stale |= state->must_drain;
 }
 
-static void call_codelet(sw_gpu_progress *state, sw_batch_step *next, bool overlaps)
+static sw_launch launch_for(const sw_gpu_progress *state, const sw_batch_step *next, bool overlaps)
 {
-    const sw_step *step = sw_step_of(next);
     sw_launch launch = state->gpu->device;
     launch.stream = state->stream;
     launch.exact = true;
     launch.overlaps &= overlaps;
     launch.requested = &next->requested;
+    return launch;
+}
+
+static void note_launch(sw_gpu_progress *state, sw_batch_step *next, const sw_launch *launch)
+{
+    const sw_gpu_error last = sw_gpu.take_error();
+    if (!next->gpu_error)
+        next->gpu_error = launch->error ? launch->error : last;
+    state->unrepresentative |= launch->unrepresentative;
+    next->used = (sw_tuning){.grid = launch->grid, .block = launch->block};
+}
+
+static void call_codelet(sw_gpu_progress *state, sw_batch_step *next, bool overlaps)
+{
+    const sw_step *step = sw_step_of(next);
+    sw_launch launch = launch_for(state, next, overlaps);
     if (next->is_resident) {
         launch.step.resident = (const sw_step *)state->batch->scratch;
         next->gpu_error = sw_gpu.copy(SW_CURRENT_GPU, state->batch->scratch, step, step->size, launch.stream);
@@ -246,47 +281,129 @@ static void call_codelet(sw_gpu_progress *state, sw_batch_step *next, bool overl
         state->emulate(next, &launch);
     else if (!next->gpu_error)
         next->codelet->gpu(step, &launch);
-
-    const sw_gpu_error last = sw_gpu.take_error();
-    if (!next->gpu_error)
-        next->gpu_error = launch.error ? launch.error : last;
-    state->unrepresentative |= launch.unrepresentative;
-    next->used = (sw_tuning){.grid = launch.grid, .block = launch.block};
+    note_launch(state, next, &launch);
 }
 
-static void call_between_events(sw_gpu_progress *state, sw_batch_step *next)
+static void begin_timing(const sw_gpu_progress *state, sw_batch_step *next)
 {
     if (sw_gpu.push_range)
         sw_gpu.push_range(state->batch->hooks->title(next));
     const bool has_events =
         !sw_gpu.create_timed_event(&next->events[0]) && !sw_gpu.create_timed_event(&next->events[1]);
     next->start = sw_clock_microseconds();
-    const bool has_begun = has_events && !sw_gpu.record(next->events[0], state->stream);
-    call_codelet(state, next, false);
-    if (!has_begun || sw_gpu.record(next->events[1], state->stream))
+    if (!has_events || sw_gpu.record(next->events[0], state->stream))
+        drop_events(next);
+}
+
+static void end_timing(const sw_gpu_progress *state, sw_batch_step *next)
+{
+    if (next->events[1] && sw_gpu.record(next->events[1], state->stream))
         drop_events(next);
     if (sw_gpu.pop_range)
         sw_gpu.pop_range();
 }
 
-/* `launched` counts the batch's steps with this one. */
-static void launch_step(sw_gpu_progress *state, sw_batch_step *next, uint64_t launched)
+static void prepare_step(const sw_gpu_progress *state, sw_batch_step *next, sw_guard guard)
 {
     const sw_batch *batch = state->batch;
     sw_step *step = sw_step_of(next);
     next->pinned_outcome = step->outcome = &state->gpu->outcomes[state->gpu->next_outcome++ % OUTCOME_RING];
     *step->outcome = (sw_outcome){0};
     step->scratch = batch->scratch ? batch->scratch + sw_step_scratch_offset(next) : NULL;
-    step->guard = begin_launch(state);
+    step->guard = guard;
     step->entry = NULL;
     next->gpu_error = 0;
+}
+
+static void launch_step(sw_gpu_progress *state, sw_run *run)
+{
+    sw_batch *batch = state->batch;
+    sw_batch_step *next = run->first;
+    sw_batch_advance(batch, 1);
+    prepare_step(state, next, begin_launch(state));
+    next->fused = 0;
     const bool runs = sw_batch_begin_step(batch, next, state->planned);
-    if (runs && sw_steps_are_timed)
-        call_between_events(state, next);
-    else if (runs)
-        call_codelet(state, next, launched > batch->completed + 1);
-    sw_step_end(step, &(sw_outcome){.failure = !runs || next->gpu_error}, state->planned);
-    note_launched(state, next, true, launched);
+    const bool is_timed = runs && sw_steps_are_timed;
+    if (is_timed)
+        begin_timing(state, next);
+    if (runs)
+        call_codelet(state, next, !is_timed && batch->started > batch->completed + 1);
+    if (is_timed)
+        end_timing(state, next);
+    sw_step_end(sw_step_of(next), &(sw_outcome){.failure = !runs || next->gpu_error}, state->planned);
+    note_launched(state, next, true, batch->started);
+    if (--run->count > 0)
+        run->first = next->next;
+}
+
+/* The members have begun. They share a ticket, so a failure cancels none of them. */
+static void launch_fused(sw_gpu_progress *state, sw_run *run, const sw_group *group,
+                         const sw_members *members)
+{
+    sw_batch *batch = state->batch;
+    const sw_guard guard = begin_launch(state);
+    for (uint32_t m = 0; m < members->count; m++)
+        prepare_step(state, members->batched[m], guard);
+    sw_batch_step *first = run->first;
+    const bool is_timed = sw_steps_are_timed;
+    sw_launch launch = launch_for(state, first, !is_timed && is_in_flight(state));
+    if (is_timed)
+        begin_timing(state, first);
+    for (uint32_t m = 0; m < members->count && state->emulate; m++)
+        state->emulate(members->batched[m], &launch);
+    if (!state->emulate)
+        sw_fused_kernel_launch(group->kernels[SW_FUSED_LAUNCHED], members->steps, NULL,
+                               state->gpu->fused_scratch, &launch);
+    note_launch(state, first, &launch);
+    if (is_timed)
+        end_timing(state, first);
+    sw_batch_advance(batch, members->count);
+    for (uint32_t m = 0; m < members->count; m++) {
+        sw_batch_step *member = members->batched[m];
+        member->gpu_error = first->gpu_error;
+        member->used = first->used;
+        sw_step_end(sw_step_of(member), &(sw_outcome){.failure = member->gpu_error != 0}, state->planned);
+        note_launched(state, member, m + 1 == members->count, batch->started);
+    }
+    run->count -= members->count;
+    if (run->count > 0)
+        run->first = members->batched[members->count - 1]->next;
+}
+
+static sw_obstacle_kind find_obstacle(sw_gpu_progress *state, sw_group *group, const sw_members *members)
+{
+    sw_gpu_executor *gpu = state->gpu;
+    // An emulator replays no graphs, but shows that their kernels compile.
+    if (!sw_group_is_compiled(group, members, SW_FUSED_LAUNCHED, gpu->device.device) ||
+        (state->emulate && !sw_group_is_compiled(group, members, SW_FUSED_CAPTURED, gpu->device.device)))
+        return SW_OBSTACLE_COMPILER;
+    if (!gpu->fused_scratch && sw_fused_scratch(&group->layout) > 0 &&
+        sw_gpu.allocate(SW_CURRENT_GPU, SW_MEMORY_DEVICE, SW_MOST_FUSED_SCRATCH, &gpu->fused_scratch)) {
+        gpu->fused_scratch = NULL;
+        return SW_OBSTACLE_LIMIT;
+    }
+    return sw_members_begin(members, group, state->batch, state->planned) ? SW_OBSTACLE_NONE
+                                                                          : SW_OBSTACLE_RANGE;
+}
+
+/* Launches all its members, or else just the first. */
+static void launch_group(sw_gpu_progress *state, sw_run *run, sw_group *group)
+{
+    sw_members members;
+    sw_members_list(&members, group, run->first);
+    const sw_obstacle_kind obstacle = find_obstacle(state, group, &members);
+    run->sequence->grouping->awaits_compiler |= obstacle == SW_OBSTACLE_COMPILER;
+    sw_turn turn = {0};
+    if (!obstacle)
+        turn = sw_stopwatch_start(&group->watch, &group->trial, state->stream);
+    sw_members_note(&members, obstacle || turn.fuses ? obstacle : SW_OBSTACLE_SLOWER);
+    if (turn.fuses)
+        launch_fused(state, run, group, &members);
+    else
+        for (uint32_t left = turn.is_timed ? members.count : 1; left > 0; left--)
+            launch_step(state, run);
+    if (turn.is_timed)
+        sw_stopwatch_stop(&group->watch, (double)members.steps[0]->count, state->stream);
 }
 
 /* Makes way for a step, after so many have been launched. False if it must wait. */
@@ -312,7 +429,10 @@ static void launch_run(sw_gpu_progress *state, sw_run *run)
     sw_batch *batch = state->batch;
     if (!may_launch(state, run->first, batch->started))
         return;
-    if (run->sequence && !sw_steps_are_timed && !state->emulate) {
+    const bool is_whole = run->sequence && run->count == run->sequence->count;
+    if (is_whole)
+        (void)sw_run_grouping(run, state->planned, batch->slot_count, SW_SIDE_GPU);
+    if (is_whole && !sw_steps_are_timed && !state->emulate) {
         const sw_guard guard = begin_launch(state);
         if (sw_replay(state, run, &guard)) {
             sw_batch_advance(batch, run->count);
@@ -326,11 +446,11 @@ static void launch_run(sw_gpu_progress *state, sw_run *run)
             return;
         }
     }
-    run->sequence = NULL;
-    sw_batch_advance(batch, 1);
-    launch_step(state, run->first, batch->started);
-    if (--run->count > 0)
-        run->first = run->first->next;
+    sw_group *group = sw_run_group(run);
+    if (group)
+        launch_group(state, run, group);
+    else
+        launch_step(state, run);
 }
 
 void sw_batch_launch(sw_gpu_progress *state)

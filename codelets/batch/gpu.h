@@ -22,6 +22,7 @@ typedef struct sw_gpu_executor {
     void *ring;
     void *block;
     uint32_t replays;
+    void *fused_scratch; /* from the first fused reduction on */
 } sw_gpu_executor;
 
 /* A batch on its way through a GPU. */
@@ -45,6 +46,7 @@ typedef struct sw_gpu_progress {
     unsigned looks;
     double busy_since;
     double latency;
+    double fused_slowdown; /* of the latest fused launch that was timed for a profile */
     /* Events in the stream, which tell how many steps have ended without waiting for them all. */
     uint64_t checkpoints[SW_CHECKPOINTS];
     unsigned first_checkpoint;

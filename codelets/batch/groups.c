@@ -7,7 +7,10 @@ enum {
     MOST_SLOTS = 1024,
     /* Runs of a sequence after which an idle device waits for all of it once more, though that has not paid.
      */
-    LONG_REST = 256
+    LONG_REST = 256,
+    COMPILER_REST = 16,
+    /* By then a GPU has decided whether to replay the sequence, and so which kernels it needs. */
+    FEWEST_RUNS_ON_GPU = 5
 };
 
 /* Microseconds for which the mean step must have run. Its analysis takes a few. */
@@ -28,7 +31,9 @@ static double mean_time(const sw_run *run, sw_side side)
 
 static bool is_due(const sw_run *run, sw_side side)
 {
-    return sw_fusing == SW_FUSE_ALWAYS || mean_time(run, side) * (double)run->sequence->runs >= least_time;
+    const uint64_t runs = run->sequence->runs;
+    return (side == SW_SIDE_CPU || runs >= FEWEST_RUNS_ON_GPU) &&
+           (sw_fusing == SW_FUSE_ALWAYS || mean_time(run, side) * (double)runs >= least_time);
 }
 
 static uint32_t rest_after(const sw_run *run, sw_side side)
@@ -40,8 +45,14 @@ static uint32_t rest_after(const sw_run *run, sw_side side)
         is_unknown |= sw_trial_is_open(&group->trial);
         gain += group->trial.gain * group->places;
     }
+    if (grouping && grouping->plan) {
+        is_unknown = sw_trial_is_open(&grouping->trial);
+        gain = grouping->trial.gain;
+    }
     const bool may_gain =
         is_unknown && (run->count <= SW_FUSION_MOST_MEMBERS || mean_time(run, side) >= long_step);
+    if (may_gain && grouping && grouping->awaits_compiler)
+        return COMPILER_REST * run->count;
     return may_gain || gain >= submission_time * run->count ? 0 : LONG_REST * run->count;
 }
 
@@ -143,6 +154,8 @@ sw_grouping *sw_run_grouping(const sw_run *run, const sw_slot *slots, uint32_t s
         cut(grouping, run, side);
     }
     sequence->rest = rest_after(run, side);
+    if (grouping)
+        grouping->awaits_compiler = false;
     if (grouping && sw_steps_are_timed) {
         uint32_t at = 0;
         SW_FOR_EACH_STEP (next, run)
@@ -151,12 +164,23 @@ sw_grouping *sw_run_grouping(const sw_run *run, const sw_slot *slots, uint32_t s
     return grouping;
 }
 
+static void destroy_events(const sw_stopwatch *watch)
+{
+    for (int i = 0; i < 2; i++)
+        if (watch->events[i])
+            sw_gpu.destroy_event(watch->events[i]);
+}
+
 void sw_grouping_destroy(sw_grouping *grouping)
 {
+    destroy_events(&grouping->watch);
     while (grouping->groups) {
         sw_group *group = grouping->groups;
         grouping->groups = group->next;
         sw_tiling_destroy(group->tiling);
+        for (sw_fused_form form = 0; form < SW_FUSED_FORMS; form++)
+            free(group->kernels[form]);
+        destroy_events(&group->watch);
         free(group);
     }
     free(grouping);

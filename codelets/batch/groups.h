@@ -4,20 +4,35 @@
 
 #include "codelets/batch/batch.h"
 #include "codelets/fusion/cpu.h"
+#include "codelets/fusion/gpu.h"
 #include "codelets/fusion/trial.h"
+
+/* Times a trial's turns on a GPU; see fusing.h. It starts as zeros. */
+typedef struct sw_stopwatch {
+    sw_gpu_event events[2];
+    double work; /* between them, or 0 once that has been noted */
+} sw_stopwatch;
 
 /* A sequence that repeats within itself has the same group in several places. */
 typedef struct sw_group {
+    struct sw_group *next;
     sw_fusion_layout layout;
+    uint64_t signatures[SW_FUSION_MOST_MEMBERS];
     uint32_t places;
     sw_trial trial;
     sw_tiling *tiling; /* on a CPU */
-    uint64_t signatures[SW_FUSION_MOST_MEMBERS];
-    struct sw_group *next;
+    /* On a GPU. */
+    sw_fused_kernel *kernels[SW_FUSED_FORMS];
+    sw_stopwatch watch;
 } sw_group;
 
 typedef struct sw_grouping {
     sw_group *groups; /* a list */
+    bool awaits_compiler;
+    /* Where a GPU replays the sequence, it tries a graph with all the groups against one with none. */
+    struct sw_plan *plan;
+    sw_trial trial;
+    sw_stopwatch watch;
     struct {
         sw_group *starts; /* at this step, or NULL */
         sw_obstacle obstacle;
@@ -28,6 +43,7 @@ typedef struct sw_grouping {
  * for long enough to repay finding them. It also sets the sequence's `rest`. */
 sw_grouping *sw_run_grouping(const sw_run *run, const sw_slot *slots, uint32_t slot_count, sw_side side);
 
+/* All but its plan. */
 void sw_grouping_destroy(sw_grouping *grouping);
 
 /* The group that starts with what is left of a run, or NULL. */

@@ -2,6 +2,7 @@
 
 #include "codelets/base/hash.h"
 #include "codelets/batch/capture.h"
+#include "codelets/batch/fusing.h"
 
 #include <string.h>
 
@@ -49,6 +50,11 @@ static bool has_memory(sw_gpu_executor *gpu, sw_stream stream)
     return gpu->block && !sw_gpu.zero(SW_CURRENT_GPU, gpu->block, TABLE_AT, stream);
 }
 
+static bool fits(const sw_plan *plan)
+{
+    return plan->table_bytes <= SW_MOST_TABLE_BYTES && plan->scratch_bytes <= MOST_SCRATCH_BYTES;
+}
+
 /* A sequence that does not pay is judged again now and then, since its first estimates may be wrong. */
 static sw_plan *find_plan(sw_gpu_progress *state, const sw_run *run)
 {
@@ -60,7 +66,7 @@ static sw_plan *find_plan(sw_gpu_progress *state, const sw_run *run)
             sequence->plan = sw_plan_create(run, state->batch->slot_count);
     }
     sw_plan *plan = sequence->plan;
-    if (!plan || (plan->table_bytes <= SW_MOST_TABLE_BYTES && plan->scratch_bytes <= MOST_SCRATCH_BYTES))
+    if (!plan || fits(plan))
         return plan;
     sequence->is_worth_waiting = false;
     return NULL;
@@ -134,12 +140,11 @@ static void write_entries(const writing *out, const sw_guard *guard)
 }
 
 /* Arrays that keep moving, or a back end that keeps refusing, make captures ever rarer. */
-static bool capture(sw_gpu_progress *state, const sw_run *run, const writing *out)
+static bool capture(sw_gpu_progress *state, const sw_run *run, sw_plan *plan, const writing *out)
 {
     enum {
         MOST_DOUBLINGS = 12
     };
-    sw_plan *plan = run->sequence->plan;
     if (run->sequence->runs < plan->capture_at)
         return false;
     plan->capture_at = run->sequence->runs + (1U << sw_min(plan->captures++, MOST_DOUBLINGS));
@@ -155,14 +160,25 @@ static bool capture(sw_gpu_progress *state, const sw_run *run, const writing *ou
     return is_captured;
 }
 
-bool sw_replay(sw_gpu_progress *state, const sw_run *run, const sw_guard *guard)
+static bool groups_accept(const sw_plan *plan, const sw_run *run)
+{
+    uint32_t index = 0;
+    SW_FOR_EACH_STEP (next, run) {
+        const sw_group *group = plan->members[index++].group;
+        if (!group)
+            continue;
+        sw_members members;
+        sw_members_list(&members, group, next);
+        if (!sw_layout_accepts(&group->layout, members.steps))
+            return false;
+    }
+    return true;
+}
+
+static bool replay_plan(sw_gpu_progress *state, const sw_run *run, sw_plan *plan, const sw_guard *guard)
 {
     const sw_batch *batch = state->batch;
     sw_gpu_executor *gpu = state->gpu;
-    const sw_plan *plan =
-        batch->slot_count <= MOST_SLOTS && !batch->lacks_memory ? find_plan(state, run) : NULL;
-    if (!plan)
-        return false;
     char *block = gpu->block;
     writing out = {.plan = plan,
                    .table = {.ring = gpu->ring,
@@ -180,7 +196,9 @@ bool sw_replay(sw_gpu_progress *state, const sw_run *run, const sw_guard *guard)
     uint32_t index = 0;
     SW_FOR_EACH_STEP (next, run)
         write_step(&out, index++, next, guard, slots);
-    if ((plan->addresses != out.addresses || plan->facts != out.facts) && !capture(state, run, &out))
+    if (!groups_accept(plan, run))
+        return false;
+    if ((plan->addresses != out.addresses || plan->facts != out.facts) && !capture(state, run, plan, &out))
         return false;
     write_entries(&out, guard);
     ((sw_outcome *)run->last->pinned_outcome)->has_ended = false;
@@ -188,5 +206,37 @@ bool sw_replay(sw_gpu_progress *state, const sw_run *run, const sw_guard *guard)
         return false;
     gpu->replays++;
     memcpy(state->planned, slots, sizeof slots);
+    return true;
+}
+
+/* NULL until its kernels are compiled. */
+static sw_plan *find_fused_plan(const sw_gpu_progress *state, const sw_run *run)
+{
+    sw_grouping *grouping = run->sequence->grouping;
+    if (!grouping->plan && sw_run_is_compiled(run, SW_FUSED_CAPTURED, state->gpu->device.device) &&
+        (grouping->plan = sw_plan_create(run, state->batch->slot_count)))
+        sw_plan_fuse(grouping->plan, grouping);
+    return grouping->plan && fits(grouping->plan) ? grouping->plan : NULL;
+}
+
+bool sw_replay(sw_gpu_progress *state, const sw_run *run, const sw_guard *guard)
+{
+    const sw_batch *batch = state->batch;
+    sw_plan *plan = batch->slot_count <= MOST_SLOTS && !batch->lacks_memory ? find_plan(state, run) : NULL;
+    if (!plan)
+        return false;
+    // Fusion may leave too few launches for a graph.
+    const uint32_t launches = sw_run_launches(run);
+    if (launches < FEWEST_STEPS && sw_run_is_compiled(run, SW_FUSED_LAUNCHED, state->gpu->device.device))
+        return false;
+    sw_plan *fused = launches >= FEWEST_STEPS && launches < run->count ? find_fused_plan(state, run) : NULL;
+    if (!fused)
+        return replay_plan(state, run, plan, guard);
+    sw_grouping *grouping = run->sequence->grouping;
+    const sw_turn turn = sw_stopwatch_start(&grouping->watch, &grouping->trial, state->stream);
+    if (!replay_plan(state, run, turn.fuses ? fused : plan, guard))
+        return turn.fuses && replay_plan(state, run, plan, guard);
+    if (turn.is_timed)
+        sw_stopwatch_stop(&grouping->watch, 1, state->stream);
     return true;
 }

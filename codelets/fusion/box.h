@@ -15,6 +15,17 @@ typedef struct sw_box {
     sw_axis axes[3];
 } sw_box;
 
+/* What a fused kernel's parameters start with. */
+typedef struct sw_fused_launch {
+    void *scratch;
+    uint32_t *block_count; /* see sw_loop_launch */
+    uint64_t count;        /* of the core */
+    uint64_t rim_count;    /* of the slabs together */
+    uint32_t grid;         /* the blocks for the core; any others take the rim */
+    uint16_t is_unrolled;
+    uint16_t is_settled; /* see sw_step_ref */
+} sw_fused_launch;
+
 SW_INLINE sw_axis sw_axis_of(int64_t first, uint64_t extent)
 {
     const sw_axis axis = {first, extent, ~0UL / sw_max(extent, 1)};

@@ -101,6 +101,8 @@ typedef struct sw_gpu_source {
     int header_count;
     const char *const *header_paths;
     const char *const *header_texts;
+    /* Optional. An atomic flag, which another thread may set to have the compiler give up. */
+    const void *is_abandoned;
 } sw_gpu_source;
 
 typedef enum sw_compilation {

@@ -9,9 +9,7 @@ enum {
     WARP = 32,
     /* A grid this many times what the GPU holds evens out the blocks' times, and still gives each thread of a
      * long loop several iterations for one reading of its arguments. */
-    WAVES = 64,
-    /* One block joins the results of this many, while the rest of the GPU waits. */
-    MOST_REDUCING_BLOCKS = 2048
+    WAVES = 64
 };
 
 size_t sw_loop_gpu_scratch(const sw_step *step)
@@ -24,7 +22,7 @@ size_t sw_loop_gpu_scratch(const sw_step *step)
         const sw_kernel_reduction *reduction = &state->reductions[r];
         bytes += reduction->width * sw_max(sizeof(uint64_t), sw_result_size(&reduction->combiner));
     }
-    bytes = bytes ? SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, MOST_REDUCING_BLOCKS) : 0;
+    bytes = bytes ? SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, SW_LOOP_MOST_REDUCING_BLOCKS) : 0;
     // A stray subscript reads an array's last item, so one that has no memory is lent some.
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
         bytes = sw_max(bytes, view->capacity == 0 ? view->item_size : 0);
@@ -49,7 +47,8 @@ sw_grid sw_reducing_grid(sw_grid_request loop, const sw_tuning *requested)
     unsigned threads = SW_LOOP_MOST_WARPS * WARP;
     while (threads > WARP && requested->block && threads > requested->block)
         threads /= 2;
-    const uint64_t most = sw_min(requested->grid ? requested->grid : UINT32_MAX, MOST_REDUCING_BLOCKS);
+    const uint64_t most =
+        sw_min(requested->grid ? requested->grid : UINT32_MAX, SW_LOOP_MOST_REDUCING_BLOCKS);
     uint64_t share = (uint64_t)threads * loop.unroll / loop.group;
     while (share * most < loop.count)
         share *= 2;

@@ -26,6 +26,8 @@ typedef struct sw_loop_launch {
 
 enum {
     SW_LOOP_MOST_WARPS = 8, /* in a block of a loop with reductions */
+    /* One block joins the results of this many, while the rest of the GPU waits. */
+    SW_LOOP_MOST_REDUCING_BLOCKS = 2048,
     /* Its scratch memory has room for `block_count`, and from this byte on the results of its blocks. */
     SW_LOOP_RESULTS_AT = 16
 };

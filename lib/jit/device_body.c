@@ -47,11 +47,11 @@ typedef struct body {
     sw_instrumented checks;
 } body;
 
-static void write_head(const body *to, const char *function, bool takes_watches)
+static void write_head(const body *to, const char *result, const char *function, bool takes_watches)
 {
     const char *c = to->prefix;
     const form *shape = &forms[to->kernel->kind];
-    fprintf(to->out, "\nstatic __forceinline__ %s %s(const sw_step *sw_this_step", shape->result, function);
+    fprintf(to->out, "\nstatic __forceinline__ %s %s(const sw_step *sw_this_step", result, function);
     for (size_t n = 0; shape->indexes[n]; n++)
         fprintf(to->out, ", ::int64_t %s%s", c, shape->indexes[n]);
     for (const sw_parameter *p = to->kernel->parameters; p->kind; p++) {
@@ -92,7 +92,7 @@ static void write_for_watched(const body *to, const char *format)
 static void write_iteration(const body *to, const sw_translator *translator)
 {
     const sw_kernel *kernel = to->kernel;
-    write_head(to, to->checks.any_watched ? "sw_watched_body" : "sw_body", true);
+    write_head(to, forms[kernel->kind].result, to->checks.any_watched ? "sw_watched_body" : "sw_body", true);
     write_for_watched(to, "auto *const $sw_items_of_@ = $@;\n");
     fputs("#undef sw_has_strayed\n#define sw_has_strayed() (false", to->out);
     write_for_watched(to, " | $sw_watch_of_@.has_strayed()");
@@ -108,13 +108,13 @@ static void write_iteration(const body *to, const sw_translator *translator)
         fprintf(to->out, "#undef %ssw_fail_\n#define sw_c_sw_fail_ sw_fail_\n", to->prefix);
 }
 
-/* Runs the iteration, and then reports its stray subscript. A predicate that has one keeps nothing. */
+/* Runs the iteration, and then reports its stray subscript. One that has any returns false. */
 static void write_watching(const body *to)
 {
     const sw_kernel *kernel = to->kernel;
     const bool is_predicate = kernel->kind == SW_KERNEL_PREDICATE;
     const char *c = to->prefix;
-    write_head(to, "sw_body", false);
+    write_head(to, "bool", "sw_body", false);
     write_for_watched(to, "sw_watch $sw_watch_of_@($sw_length_of_@, $sw_shape_of_@);\n");
     fprintf(to->out, "%ssw_watched_body(sw_this_step", is_predicate ? "const bool sw_keeps = " : "");
     for (size_t n = 0; forms[kernel->kind].indexes[n]; n++)
@@ -134,9 +134,8 @@ static void write_watching(const body *to)
     }
     fputs(");\nif (__builtin_expect(sw_any_lane(sw_has_strayed()), false)) {\nsw_stray sw_found;\n", to->out);
     write_for_watched(to, "sw_found.look_at($sw_watch_of_@, #);\n");
-    fprintf(to->out, "sw_found.report(sw_this_step, %s%s);\n%s}\n%s}\n", c,
-            kernel->kind > SW_KERNEL_LOOP_3D ? "i" : "sw_position", is_predicate ? "return false;\n" : "",
-            is_predicate ? "return sw_keeps;\n" : "");
+    fprintf(to->out, "sw_found.report(sw_this_step, %s%s);\nreturn false;\n}\nreturn %s;\n}\n", c,
+            kernel->kind > SW_KERNEL_LOOP_3D ? "i" : "sw_position", is_predicate ? "sw_keeps" : "true");
 }
 
 bool sw_device_body_write(FILE *out, const sw_kernel *kernel, const char *name_space)

@@ -81,18 +81,22 @@ static void write_arguments(FILE *out, const sw_kernel *kernel)
     fputs(");\n", out);
 }
 
+/* The call says whether the iteration kept within its arrays, for a kernel that can be fused. */
 static void write_loop_call(FILE *out, const sw_kernel *kernel)
 {
     fprintf(out,
             "static constexpr int rank = %d;\nstatic constexpr unsigned unroll = sw_group > 1 ? 1 : %u;\n",
             (int)(kernel->kind - SW_KERNEL_LOOP_1D) + 1, sw_state_of(kernel)->unroll);
     write_reductions(out, kernel);
-    fputs("template <class... At>\n"
-          "__forceinline__ void operator()(reductions &contributions, ::int64_t position, At... at) const {\n"
-          "sw_note_position(step, position);\nsw_body(step, at..., position",
-          out);
+    const bool may_stray = sw_state_of(kernel)->may_fault && !sw_state_of(kernel)->may_fail;
+    fprintf(
+        out,
+        "template <class... At>\n"
+        "__forceinline__ bool operator()(reductions &contributions, ::int64_t position, At... at) const {\n"
+        "sw_note_position(step, position);\n%ssw_body(step, at..., position",
+        may_stray ? "return " : "");
     write_arguments(out, kernel);
-    fputs("}\n#define SW_EACH_ARRAY(each)", out);
+    fprintf(out, "%s}\n#define SW_EACH_ARRAY(each)", may_stray ? "" : "return true;\n");
     for (const sw_parameter *p = kernel->parameters; p->kind; p++)
         if (sw_parameter_is_array(p))
             fprintf(out, " each(my_%s)", p->name);
@@ -116,19 +120,23 @@ static void write_binding(FILE *out, const sw_kernel *kernel)
     fputs("};\n", out);
 }
 
-/* Returns false without memory. */
-static bool write_kernel(FILE *out, const sw_kernel *kernel)
+bool sw_device_kernel_write(FILE *out, const sw_kernel *kernel, const char *role)
 {
     const char *language = kernel->is_cplusplus ? "sw_cplusplus" : "sw_c";
-    const char *role = is_loop(kernel)                       ? "loop"
-                       : kernel->kind == SW_KERNEL_PREDICATE ? "predicate"
-                                                             : "setter";
     char name_space[sizeof "sw_cplusplus::sw_predicate_code"];
     snprintf(name_space, sizeof name_space, "%s::sw_%s_code", language, role);
     const bool complete = sw_device_body_write(out, kernel, name_space);
     write_binding(out, kernel);
     fprintf(out, "}\nusing sw_user_%s = %s::sw_bound;\n", role, name_space);
     return complete;
+}
+
+static bool write_kernel(FILE *out, const sw_kernel *kernel)
+{
+    return sw_device_kernel_write(out, kernel,
+                                  is_loop(kernel)                       ? "loop"
+                                  : kernel->kind == SW_KERNEL_PREDICATE ? "predicate"
+                                                                        : "setter");
 }
 
 /* Writes the definitions that a frame starts with, which the kernels see too, and returns the rest. */

@@ -1,13 +1,13 @@
 /* Finding a kernel's program, and building it for the GPUs that lack it. */
-#include "lib/jit/kernel.h"
+#include "lib/jit/programs.h"
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/gpu/gpu.h"
 #include "codelets/shared/kernel/state.h"
 #include "codelets/starpu/workers.h"
 #include "lib/jit/cache.h"
-#include "lib/jit/device_source.h"
 #include "lib/jit/embedded.h"
+#include "lib/jit/kernel.h"
 #include "lib/jit/translate.h"
 
 #include <inttypes.h>
@@ -45,8 +45,8 @@ static sw_failure *compile(const sw_device_unit *unit, int capability, sw_bytes 
         paths[i] = sw_embedded_files[i].path;
         texts[i] = sw_embedded_files[i].text;
     }
-    const sw_gpu_source source = {unit->name, unit->source, unit->contracts, (int)sw_embedded_count,
-                                  paths,      texts};
+    const sw_gpu_source source = {unit->name, unit->source, unit->contracts,   (int)sw_embedded_count,
+                                  paths,      texts,        unit->is_abandoned};
     const sw_compilation outcome = sw_gpu_compiler.compile(&source, capability, &image->data, &image->size);
     if (outcome == SW_COMPILED)
         return NULL;
@@ -107,6 +107,19 @@ static sw_failure *load_for(sw_program *program, const sw_device_unit *unit, int
     return failure;
 }
 
+sw_failure *sw_program_build(sw_program *program, const sw_device_unit *unit)
+{
+    sw_failure *failure = NULL;
+    for (int device; !failure && (device = first_lacking(program)) >= 0;)
+        failure = load_for(program, unit, sw_gpu.capability(device));
+    return failure;
+}
+
+bool sw_program_is_built(const sw_program *program)
+{
+    return first_lacking(program) < 0;
+}
+
 static sw_build *find_build(const sw_kernel *kernel, const sw_kernel *second, const char *frame)
 {
     const sw_kernel_state *wanted = second ? sw_state_of(second) : NULL;
@@ -134,9 +147,9 @@ static sw_build *add_build(const sw_kernel *kernel, const sw_kernel *second, con
 static void complete(sw_build *build, const sw_kernel *kernel, const sw_kernel *second)
 {
     sw_device_unit unit;
-    sw_failure *failure = sw_device_unit_write(&unit, kernel, second, build->frame) ? NULL : no_memory();
-    for (int device; !failure && (device = first_lacking(build->program)) >= 0;)
-        failure = load_for(build->program, &unit, sw_gpu.capability(device));
+    sw_failure *failure = sw_device_unit_write(&unit, kernel, second, build->frame)
+                              ? sw_program_build(build->program, &unit)
+                              : no_memory();
     sw_device_unit_free(&unit);
     if (failure && failure->status == SW_ERROR_MEMORY)
         sw_failure_release(failure);
@@ -146,7 +159,7 @@ static void complete(sw_build *build, const sw_kernel *kernel, const sw_kernel *
 
 static bool is_settled(const sw_build *build)
 {
-    return build && (build->failure || first_lacking(build->program) < 0);
+    return build && (build->failure || sw_program_is_built(build->program));
 }
 
 /* NULL without memory. */

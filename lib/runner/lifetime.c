@@ -6,6 +6,7 @@
 #include "lib/base/c_locale.h"
 #include "lib/base/closed.h"
 #include "lib/base/error.h"
+#include "lib/jit/background.h"
 #include "lib/placement/engine.h"
 #include "lib/profile/recorder.h"
 #include "lib/runner/startup.h"
@@ -80,6 +81,7 @@ static sw_status check_conflicts(const sw_runner_options *options)
 
 static void stop(void)
 {
+    sw_background_stop();
     sw_callbacks_stop();
     sw_caller_stop();
     sw_lookahead_stop();
@@ -125,6 +127,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
 {
     SW_TRY(choose_vector_level());
     SW_TRY(choose_fusion_mode());
+    sw_background_start();
     const bool attached = starpu_is_initialized();
     sw_status status = attached ? SW_OK : sw_startup_starpu(options, share, &layout, &gpus);
     if (attached && starpu_init(NULL) != 0) // this only takes a reference

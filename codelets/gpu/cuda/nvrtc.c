@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <nvrtc.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,6 +30,8 @@ enum {
 
 typedef struct nvrtc {
     NVRTC_FUNCTIONS(DECLARE)
+    /* From release 12.8 on. */
+    nvrtcResult (*SetFlowCallback)(nvrtcProgram program, int (*cancels)(void *, void *), void *payload);
 } nvrtc;
 
 static const char *chosen_library(void)
@@ -55,6 +58,7 @@ static bool open_compiler(nvrtc *compiler)
     void *library = open_library();
     bool found = library != NULL;
     NVRTC_FUNCTIONS(FIND)
+    compiler->SetFlowCallback = found ? dlsym(library, "nvrtcSetFlowCallback") : NULL;
     return found;
 }
 
@@ -113,6 +117,12 @@ static sw_compilation explain(const nvrtc *compiler, nvrtcProgram program, nvrtc
     return outcome;
 }
 
+static int is_set(void *flag, void *reserved)
+{
+    (void)reserved;
+    return *(const atomic_bool *)flag;
+}
+
 static sw_compilation compile(const sw_gpu_source *unit, int capability, char **output, size_t *size)
 {
     *output = NULL;
@@ -139,6 +149,8 @@ static sw_compilation compile(const sw_gpu_source *unit, int capability, char **
     nvrtcProgram program = NULL;
     nvrtcResult result = compiler.CreateProgram(&program, unit->text, unit->name, unit->header_count,
                                                 unit->header_texts, unit->header_paths);
+    if (result == NVRTC_SUCCESS && unit->is_abandoned && compiler.SetFlowCallback)
+        result = compiler.SetFlowCallback(program, is_set, (void *)unit->is_abandoned);
     if (result == NVRTC_SUCCESS)
         result = compiler.CompileProgram(program, sizeof options / sizeof *options, options);
     if (result == NVRTC_SUCCESS)

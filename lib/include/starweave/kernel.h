@@ -143,6 +143,10 @@ SW_API sw_status sw_for_range(sw_queue *queue, const sw_kernel *kernel, sw_range
  * SW_ERROR_UNAVAILABLE if there is no NVRTC or it does not know that capability. */
 SW_API sw_status sw_kernel_compile(const sw_kernel *kernel, int capability);
 
+/** Waits for the fused GPU kernels that are being compiled in the background, so that a timing which follows
+ * finds them ready. No result depends on it. It waits for no operation, so wait for your queues first. */
+SW_API sw_status sw_fusion_wait(void);
+
 /** A kernel as text, written as for SW_KERNEL(). Zero in any field means its default. */
 typedef struct sw_kernel_source {
     const char *name;       /**< A C identifier, for messages. Default: "kernel". */

@@ -14,9 +14,10 @@ SW_KERNEL(twice, (SW_OUT(double, y), SW_IN(double, x)), { y[i] = 2 * x[i]; });
 SW_KERNEL(total, (SW_REDUCE(double, sum, SW_SUM), SW_IN(double, x)), { sum += x[i]; });
 SW_KERNEL(shift, (SW_OUT(double, y), SW_IN(double, x)), { y[i] = x[(i + 1) % SW_LENGTH(x)]; });
 SW_KERNEL(divide, (SW_INOUT(double, y), SW_IN(double, sum)), { y[i] /= sum[0]; });
+SW_KERNEL(add, (SW_INOUT(double, y), SW_IN(double, x)), { y[i] += x[i]; });
 // clang-format on
 
-static sw_array *a, *b, *c, *sum;
+static sw_array *a, *b, *c, *sum, *list;
 
 static void open_with(const char *mode)
 {
@@ -92,6 +93,29 @@ TEST_WITH(a_reduction_ends_before_its_result_is_read, TEST_FRESH, 1)
     open_with("always");
     repeat(submit_normalisation, REPETITIONS);
     ck_assert_pstr_eq(row_of("divide").obstacle, "sum is the result of a reduction");
+}
+
+static void submit_update(void)
+{
+    OK(sw_gather(queue, b, a, list));
+    OK(sw_for(queue, &add, LENGTH, SW_ARGS(c, b)));
+}
+
+TEST_WITH(an_update_that_is_skipped_leaves_its_array_alone, TEST_FRESH, 1)
+{
+    open_with("always");
+    list = new_array(SW_I32, 1, LENGTH);
+    OK(sw_iota(queue, list, NULL, NULL));
+    repeat(submit_update, REPETITIONS);
+    ck_assert_pstr_eq(row_of("add").obstacle, "x comes from an operation that may fail");
+
+    OK(sw_array_write(queue, list, LENGTH - 1, 1, &(int32_t){LENGTH}));
+    submit_update();
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "sw_gather");
+    OK(sw_array_clear_error(c));
+    double first = 0;
+    OK(sw_array_read(c, 0, 1, &first));
+    ck_assert_double_eq(first, 1 + REPETITIONS);
 }
 
 static void submit_copies(void)

@@ -86,26 +86,24 @@ bool sw_team_is_member(void)
 /* A thread that met the lines one after another would wait for each, behind all the other threads. */
 static void fetch(const sw_team_hints *hints)
 {
-    for (int h = 0; h < hints->count; h++) {
-        const uintptr_t first = (uintptr_t)hints->addresses[h];
-        for (uintptr_t line = first / SW_LINE * SW_LINE; line < first + hints->sizes[h]; line += SW_LINE)
-            __builtin_prefetch((const void *)line);
-    }
+    for (size_t h = 0; hints && h < hints->count; h++)
+        for (unsigned next = 0; next < hints->ranges[h].lines; next++)
+            __builtin_prefetch((const void *)(((uintptr_t)hints->ranges[h].line + next) * SW_LINE));
 }
 
 /* The threads may be the application's own, so they are left as they were found. */
 static SW_UNWATCHED void run_region(const sw_cores *cores, int threads, sw_member_function *function,
-                                    void *context, sw_team_hints hints)
+                                    void *context, const sw_team_hints *hints)
 {
     if (threads > live_threads)
         make_room_for_new_threads(cores);
     live_threads = threads;
     char tokens[3];
     SW_HAND_OVER(&tokens[0]);
-#pragma omp parallel num_threads(threads) firstprivate(hints)
+#pragma omp parallel num_threads(threads)
     {
         SW_TAKE_OVER(&tokens[0]);
-        fetch(&hints);
+        fetch(hints);
         const sw_fp_environment before = sw_fp_reset();
         barrier_token = &tokens[1];
         is_member = omp_get_thread_num() > 0;
@@ -181,7 +179,7 @@ void sw_team_keep(const sw_cores *cores, int threads, void (*body)(void *context
     for (int rank = 0; rank < threads; rank++)
         atomic_init(&members[rank].turns_done, 0);
     run_region(cores, threads, lead_or_serve,
-               &(kept_region){.members = members, .body = body, .body_context = context}, (sw_team_hints){0});
+               &(kept_region){.members = members, .body = body, .body_context = context}, NULL);
 }
 
 void sw_team_run(sw_team *team, int threads, sw_member_function *function, void *context)
@@ -200,7 +198,9 @@ void sw_team_run(sw_team *team, int threads, sw_member_function *function, void 
         run_region(team->cores, threads, function, context, team->hints);
         return;
     }
-    region->hints = team->hints;
+    region->hints.count = team->hints ? team->hints->count : 0;
+    for (size_t h = 0; team->hints && h < team->hints->count; h++)
+        region->hints.ranges[h] = team->hints->ranges[h];
     const unsigned before = start_turn(region, threads, function, context);
     function(context, 0, threads);
     await_members(region, before);

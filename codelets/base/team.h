@@ -2,6 +2,7 @@
 #ifndef SW_BASE_TEAM_H
 #define SW_BASE_TEAM_H
 
+#include "codelets/base/cache_line.h"
 #include "codelets/base/step.h"
 
 /* The cores of one CPU worker. The first is the worker's own. */
@@ -12,15 +13,17 @@ typedef struct sw_cores {
     bool is_borrowed;      /* its threads are the application's */
 } sw_cores;
 
-/* Memory that the leader has just written, and that every thread is about to read. It fits a cache line,
- * beside the call itself. */
 enum {
-    SW_MOST_HINTS = 3
+    SW_MOST_HINTS = 20
 };
+
+/* Memory that the leader has just written, and that every thread is about to read. */
 typedef struct sw_team_hints {
-    const void *addresses[SW_MOST_HINTS];
-    uint16_t sizes[SW_MOST_HINTS];
-    uint8_t count;
+    size_t count;
+    struct {
+        uint64_t line : 58; /* the first one's number */
+        uint64_t lines : 6;
+    } ranges[SW_MOST_HINTS];
 } sw_team_hints;
 
 typedef struct sw_team {
@@ -29,17 +32,19 @@ typedef struct sw_team {
     int threads_used;  /* for the profile */
     size_t grain_used; /* likewise */
     const sw_cores *cores;
-    sw_team_hints hints;
+    sw_team_hints *hints; /* optional */
 } sw_team;
 
 static inline void sw_team_hint(sw_team *team, const void *address, size_t size)
 {
-    const size_t most_bytes = 1536;
-    sw_team_hints *hints = &team->hints;
-    if (hints->count == SW_MOST_HINTS)
+    const size_t most_lines = 24;
+    const uintptr_t first = (uintptr_t)address / SW_LINE;
+    sw_team_hints *hints = team->hints;
+    if (!hints || hints->count == SW_MOST_HINTS)
         return;
-    hints->addresses[hints->count] = address;
-    hints->sizes[hints->count++] = (uint16_t)sw_min(size, most_bytes);
+    hints->ranges[hints->count].line = first;
+    hints->ranges[hints->count++].lines =
+        sw_min(sw_divide_up((uintptr_t)address + size, SW_LINE) - first, most_lines);
 }
 
 /* The most that a team of the running engine has, be it a worker's or a waiting thread's. */

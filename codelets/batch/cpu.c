@@ -11,7 +11,8 @@ static const float longest_alone = 200;
 typedef struct progress {
     sw_batch *batch;
     const sw_cpu_executor *cpu;
-    sw_run run;  /* what is left of it */
+    sw_run run; /* what is left of it */
+    sw_team_hints hints;
     float alone; /* microseconds since the team was used */
 } progress;
 
@@ -26,13 +27,16 @@ sw_repeats *sw_cpu_repeats_create(void)
     return sw_repeats_create(forget);
 }
 
-static sw_team team_for(const sw_cpu_executor *cpu, const sw_tuning *requested)
+static sw_team team_for(progress *state, const sw_tuning *requested)
 {
+    const sw_cpu_executor *cpu = state->cpu;
+    state->hints.count = 0;
     const int asked = requested->threads < cpu->most ? requested->threads : cpu->most;
     return (sw_team){.size = asked > 0 ? asked : cpu->usual,
                      .user_grain = requested->grain,
                      .threads_used = 1,
-                     .cores = cpu->cores};
+                     .cores = cpu->cores,
+                     .hints = &state->hints};
 }
 
 static void call_codelet(const sw_batch *batch, sw_batch_step *next, sw_team *team, bool is_timed)
@@ -57,7 +61,7 @@ static void run_step(progress *state, sw_batch_step *next)
         runs && state->cpu->model_threads && sw_step_is_sampled(next, SW_SIDE_CPU, batch->started - 1);
     const bool is_timed = sw_steps_are_timed;
     const double start = learns || is_timed ? sw_clock_microseconds() : batch->start;
-    sw_team team = team_for(state->cpu, &next->requested);
+    sw_team team = team_for(state, &next->requested);
     sw_team_hint(&team, step, step->size);
     if (runs)
         call_codelet(batch, next, &team, is_timed);
@@ -150,7 +154,7 @@ static void run_fused(progress *state, sw_tiling *tiling, const sw_members *memb
 {
     for (uint32_t m = 0; m < members->count; m++)
         sw_step_of(members->batched[m])->outcome = &members->batched[m]->outcome;
-    sw_team team = team_for(state->cpu, &members->batched[0]->requested);
+    sw_team team = team_for(state, &members->batched[0]->requested);
     const double start = sw_clock_microseconds();
     sw_tiling_run(tiling, members->steps, &team);
     (void)sw_fp_reset();

@@ -2,7 +2,7 @@
 #ifndef SW_BATCH_REPLAY_H
 #define SW_BATCH_REPLAY_H
 
-#include "codelets/batch/gpu.h"
+#include "codelets/batch/gpu_progress.h"
 
 /* Launches the run, gives each step its `pinned_outcome`, and brings the planned slots up to date. Or else
  * returns false, with those as they were, where plain launches are better or must do. */

@@ -179,12 +179,14 @@ static size_t cut(void *context, size_t wanted)
     return largest;
 }
 
-static void bind(run *all, size_t m, const sw_team *team)
+static void bind(run *all, size_t m, sw_team *team)
 {
     const sw_step *step = all->steps[m];
+    sw_team_hint(team, step, step->size);
     const sw_member_kind kind = all->tiling->layout->members[m].kind;
     if (kind == SW_MEMBER_LOOP) {
         sw_call_bind(&((const sw_loop *)sw_values(step))->call, step, &all->bound[m].call);
+        sw_host_call_hint(team, &all->bound[m].call);
     } else if (kind >= SW_MEMBER_GATHER) {
         all->bound[m].mover = sw_mover_of(step, team,
                                           kind == SW_MEMBER_GATHER    ? SW_GATHERING
@@ -219,6 +221,8 @@ void sw_tiling_run(sw_tiling *tiling, const sw_step *const *steps, sw_team *team
     all.tile = MOST_TILE;
     while (all.tile > LEAST_TILE && all.tile * tiling->bytes > TILE_BYTES)
         all.tile /= 2;
+    sw_team_hint(team, &all, offsetof(run, bound));
+    sw_team_hint(team, steps, layout->count * sizeof(const sw_step *));
     for (size_t m = 0; m < layout->count; m++)
         bind(&all, m, team);
     sw_loop_share(&(sw_shared_loop){all.count, tiling->bytes, &tiling->pace, &all,

@@ -46,8 +46,7 @@ void sw_loop_cpu(const sw_step *step, sw_team *team)
     loop.state = state;
     loop.pieces.count = 0;
     sw_call_bind(&described->call, step, &loop.call);
-    sw_team_hint(team, &loop.call,
-                 offsetof(sw_host_call, bindings) + (step->view_count + 2) * sizeof(sw_binding));
+    sw_host_call_hint(team, &loop.call);
     sw_audit_begin(&described->call, step);
     sw_loop_share(&(sw_shared_loop){step->count, item_bytes(step), &state->pace, &loop, reduces ? cut : NULL,
                                     reduces ? run_reducing : run_plain},

@@ -3,6 +3,7 @@
 #define SW_CODELETS_LOOP_SHARING_H
 
 #include "codelets/base/team.h"
+#include "codelets/shared/kernel/host.h"
 #include "codelets/shared/kernel/state.h"
 
 typedef struct sw_shared_loop {
@@ -15,6 +16,13 @@ typedef struct sw_shared_loop {
     /* Runs some positions, which make up whole pieces. */
     sw_chunk_function *run;
 } sw_shared_loop;
+
+/* A call has a binding for each view, and seldom many values. */
+static inline void sw_host_call_hint(sw_team *team, const sw_host_call *call)
+{
+    sw_team_hint(team, call,
+                 offsetof(sw_host_call, bindings) + (call->step->view_count + 2) * sizeof(sw_binding));
+}
 
 void sw_loop_share(const sw_shared_loop *loop, sw_team *team);
 

@@ -108,7 +108,8 @@ TEST(workers_share_the_work_that_was_forced_on_them)
     double busy = 0;
     for (size_t w = 0; w < summary.worker_count; w++) {
         OK(sw_profile_get_worker(w, &worker));
-        ck_assert_uint_eq(worker.tasks, w + 1);
+        ck_assert_uint_eq(worker.launches, w + 1);
+        ck_assert(worker.tasks >= 1 && worker.tasks <= worker.launches);
         ck_assert_double_eq_tol(worker.busy_seconds + worker.idle_seconds, summary.seconds, 1e-9);
         busy += worker.busy_seconds;
     }

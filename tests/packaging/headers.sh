@@ -21,3 +21,6 @@ for header in "$SW_SOURCE"/lib/include/*.h "$SW_SOURCE"/{codelets,lib}/include/s
     awk '/^SW_API/ && previous !~ /\*\/$/ { print FILENAME ": no comment on " $0; bad = 1 }
         { previous = $0 } END { exit bad }' "$header"
 done
+
+# shellcheck disable=SC2086 # a list of words
+$CXX -std=c++20 -pedantic -Wall -Wextra -Wshadow -Werror -fsyntax-only $SW_CPPFLAGS -x c++ "$SW_SOURCE/lib/include/starweave.hpp"

@@ -34,6 +34,16 @@ c_program() {
     echo "3 kept" | diff - output
 }
 
+# solves_as_in_c PROGRAM [ARGUMENT]...
+solves_as_in_c() {
+    "$1" 7 2000 "${@:2}" | grep -i "$("$bindir/starweave" cg --no-replay --size 7 | grep -o -E 'checksum \w{16}' || echo none)"
+}
+
+cplusplus_program() {
+    $CXX -std=c++17 $SW_SANITIZERS "$top/doc/examples/cg.cc" $(pkg-config --cflags --libs starweave) -o cg
+    solves_as_in_c ./cg
+}
+
 cuda_program() {
     needs command -v nvcc
     [ -z "$SW_SANITIZERS" ] || exit 77
@@ -81,7 +91,8 @@ cmake_project() {
 }
 
 passed=0 failed=0 skipped=0
-for check in main_job c_program cuda_program fortran_program mpi_program mpi_fortran_program cmake_project; do
+for check in main_job c_program cplusplus_program cuda_program fortran_program mpi_program mpi_fortran_program \
+    cmake_project; do
     (
         set -e
         $check

@@ -7,7 +7,7 @@ scratch=$PWD
 # The functions below work in a source tree. All but the first two print what is wrong with it.
 
 sources() {
-    find apps codelets lib -type f -regextype egrep -regex '.*\.(c|cc|cu|h|cuh|inc)' | sort
+    find apps codelets lib -type f -regextype egrep -regex '.*\.(c|cc|cu|h|hpp|cuh|inc)' | sort
 }
 
 # uses BUILD_DIR: prints "FILE USED_FILE" for each include, and for each symbol that a built object takes.

@@ -331,13 +331,17 @@ extern "C" __attribute__((const)) float __builtin_sqrtf(float) __THROW; /* std::
 #define SW_DIALECT_                                                                                          \
     (((char)-1 < 1 ? SW_DIALECT_SIGNED_CHAR : SW_DIALECT_UNSIGNED_CHAR) |                                    \
      (sizeof(1.0) == sizeof(float) ? SW_DIALECT_FLOAT_CONSTANTS : 0) | SW_CONTRACTS_)
-#define SW_RECORD_(name, kind, parameters, ...)                                                              \
+/* <starweave.hpp> gives a kernel a type that knows its parameters, and puts off the record of an SW_LAMBDA. */
+#define SW_KERNEL_TYPE_(kind, parameters) sw_kernel
+#define SW_KERNEL_VALUE_(...) {__VA_ARGS__}
+#define SW_RECORD_(name, ...) SW_SECOND_(SW_RECORD_LATER_##name, SW_RECORD_NOW_, ~)(name, __VA_ARGS__)
+#define SW_RECORD_NOW_(name, kind, parameters, ...)                                                          \
     static const sw_parameter sw_parameters_of_##name[] = {                                                  \
         SW_PARAMETERS_(SW_DESCRIBE_, parameters){SW_PARAMETER_END, (sw_scalar)0, "", "", 0, 0, 0, 0, "", {0}}}; \
     static struct sw_kernel_state *sw_state_of_##name;                                                       \
-    SW_UNUSED_ static const sw_kernel name = {                                                               \
+    SW_UNUSED_ static const SW_KERNEL_TYPE_(kind, parameters) name = SW_KERNEL_VALUE_(                       \
         kind, SW_IS_CPLUSPLUS_, #name, __FILE__, __LINE__, sw_parameters_of_##name, SW_TEXT_(__VA_ARGS__),   \
-        (void (*)(void))sw_host_of_##name, &sw_state_of_##name, SW_DIALECT_, {0}}
+        (void (*)(void))sw_host_of_##name, &sw_state_of_##name, SW_DIALECT_, {0})
 
 #define SW_LOOP_(name, kind, indexes, at, parameters, ...)                                                   \
     SW_BODY_(name, void, (SW_OPEN_ indexes, SW_INDEX_(sw_position)), parameters, __VA_ARGS__)                \
@@ -432,7 +436,7 @@ template <size_t count> struct sw_argument_list_ {
     sw_argument items[count];
     const sw_argument *data() const { return items; }
 };
-template <class... Types> sw_argument_list_<sizeof...(Types)> sw_arguments_of_(Types... arguments)
+template <class... Types> sw_argument_list_<sizeof...(Types)> sw_arguments_of_(const Types &...arguments)
 {
     return {{sw_argument_of_(arguments)...}};
 }

@@ -6,6 +6,7 @@
 #ifndef STARWEAVE_QUEUE_H
 #define STARWEAVE_QUEUE_H
 
+#include <starweave/kernel_macros.h>
 #include <starweave/runner.h>
 
 SW_BEGIN_DECLS
@@ -62,9 +63,19 @@ SW_API sw_queue *sw_named(sw_queue *queue, const char *name, const char *file, i
 /** Names an operation and notes its source line: `sw_gather(SW_NAMED(queue, "halo"), ...)`. */
 #define SW_NAMED(queue, name) sw_named(queue, name, __FILE__, __LINE__)
 
-/** sw_with() in C, with the source line: `SW_WITH(queue, .name = "flux", .block_size = 128)`. */
+/** sw_with() with the source line, and fields in any order: `SW_WITH(queue, .name = "flux", .threads = 4)`.
+ */
+#ifndef __cplusplus
 #define SW_WITH(queue, ...)                                                                                  \
     sw_with(queue, &(sw_operation_options){.file = __FILE__, .line = __LINE__, __VA_ARGS__})
+#else
+#define SW_WITH(queue, ...)                                                                                  \
+    [&](sw_operation_options sw_options) {                                                                   \
+        return SW_EACH_(SW_ASSIGN_, sw_options, .file = __FILE__, .line = __LINE__, __VA_ARGS__)             \
+            sw_with(queue, &sw_options);                                                                     \
+    }({})
+#define SW_ASSIGN_(object, field, number) (void)(object field),
+#endif
 
 SW_END_DECLS
 #endif

@@ -14,7 +14,7 @@ if(Starweave_FOUND)
 endif()
 
 find_package(Starweave 0.1 REQUIRED)
-add_executable(cxx_program main.cc)
+add_executable(cxx_program ${examples}/cg.cc)
 target_link_libraries(cxx_program Starweave::starweave)
 add_test(NAME cxx_program COMMAND cxx_program)
 

@@ -102,6 +102,10 @@ void sw_op_check_kernel(sw_op *op, const sw_call *call, const sw_range *range)
         check_span(op, call, &subscripts->spans[s], range, is_fixed);
     if (state->host_only && op->queue->placement.admits_gpus)
         sw_op_refuse(op, state->host_only->status, "%s", state->host_only->text);
+    if ((call->kernel->dialect & SW_DIALECT_NO_TEXT) && !sw_op_may_run_on(op, SW_SIDE_CPU))
+        sw_op_refuse(op, SW_ERROR_UNAVAILABLE, "kernel %s is a procedure, which only a CPU can run",
+                     call->kernel->name);
+    op->no_gpu |= (call->kernel->dialect & SW_DIALECT_NO_TEXT) != 0;
     if (state->checks_all) {
         op->tuning.threads = 1;
         op->no_gpu |= sw_op_may_run_on(op, SW_SIDE_CPU);

@@ -44,9 +44,14 @@ sw_failure *sw_study_kernel(const sw_kernel *kernel, sw_kernel_state *state)
     const char *check = sw_variable("SW_CHECK");
     if (check && strcmp(check, "0") != 0 && strcmp(check, "1") != 0)
         return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "SW_CHECK is \"%s\", but must be 0 or 1", check);
-    state->checks_all = check && *check == '1';
     state->host = kernel->host;
     state->text = kernel;
+    if (kernel->dialect & SW_DIALECT_NO_TEXT) {
+        for (size_t p = 0; kernel->parameters[p].kind; p++)
+            state->subscripts.arrays[p] = (sw_array_use){SW_PATTERN_OTHER, SW_PATTERN_OTHER, .escapes = true};
+        return NULL;
+    }
+    state->checks_all = check && *check == '1';
     sw_failure *failure = NULL;
     if (sw_kernel_lists(kernel, SW_PARAMETER_HEADER)) {
         sw_expanded_kernel *expanded = malloc(sizeof *expanded);

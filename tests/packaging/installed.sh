@@ -56,9 +56,9 @@ cuda_program() {
 
 fortran_program() {
     needs pkg-config --exists starweave-fortran
-    $FC $SW_SANITIZERS "$top/doc/examples/fortran_particles.f90" $(pkg-config --cflags --libs starweave-fortran) \
-        -o fortran_program
-    ./fortran_program
+    $FC $SW_SANITIZERS "$top/doc/examples/fortran_cg.f90" $(pkg-config --cflags --libs starweave-fortran) -o fortran_cg
+    solves_as_in_c ./fortran_cg
+    solves_as_in_c ./fortran_cg "$top/doc/examples/cg.kernels"
 }
 
 # mpi_build COMPILER SOURCE PACKAGE

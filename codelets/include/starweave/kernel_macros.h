@@ -61,7 +61,9 @@ typedef enum sw_dialect_flag {
     SW_DIALECT_SIGNED_CHAR = 1,
     SW_DIALECT_UNSIGNED_CHAR = 2,
     SW_DIALECT_FLOAT_CONSTANTS = 4,
-    SW_DIALECT_CONTRACTS = 8 /* a function that is not inlined may fuse a product and a sum */
+    SW_DIALECT_CONTRACTS = 8, /* a function that is not inlined may fuse a product and a sum */
+    SW_DIALECT_NO_TEXT = 16,  /* only its host function is known, which may touch any item of its arrays */
+    SW_DIALECT_FORTRAN = 32   /* the Fortran module submits one of its variants in its place */
 } sw_dialect_flag;
 
 /* Where an argument is, while a kernel runs on a CPU. The contribution of the iteration at a position goes to

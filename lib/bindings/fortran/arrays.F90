@@ -8,7 +8,11 @@ module starweave_arrays
     use starweave_shapes, only: get_bounds
     implicit none
     private
-    public :: wrap_elements, acquire_elements, sw_array_acquire
+    public :: wrap_elements, acquire_elements, sw_array_wrap, sw_array_acquire
+
+    interface sw_array_wrap
+        module procedure wrap_any_type
+    end interface
 
     !> For wrapped memory, which the program reaches through its own variable.
     interface sw_array_acquire
@@ -31,7 +35,6 @@ contains
         class(*), intent(in), target, optional :: first, last
         type(fault) :: problem
         type(layout) :: found
-        
         integer(c_size_t) :: scalars, item_scalars
 
         scalars = parts*product(extents)
@@ -48,6 +51,34 @@ contains
             status = sw_array_wrap_with(runner, found%address, scalar, item_scalars, scalars/item_scalars, array, options)
         else
             status = sw_array_wrap(runner, found%address, scalar, item_scalars, scalars/item_scalars, array)
+        end if
+    end function
+
+    !> For derived types. Each element is an item, which is made of `scalar`s. `data` is not changed: its attributes
+    !> make the compiler refuse an expression or a vector subscript.
+    recursive integer(c_int) function wrap_any_type(runner, data, scalar, array, options) result(status)
+        type(sw_runner), intent(in) :: runner
+        class(*), intent(inout), target, asynchronous :: data(..)
+        integer(c_int), intent(in) :: scalar
+        type(sw_array), intent(out) :: array
+        type(sw_wrap_options), intent(in), optional :: options
+        type(sw_wrap_options) :: chosen
+        type(fault) :: problem
+        type(layout) :: found
+        integer(c_size_t) :: bytes, scalar_bytes
+
+        if (present(options)) chosen = options
+        bytes = storage_size(data, c_size_t)/8
+        scalar_bytes = max(sw_scalar_size(scalar), 1_c_size_t)
+        if (size(data, kind=c_size_t) > 0) found = layout_of(problem, 'data', data)
+        if (found%scalar /= 0) call check_scalar(problem, 'data', found%scalar, scalar)
+        if (mod(bytes, scalar_bytes) /= 0) call note_fault(problem, SW_ERROR_TYPE, &
+            'an element has '//trim(decimal(bytes))//' bytes, which do not make scalars of '//decimal(scalar_bytes))
+        if (problem%status /= SW_OK) then
+            status = refusal('sw_array_wrap', problem)
+        else
+            status = sw_array_wrap_with(runner, found%address, scalar, bytes/scalar_bytes, size(data, kind=c_size_t), &
+                                        array, chosen)
         end if
     end function
 

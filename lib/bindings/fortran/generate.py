@@ -22,7 +22,8 @@ MPI_HEADERS = [path for path in public_api.headers() if path.name == "mpi.h"]
 EVERYTHING = public_api.read(MAIN_HEADERS + MPI_HEADERS)
 HANDLES = [*EVERYTHING.handles, "sw_kernel"]
 # What the C macros fill in, and a Fortran program never sees.
-HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "sw_pointee_", "sw_handover_", "sw_location", "SW_PARAMETER_")
+HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "sw_pointee_", "sw_handover_", "sw_location", "SW_PARAMETER_",
+          "SW_DIALECT_")
 # Types that support.F90 defines around their C form.
 WRAPPED_TYPES = ("sw_selector", "sw_argument")
 # Positions, which count from 1 in Fortran.
@@ -274,9 +275,9 @@ def is_known(function: Function) -> bool:
 
 
 def interface(function: Function) -> list[str]:
-    # mpi_glue.c turns a Fortran communicator into a C one.
-    takes_communicator = any(parameter.type == "MPI_Comm" for parameter in function.parameters)
-    symbol = function.name.replace("sw_", "sw_fortran_") if takes_communicator else function.name
+    # mpi_glue.c turns a Fortran communicator into a C one, and kernel.c adapts a kernel to its arguments.
+    has_glue = any(base_of(parameter.type) in ("MPI_Comm", "sw_argument") for parameter in function.parameters)
+    symbol = function.name.replace("sw_", "sw_fortran_") if has_glue else function.name
     passings = filter(None, (pass_parameter(function, parameter, "") for parameter in function.parameters))
     names = ", ".join(parameter.name for parameter in function.parameters)
     return block(f"function c_{function.name}({names}) bind(C, name='{symbol}') result(outcome)",

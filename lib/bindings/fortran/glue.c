@@ -1,16 +1,10 @@
-/* What the Fortran module cannot do in Fortran. */
+#include "lib/bindings/fortran/glue.h"
+
 #include <pthread.h>
 #include <search.h>
 #include <starweave.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Gives a copy of `text` that lasts as long as the process, the same one each time, or NULL without memory.
- */
-const char *sw_fortran_intern(const char *text);
-
-/* Gives what sw_profile_print() prints. The caller frees it, even after a failure. */
-sw_status sw_fortran_profile_text(char **text);
 
 static int compare_texts(const void *left, const void *right)
 {

@@ -89,7 +89,9 @@ module starweave
     use starweave_support, only: sw_selector, sw_argument, sw_arg, sw_value, sw_value_at
     use starweave_calls
     use starweave_extras
-    use starweave_arrays, only: sw_array_acquire
+    use starweave_arrays, only: sw_array_wrap, sw_array_acquire
+    use starweave_kernels, only: sw_tile, sw_loop_body, sw_kernel_create, sw_kernel_load, sw_kernel_parse, &
+                                 sw_tile_span, sw_tile_fail
     use starweave_shapes, only: sw_range_of, sw_array_set_shape, sw_array_get_shape
     use starweave_i8
     use starweave_i16

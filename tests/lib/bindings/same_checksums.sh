@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The C++ example of conjugate gradients computes the bits that `starweave cg` does.
+# The C++ and Fortran examples of conjugate gradients compute the bits that `starweave cg` does.
 set -euo pipefail
 
 checksum() {
@@ -17,3 +17,7 @@ agrees() {
 examples=$SW_BUILD/doc/examples
 wanted=$(checksum starweave cg --no-replay --size 13)
 agrees "$examples/cg" 13
+if [ -x "$examples/fortran_cg" ]; then
+    agrees "$examples/fortran_cg" 13
+    agrees "$examples/fortran_cg" 13 2000 "$SW_SOURCE/doc/examples/cg.kernels"
+fi

@@ -1,30 +1,28 @@
 #include <starweave.h>
 
-SW_KERNEL(halve, (SW_INOUT(double, t)), { t[i] /= 2; });
+/* A loop, written once for CPUs and GPUs. */
+SW_KERNEL(cool, (SW_INOUT(double, t), SW_VALUE(double, air)), { t[i] = (t[i] + air) / 2; });
 
-static sw_status cool_hot_cells(sw_runner *runner, double *cells, size_t n, double limit)
+static sw_status simulate(double *cells, size_t n, double air)
 {
+    sw_runner *runner;
     sw_queue *queue;
-    sw_array *field, *hot, *values;
+    sw_array *t;
+    SW_TRY(sw_runner_create(NULL, &runner));
     SW_TRY(sw_queue_create(runner, NULL, &queue));
-    SW_TRY(sw_array_wrap(runner, cells, SW_F64, 1, n, &field));
-    SW_TRY(sw_array_create(runner, SW_I32, 1, n, &hot));
-    SW_TRY(sw_array_create(runner, SW_F64, 1, n, &values));
-    SW_TRY(sw_filter_indexes(queue, hot, sw_where(field, SW_GT, &limit))); // none of these four waits
-    SW_TRY(sw_gather(queue, values, field, hot));
-    SW_TRY(sw_for_each(queue, &halve, values, SW_ARGS(values)));
-    SW_TRY(sw_scatter(queue, field, values, hot));
-    return sw_array_destroy(field); // waits, and leaves the result in `cells`
+    SW_TRY(sw_array_wrap(runner, cells, SW_F64, 1, n, &t));
+    for (int step = 0; step < 3; step++)
+        SW_TRY(sw_for(queue, &cool, n, SW_ARGS(t, &air))); // Starweave picks the device, and moves the data
+    return sw_runner_destroy(runner);                      // waits, and leaves the result in `cells`
 }
 
 int main(void)
 {
-    double cells[] = {20, 300, 25, 180};
-    sw_runner *runner;
-    if (sw_runner_create(NULL, &runner) || cool_hot_cells(runner, cells, 4, 100)) {
+    double cells[] = {20, 100, 340};
+    if (simulate(cells, 3, 20) != SW_OK) {
         fprintf(stderr, "%s\n", sw_last_error());
         return 1;
     }
-    printf("%g %g %g %g\n", cells[0], cells[1], cells[2], cells[3]); // 20 150 25 90
-    return sw_runner_destroy(runner);
+    printf("%g %g %g\n", cells[0], cells[1], cells[2]); // 20 30 60, on every device
+    return 0;
 }

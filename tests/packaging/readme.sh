@@ -5,4 +5,4 @@ set -euo pipefail
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 sed -n '/^```c$/,/^```$/p' "$SW_SOURCE/README.md" | sed '1d;$d' | diff - "$SW_SOURCE/doc/examples/first.c"
 printed=$("$SW_BUILD/doc/examples/first")
-[ "$printed" = "20 150 25 90" ]
+[ "$printed" = "20 30 60" ]

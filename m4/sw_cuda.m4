@@ -42,6 +42,7 @@ AS_IF([test $sw_have_cuda = yes], [
   AC_DEFINE([SW_WITH_CUDA], [1], [Define to build the CUDA implementations.])
   AC_DEFINE([SW_WITH_GPU], [1], [Define if the build has a GPU back end.])
   sw_cuda_summary="yes: $NVCC, for compute capabilities $with_cuda_arch"])
+_SW_CUBLAS
 AC_SUBST([NVCC_ARCH_FLAGS])
 AC_SUBST([CUDA_CFLAGS])
 AC_SUBST([CUDA_LIBS])
@@ -76,4 +77,20 @@ _SW_END
   [2], [AC_MSG_ERROR([--with-cuda-arch: $sw_cuda_answer])],
   [sw_cuda_summary="no: $sw_cuda_answer"])
 AC_MSG_RESULT([$sw_have_cuda])
+])
+
+# Defines the conditional WITH_CUBLAS. Only an example needs it.
+AC_DEFUN([_SW_CUBLAS], [
+sw_have_cublas=no
+AS_IF([test $sw_have_cuda = yes], [
+  AC_MSG_CHECKING([for cuBLAS])
+  sw_saved_CPPFLAGS=$CPPFLAGS
+  sw_saved_LIBS=$LIBS
+  CPPFLAGS="$CUDA_CFLAGS $CPPFLAGS"
+  LIBS="$CUDA_LIBS -lcublas $LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <cublas_v2.h>]], [[return cublasDestroy(0);]])], [sw_have_cublas=yes])
+  CPPFLAGS=$sw_saved_CPPFLAGS
+  LIBS=$sw_saved_LIBS
+  AC_MSG_RESULT([$sw_have_cublas])])
+AM_CONDITIONAL([WITH_CUBLAS], [test $sw_have_cublas = yes])
 ])

@@ -4,9 +4,26 @@
 
 #include <omp.h>
 
+static bool lacks_state(const sw_functions *functions)
+{
+    return functions->states && !functions->states->of[starpu_worker_get_id()].is_made;
+}
+
+static int make_state(sw_worker_states *states, sw_task_context context)
+{
+    const int worker = starpu_worker_get_id();
+    context.user_data = states->user_data;
+    const int failure = states->construct(&context, &states->of[worker].state);
+    states->of[worker].is_made = failure == 0;
+    return failure;
+}
+
 static void call(sw_task_function *function, const sw_step *step, sw_task_context context)
 {
     const sw_functions *functions = sw_values(step);
+    if (lacks_state(functions) && (step->outcome->failure = make_state(functions->states, context)))
+        return;
+    context.state = functions->states ? functions->states->of[starpu_worker_get_id()].state : NULL;
     sw_span spans[step->view_count + 1];
     for (uint32_t v = 0; v < step->view_count; v++) {
         const sw_view *view = &sw_views(step)[v];
@@ -39,6 +56,7 @@ static void run_cpu(const sw_step *step, sw_team *team)
 static void run_gpu(const sw_step *step, sw_launch *launch)
 {
     const sw_functions *functions = sw_values(step);
+    launch->unrepresentative |= lacks_state(functions);
     call(functions->gpu, step, (sw_task_context){.device = launch->device, .stream = launch->stream});
 }
 

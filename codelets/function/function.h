@@ -5,6 +5,7 @@
 
 #include "codelets/base/codelet.h"
 
+#include <starpu.h>
 #include <starweave/task_context.h>
 
 enum {
@@ -12,10 +13,21 @@ enum {
     SW_FUNCTION_MOST_ARRAYS = 4096
 };
 
+/* What an sw_task_state has made. Each worker touches only its own entry. */
+typedef struct sw_worker_states {
+    sw_state_constructor *construct;
+    void *user_data;
+    struct {
+        bool is_made;
+        void *state;
+    } of[STARPU_NMAXWORKERS];
+} sw_worker_states;
+
 typedef struct sw_functions {
     _Alignas(16) sw_task_function *cpu;
     sw_task_function *gpu;
     void *user_data;
+    sw_worker_states *states; /* or NULL */
     bool has_value;
     bool uses_openmp;
 } sw_functions;

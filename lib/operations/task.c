@@ -1,5 +1,7 @@
 #include "codelets/function/function.h"
 #include "lib/base/plugins.h"
+#include "lib/operations/task_state.h"
+#include "lib/runtime/objects.h"
 #include "lib/runtime/submit.h"
 
 #include <starweave/task.h>
@@ -86,9 +88,12 @@ sw_status sw_submit_task(sw_queue *queue, const sw_task_options *options, const 
     }
     if (op.status == SW_OK)
         sw_op_check(&op, sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
+    if (op.status == SW_OK && options->state && options->state->runner != queue->runner)
+        sw_op_refuse(&op, SW_ERROR_ARGUMENT, "the state belongs to another runner than the queue");
     const sw_functions functions = {.cpu = options->cpu,
                                     .gpu = options->cuda,
                                     .user_data = options->user_data,
+                                    .states = options->state ? &options->state->workers : NULL,
                                     .has_value = options->value_size > 0,
                                     .uses_openmp = options->uses_openmp};
     describe(&op, &functions, uses, count);

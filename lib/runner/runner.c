@@ -4,6 +4,7 @@
 #include "lib/base/closed.h"
 #include "lib/base/overrides.h"
 #include "lib/graph/graph.h"
+#include "lib/operations/task_state.h"
 #include "lib/placement/engine.h"
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/array.h"
@@ -131,6 +132,7 @@ sw_status sw_runner_destroy(sw_runner *runner)
     sw_order_unlock();
     while (!sw_list_is_empty(&runner->graphs))
         sw_graph_destroy(SW_CONTAINER(runner->graphs.next, sw_graph, in_runner));
+    sw_task_states_destroy(runner);
 
     while (!sw_list_is_empty(&runner->arrays))
         sw_array_discard(SW_CONTAINER(runner->arrays.next, sw_array, in_runner));

@@ -25,9 +25,16 @@ typedef struct sw_task_context {
     int device;        /**< The GPU, which is current, or -1. */
     void *stream;      /**< On a GPU, the `cudaStream_t` to put all work on. */
     void *team;        /**< For sw_task_for() and sw_task_parallel(). */
+    void *state;       /**< What the task's sw_task_state has made for this GPU or team, or NULL. */
 } sw_task_context;
 
 typedef int sw_task_function(const sw_task_context *context);
+
+/** Makes one GPU's or one team's `*state`. Its context has no arrays and no value. A result other than 0
+ * fails the task that needed the state, and the next such task tries again. */
+typedef int sw_state_constructor(const sw_task_context *context, void **state);
+
+typedef void sw_state_destructor(void *state);
 
 SW_END_DECLS
 #endif

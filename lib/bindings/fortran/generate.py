@@ -9,6 +9,7 @@ function whose form is not known here is left out, and tests/lib/bindings/comple
 from __future__ import annotations
 
 import itertools
+import re
 import sys
 import textwrap
 from dataclasses import dataclass, field
@@ -39,7 +40,7 @@ ZEROS = {"integer": "0", "real": "0", "logical": ".false.", "character": "c_null
 
 
 def base_of(c_type: str) -> str:
-    return c_type.replace("const", "").replace("*", "").strip()
+    return re.sub(r"\bconst\b|\*", "", c_type).strip()
 
 
 def is_text(variable: Variable) -> bool:

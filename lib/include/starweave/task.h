@@ -12,6 +12,9 @@
 
 SW_BEGIN_DECLS
 
+/** What tasks keep on each GPU or team between their runs, such as a cuBLAS handle. */
+typedef struct sw_task_state sw_task_state;
+
 /** An array that a function uses. With SW_WRITE the function must write every item of the length. */
 typedef struct sw_use {
     sw_array *array;
@@ -29,9 +32,17 @@ typedef struct sw_task_options {
     void *user_data; /**< Passed as it is. */
     /** `cpu` opens OpenMP regions of its own, which are then to run on the team's cores. */
     bool uses_openmp;
+    sw_task_state *state; /**< Gives the context its `state`. */
     /** Room for later options. Leave it zero. */
-    uint64_t reserved[8];
+    uint64_t reserved[7];
 } sw_task_options;
+
+/** Describes a state, and makes nothing yet. Each GPU or team calls `construct`, with `user_data` in the
+ * context, just before the first task there that names the state. sw_runner_destroy() calls `destruct`, which
+ * may be NULL, for each that was made. Both run on that worker's thread, with its GPU current. A worker runs
+ * one function at a time and keeps its stream, so what they make needs no lock. */
+SW_API sw_status sw_task_state_create(sw_runner *runner, sw_state_constructor *construct,
+                                      sw_state_destructor *destruct, void *user_data, sw_task_state **state);
 
 /** Submits a task, and returns without waiting. Its cost is learnt for each pair of functions, against the
  * bytes in its arrays. Fails with SW_ERROR_UNAVAILABLE if it has no function for the queue's policy. */

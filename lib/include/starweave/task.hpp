@@ -43,12 +43,10 @@ template <class Item> use<Item> inout(array<Item> &updated)
 /** @cond */
 namespace detail
 {
-template <class... Items, class Function, size_t... at>
-int run_task(Function &function, const sw_task_context &context, std::index_sequence<at...>) noexcept
+template <class Body> int status_of(Body body) noexcept
 {
     try {
-        function(context,
-                 span<Items>(static_cast<Items *>(context.arrays[at].data), context.arrays[at].length)...);
+        body();
         return 0;
     } catch (const std::exception &thrown) {
         report(thrown.what());
@@ -56,6 +54,15 @@ int run_task(Function &function, const sw_task_context &context, std::index_sequ
         report("a task threw something that is no std::exception");
     }
     return 1;
+}
+
+template <class... Items, class Function, size_t... at>
+int run_task(Function &function, const sw_task_context &context, std::index_sequence<at...>) noexcept
+{
+    return status_of([&] {
+        function(context,
+                 span<Items>(static_cast<Items *>(context.arrays[at].data), context.arrays[at].length)...);
+    });
 }
 
 /* Null for a side that has no function. */
@@ -77,23 +84,58 @@ template <class Cpu, class Cuda> struct task_functions {
 } // namespace detail
 /** @endcond */
 
+/** Each GPU or team makes one `State` from the context, at its first task that names this. They are destroyed
+ * with the runner. This is only a name for them, so a task may capture it. See sw_task_state_create(). */
+template <class State> class task_state
+{
+  public:
+    explicit task_state(const runner &owner)
+    {
+        const auto construct = [](const sw_task_context *context, void **made) {
+            return detail::status_of([&] { *made = new State(*context); });
+        };
+        const auto destruct = [](void *made) { delete static_cast<State *>(made); };
+        check(sw_task_state_create(owner, construct, destruct, nullptr, &state_));
+    }
+
+    operator sw_task_state *() const noexcept
+    {
+        return state_;
+    }
+
+    /** In a task that was submitted with this: its worker's `State`. */
+    static State &of(const sw_task_context &context) noexcept
+    {
+        return *static_cast<State *>(context.state);
+    }
+
+  private:
+    sw_task_state *state_ = nullptr;
+};
+
 /** sw_submit_task(). Either function may be `nullptr`. They are copied bit for bit, so they may capture
- * numbers, pointers and references. */
+ * numbers, pointers and references. `options` gives its `state`, `user_data` and `uses_openmp`. */
 template <class Cpu, class Cuda, class... Items>
-void submit_task(sw_queue *queue, Cpu cpu, Cuda cuda, use<Items>... uses)
+void submit_task(sw_queue *queue, sw_task_options options, Cpu cpu, Cuda cuda, use<Items>... uses)
 {
     using both = detail::task_functions<Cpu, Cuda>;
     static_assert(std::is_trivially_copy_constructible_v<both> && std::is_trivially_destructible_v<both> &&
                       alignof(both) <= 16,
                   "a task is copied bit for bit; capture this by reference");
     const both functions{cpu, cuda};
-    sw_task_options options{};
     options.cpu = detail::task_function<both, Cpu, &both::cpu, Items...>();
     options.cuda = detail::task_function<both, Cuda, &both::cuda, Items...>();
     options.value = &functions;
     options.value_size = sizeof functions;
     const sw_use list[] = {uses..., {}};
     check(sw_submit_task(queue, &options, list, sizeof...(uses)));
+}
+
+/** The same with the default options. */
+template <class Cpu, class Cuda, class... Items>
+void submit_task(sw_queue *queue, Cpu cpu, Cuda cuda, use<Items>... uses)
+{
+    submit_task(queue, sw_task_options{}, cpu, cuda, uses...);
 }
 
 /** sw_submit_callback(). The function is not copied, so it must live until it has run. */

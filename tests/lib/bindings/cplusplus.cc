@@ -260,6 +260,41 @@ static void runs_lambdas(const sw::runner &runner)
     EXPECT(throws(SW_ERROR_TASK, "sw_submit_task", [&] { queue.wait(); }));
 }
 
+struct counter {
+    static inline int alive;
+    int calls = 0;
+    explicit counter(const sw_task_context &)
+    {
+        alive++;
+    }
+    ~counter()
+    {
+        alive--;
+    }
+};
+
+static void keeps_state()
+{
+    {
+        const sw::runner runner;
+        sw_queue_options on_one_team{};
+        on_one_team.policy = SW_POLICY_THREADS;
+        on_one_team.device = "cpu:0";
+        const sw::queue queue(runner, on_one_team);
+        const sw::task_state<counter> state(runner);
+        sw_task_options options{};
+        options.state = state;
+        sw::array<int> y(runner, 1);
+        const auto count = [state](const sw_task_context &context, sw::span<int> to) {
+            to[0] = ++state.of(context).calls;
+        };
+        for (int call = 0; call < 3; call++)
+            sw::submit_task(queue, options, count, nullptr, sw::out(y));
+        EXPECT(y.read(0) == 3 && counter::alive == 1);
+    }
+    EXPECT(counter::alive == 0);
+}
+
 static void outlives_its_owners()
 {
     std::optional<sw::runner> runner(std::in_place);
@@ -280,6 +315,7 @@ int main()
          {runs_kernels, takes_every_macro, types_its_items, runs_operations, scopes_host_access, records})
         test(runner, queue);
     runs_lambdas(runner);
+    keeps_state();
     outlives_its_owners();
     std::printf("%d passed, %d failed, 0 skipped\n", passed, failed);
     return failed > 0;

@@ -253,13 +253,15 @@ sw_status sw_array_try_acquire(sw_array *array, sw_access access, void **data, s
     return sw_array_acquire_at(__func__, array, access, host, false, data, length);
 }
 
-/* Pending lock. This thread's latest granted acquire of the array, or else another thread's. */
-static sw_acquire *find_acquire(const sw_array *array)
+/* Pending lock. This thread's latest granted acquire of the array, or else another thread's. `target` may be
+ * NULL for any. */
+static sw_acquire *find_acquire(const sw_array *array, const sw_acquire_target *target)
 {
     sw_acquire *found = NULL;
     for (sw_link *link = array->acquires.previous; link != &array->acquires; link = link->previous) {
         sw_acquire *acquired = SW_CONTAINER(link, sw_acquire, in_array);
-        if (!acquired->granted)
+        if (!acquired->granted ||
+            (target && (acquired->node != target->node || acquired->stream != target->stream)))
             continue;
         if (acquired->thread == sw_thread_id())
             return acquired;
@@ -268,11 +270,12 @@ static sw_acquire *find_acquire(const sw_array *array)
     return found;
 }
 
-static sw_status release(const char *function, sw_array *array, const size_t *length)
+static sw_status release(const char *function, sw_array *array, const sw_acquire_target *target,
+                         const size_t *length)
 {
     SW_REQUIRE_OPEN_IN(function, SW_CALL_ENDS);
     sw_pending_lock();
-    sw_acquire *acquired = find_acquire(array);
+    sw_acquire *acquired = find_acquire(array, target);
     sw_status status = SW_OK;
     if (!acquired)
         status = SW_FAIL(SW_ERROR_STATE, "%s: the array is not acquired", function);
@@ -297,13 +300,18 @@ static sw_status release(const char *function, sw_array *array, const size_t *le
 sw_status sw_array_release(sw_array *array)
 {
     SW_REQUIRE(array);
-    return release(__func__, array, NULL);
+    return release(__func__, array, NULL, NULL);
+}
+
+sw_status sw_array_release_at(const char *function, sw_array *array, sw_acquire_target target)
+{
+    return release(function, array, &target, NULL);
 }
 
 sw_status sw_array_release_length(sw_array *array, size_t length)
 {
     SW_REQUIRE(array);
-    return release(__func__, array, &length);
+    return release(__func__, array, NULL, &length);
 }
 
 sw_status sw_array_clear_error(sw_array *array)

@@ -232,6 +232,8 @@ void sw_array_discard(sw_array *array)
     sw_list_remove(&array->in_runner);
     sw_order_unlock();
     sw_busy_end();
+    if (array->let_go)
+        array->let_go(array->owner);
     sw_array_unreference(array);
 }
 

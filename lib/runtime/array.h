@@ -42,6 +42,9 @@ typedef struct sw_acquire_target {
 sw_status sw_array_acquire_at(const char *function, sw_array *array, sw_access access,
                               sw_acquire_target target, bool may_wait, void **data, size_t *length);
 
+/* sw_array_release() of an acquire at that target, where the array may have others too. */
+sw_status sw_array_release_at(const char *function, sw_array *array, sw_acquire_target target);
+
 /* Order lock. sw_array_reserve() itself. */
 sw_status sw_array_grow(sw_array *array, size_t capacity);
 

@@ -103,6 +103,8 @@ struct sw_array {
     size_t width;
     void *wrapped; /* the user's memory, if `is_wrapped` */
     bool is_wrapped;
+    void (*let_go)(void *owner); /* if the array owns that memory: its destroy calls this, under no lock */
+    void *owner;
     bool is_adopted; /* then `wrapped` is the application's vector handle */
     bool is_temporary;
     bool in_place; /* see sw_buffer */

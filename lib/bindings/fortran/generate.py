@@ -242,13 +242,13 @@ def pass_parameter(function: Function, parameter: Variable, size_kind: str) -> P
     if c_type == "bool *":
         return Passing(f"logical(c_bool), intent(inout) :: {name}", f"c_{name}", f"logical, intent(out) :: {name}",
                        [f"logical(c_bool) :: c_{name}"], before=[f"c_{name} = .false."], after=[f"{name} = c_{name}"])
-    if c_type == "void **" or (c_type == f"{base} *" and base in NUMBERS):
+    is_foreign = base == "void" or base.startswith("struct ")
+    if (is_foreign and c_type.endswith("**")) or (c_type == f"{base} *" and base in NUMBERS):
         result = f"{c_type_of(c_type[:-1])}, intent(out) :: {name}"
         return Passing(result, name, result)
     if base in EVERYTHING.structs and c_type.count("*") == 1:
         return pass_struct(function, parameter)
-    if c_type in NUMBERS or c_type in EVERYTHING.structs or base in ("void", "struct CUstream_st") or \
-            c_type_of(c_type) == "type(c_funptr)":
+    if c_type in NUMBERS or c_type in EVERYTHING.structs or is_foreign or c_type_of(c_type) == "type(c_funptr)":
         return Passing(by_value, name, f"{c_type_of(c_type)}, intent(in) :: {name}")
     return None
 

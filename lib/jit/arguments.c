@@ -4,6 +4,7 @@
 #include "codelets/shared/combine/choice.h"
 #include "codelets/shared/kernel/state.h"
 #include "lib/base/plugins.h"
+#include "lib/jit/lists.h"
 #include "lib/jit/study.h"
 #include "lib/jit/traits.h"
 #include "lib/runtime/shape.h"
@@ -40,6 +41,9 @@ static sw_failure *check_parameter(const sw_kernel *kernel, const sw_parameter *
 {
     if (parameter->kind == SW_PARAMETER_REDUCE)
         return check_reduction(kernel, parameter);
+    if (parameter->list_access && kernel->kind > SW_KERNEL_LOOP_3D)
+        return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "%s is a list, which only a loop may have",
+                                 parameter->name);
     if (kernel->kind == SW_KERNEL_PREDICATE && sw_parameter_is_array(parameter) &&
         parameter->kind != SW_PARAMETER_IN)
         return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "a predicate writes no array, so %s must be SW_IN",
@@ -198,8 +202,9 @@ static const char *name_of(sw_scalar given)
 
 static void check_value(sw_op *op, const sw_parameter *parameter, const sw_argument *argument)
 {
-    if (argument->array)
-        sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s is a value, but was given an array", parameter->name);
+    if (argument->array || argument->scalar == SW_LIST_SCALAR_)
+        sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s is a value, but was given %s", parameter->name,
+                     argument->array ? "an array" : "a list");
     else if (!argument->value)
         sw_op_refuse(op, SW_ERROR_ARGUMENT, "%s is NULL", parameter->name);
     else if (argument->size != parameter->size || !scalars_agree(argument->scalar, parameter->scalar))
@@ -223,6 +228,7 @@ sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, cons
                           (uint32_t)sw_align_up(op->values_size, VALUES_ALIGNMENT)};
     const sw_parameter *parameter = kernel->parameters;
     bool has_value = false;
+    bool has_list = false;
     for (size_t at = 0; at < count; at++, parameter++) {
         while (!sw_parameter_takes_argument(parameter))
             parameter++;
@@ -234,12 +240,20 @@ sw_call sw_op_call(sw_op *op, const sw_kernel *kernel, sw_kernel_kind kind, cons
             add_reduction(op, parameter, &arguments[at]);
             continue;
         }
+        const size_t alignment = has_value ? parameter->alignment : VALUES_ALIGNMENT;
+        has_value = true;
+        has_list |= parameter->list_access != 0;
+        if (parameter->list_access) {
+            sw_op_list_value(op, kernel, parameter, alignment);
+            continue;
+        }
         check_value(op, parameter, &arguments[at]);
         sw_op_copied_value(op, arguments[at].value, origins ? origins[at] : arguments[at].value,
-                           parameter->size, has_value ? parameter->alignment : VALUES_ALIGNMENT);
-        has_value = true;
+                           parameter->size, alignment);
     }
     add_shapes(op, call.first_view);
+    if (has_list)
+        sw_op_listed_arrays(op, kernel, arguments);
     return call;
 }
 
@@ -261,7 +275,11 @@ void sw_op_count_by(sw_op *op, sw_call call, const char *noun, sw_array *array)
         return;
     // A view that reads is preferred, since it carries an error mark on the length.
     sw_view *chosen = NULL;
-    for (size_t v = call.first_view; v < call.first_view + count_arguments(call.kernel, true); v++)
+    // A loop's views are all its own, and those of its lists follow the rest.
+    const size_t end = call.kernel->kind <= SW_KERNEL_LOOP_3D
+                           ? op->operand_count
+                           : call.first_view + count_arguments(call.kernel, true);
+    for (size_t v = call.first_view; v < end; v++)
         if (op->operands[v].array == array && (!chosen || !(chosen->flags & SW_VIEW_READ)))
             chosen = &op->operands[v].view;
     if (chosen && chosen->rule != SW_RULE_KEPT && chosen->rule != SW_RULE_FIXED)

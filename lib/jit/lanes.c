@@ -36,7 +36,8 @@ static inner_loop inner_loop_at(const sw_token *token)
 
 bool sw_token_fails(const sw_token *token)
 {
-    return sw_token_is(token, "sw_fail_ sw_assert_fail_ __assert_fail");
+    return sw_token_is(
+        token, "sw_fail_ sw_assert_fail_ __assert_fail sw_list_item_or_fail_ sw_list_length_or_fail_");
 }
 
 /* Whether it does something that must not be done once by each thread. */

@@ -34,6 +34,8 @@ static unsigned step_words_of(const sw_kernel *kernel)
     uint32_t views = 1;
     size_t values = 0;
     for (const sw_parameter *p = kernel->parameters; p->kind; p++) {
+        if (p->list_access) // it may have any number of views
+            return 0;
         views += sw_parameter_has_view(p);
         values = p->kind == SW_PARAMETER_VALUE ? sw_align_up(values, p->alignment) + p->size : values;
     }

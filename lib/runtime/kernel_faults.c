@@ -2,6 +2,7 @@
 
 #include "codelets/base/length_rules.h"
 #include "codelets/shared/kernel/faults.h"
+#include "codelets/shared/kernel/host.h"
 #include "codelets/shared/kernel/state.h"
 
 #include <stdio.h>
@@ -78,6 +79,28 @@ static sw_failure *explain_assertion(const sw_label *label, const char *subject,
                                        subject, (uint32_t)value);
 }
 
+static sw_failure *outside_list(const sw_step *step, const sw_call *call, const char *subject, int64_t value,
+                                uint32_t target)
+{
+    const sw_kernel *kernel = call->kernel;
+    const sw_parameter *parameter = &kernel->parameters[(target - SW_FAULT_LIST) / SW_FAULTS_PER_LIST];
+    sw_host_call bound;
+    sw_call_bind(call, step, &bound);
+    const sw_binding *binding = bound.bindings;
+    for (const sw_parameter *before = kernel->parameters; before < parameter; before++)
+        binding += sw_parameter_takes_argument(before);
+    const struct sw_list_ list = sw_list_of_(binding->data);
+    const int array = (int)(target % SW_FAULTS_PER_LIST) - 1;
+    if (array < 0)
+        return sw_failure_create(SW_ERROR_INDEX, NULL,
+                                 "%s of kernel %s uses array %" PRId64 " of %s, but %s has %d arrays",
+                                 subject, kernel->name, value, parameter->name, parameter->name, list.count);
+    return sw_failure_create(
+        SW_ERROR_INDEX, NULL,
+        "%s of kernel %s uses item %" PRId64 " of array %d of %s, which has %" PRIu64 " items", subject,
+        kernel->name, value, array, parameter->name, sw_views(step)[list.first + array].length);
+}
+
 sw_failure *sw_explain_kernel_fault(const sw_step *step, const sw_label *label, uint64_t position,
                                     uint64_t value, uint32_t target)
 {
@@ -92,6 +115,8 @@ sw_failure *sw_explain_kernel_fault(const sw_step *step, const sw_label *label, 
         return sw_failure_create(SW_ERROR_TASK, NULL, "%s: %s", operation.text, (const char *)value);
     if (target == SW_FAULT_ASSERTION)
         return explain_assertion(label, subject, value);
+    if (target >= SW_FAULT_LIST)
+        return outside_list(step, &label->calls[0], subject, (int64_t)value, target);
 
     const sw_call *call = &label->calls[SW_FAULT_IS_OF_SETTER(target)];
     const char *kernel = call->kernel->name;

@@ -5,6 +5,7 @@
 #define STARWEAVE_KERNEL_MACROS_H
 
 #include <starweave/kernel_failure.h>
+#include <starweave/kernel_lists.h>
 #include <starweave/reduce_types.h>
 
 SW_BEGIN_DECLS
@@ -53,7 +54,12 @@ typedef struct sw_parameter {
     int reduction; /* an sw_reduction */
     int line;      /* where a preamble is defined, or a header named */
     const char *file;
-    uint64_t reserved[2];
+    /* Of a value that stands for a list of arrays; see kernel_lists.h. */
+    uint32_t item_size;
+    uint16_t item_alignment;
+    uint8_t item_scalar;
+    uint8_t list_access; /* an sw_access, or 0 for any other parameter */
+    uint64_t reserved[1];
 } sw_parameter;
 
 /* What options of the host's compiler can change in the meaning of a kernel's text. */
@@ -236,13 +242,16 @@ SW_INLINE_ void sw_hand_over_(const sw_handover_ *handover)
             &sw_binding_of_##name),                                                                          \
          (, sw_data_of_##name),                                                                              \
          (, sw_data_of_##name + (sw_position - sw_binding_of_##name.first[0]), &sw_nothing_of_##name), (), ())
-#define SW_TYPED_(kind, type, name, text, reduction)                                                         \
-    {kind, SW_SCALAR_OF_(type), name, text, sizeof(type), __alignof__(type), reduction, 0, "", {0}},
+#define SW_NO_LIST_ 0, 0, 0, 0
+#define SW_TYPED_(kind, type, name, text, reduction, ...)                                                    \
+    {kind, SW_SCALAR_OF_(type), name, text, sizeof(type), __alignof__(type), reduction, 0, "", __VA_ARGS__, {0}},
 #define SW_DESCRIBE_(shift, when, detail, kind, type, name, ...)                                             \
-    when((SW_TYPED_(kind, type, #name, #type, 0)), (SW_TYPED_(kind, type, #name, #type, 0)),                 \
-         (SW_TYPED_(kind, type, #name, #type, detail)),                                                      \
-         ({kind, (sw_scalar)0, #name, sw_preamble_##name, 0, 0, 0, sw_line_of_##name, sw_file_of_##name, {0}},), \
-         ({kind, (sw_scalar)0, #name, detail, 0, 0, 0, __LINE__, __FILE__, {0}},))
+    when((SW_TYPED_(kind, type, #name, #type, 0, SW_NO_LIST_)),                                              \
+         (SW_TYPED_(kind, type, #name, #type, 0, SW_OPEN_ detail)),                                          \
+         (SW_TYPED_(kind, type, #name, #type, detail, SW_NO_LIST_)),                                         \
+         ({kind, (sw_scalar)0, #name, sw_preamble_##name, 0, 0, 0, sw_line_of_##name, sw_file_of_##name,     \
+           SW_NO_LIST_, {0}},),                                                                              \
+         ({kind, (sw_scalar)0, #name, detail, 0, 0, 0, __LINE__, __FILE__, SW_NO_LIST_, {0}},))
 #define SW_CHECK_(shift, ...)                                                                                \
     SW_ASSERT_(sizeof #shift <= sizeof "SW_SHIFT_", "write a parameter as SW_IN(type, name) or the like");
 #define SW_FUSE_(shift, when, detail, kind, type, name, ...) when((), (), (), (), (SW_FUSE_IF_##name))
@@ -339,7 +348,8 @@ extern "C" __attribute__((const)) float __builtin_sqrtf(float) __THROW; /* std::
 #define SW_RECORD_(name, ...) SW_SECOND_(SW_RECORD_LATER_##name, SW_RECORD_NOW_, ~)(name, __VA_ARGS__)
 #define SW_RECORD_NOW_(name, kind, parameters, ...)                                                          \
     static const sw_parameter sw_parameters_of_##name[] = {                                                  \
-        SW_PARAMETERS_(SW_DESCRIBE_, parameters){SW_PARAMETER_END, (sw_scalar)0, "", "", 0, 0, 0, 0, "", {0}}}; \
+        SW_PARAMETERS_(SW_DESCRIBE_, parameters)                                                             \
+        {SW_PARAMETER_END, (sw_scalar)0, "", "", 0, 0, 0, 0, "", SW_NO_LIST_, {0}}};                         \
     static struct sw_kernel_state *sw_state_of_##name;                                                       \
     SW_UNUSED_ static const SW_KERNEL_TYPE_(kind, parameters) name = SW_KERNEL_VALUE_(                       \
         kind, SW_IS_CPLUSPLUS_, #name, __FILE__, __LINE__, sw_parameters_of_##name, SW_TEXT_(__VA_ARGS__),   \
@@ -430,6 +440,10 @@ inline sw_argument sw_argument_of_(sw_array *array)
 {
     return {array, nullptr, 0, sw_scalar(0)};
 }
+inline sw_argument sw_argument_of_(const sw_array_list *list)
+{
+    return {nullptr, list, sizeof *list, SW_LIST_SCALAR_};
+}
 template <class Type> sw_argument sw_argument_of_(const Type *value)
 {
     return {nullptr, value, sizeof *value, sw_pointee_scalar_<Type>};
@@ -477,7 +491,9 @@ struct sw_byte_ { char bits; };
 #define SW_VALUE_OF_(argument) _Generic(argument, sw_array *: (char *)0, default: argument)
 #define SW_ARGUMENT_(unused, argument, number)                                                               \
     {_Generic(argument, sw_array *: argument, default: (sw_array *)0), SW_VALUE_OF_(argument),               \
-     sizeof *SW_VALUE_OF_(argument), SW_POINTEE_SCALAR_((SW_TYPE_OF_(argument))0)},
+     sizeof *SW_VALUE_OF_(argument),                                                                         \
+     _Generic(argument, sw_array_list *: SW_LIST_SCALAR_, const sw_array_list *: SW_LIST_SCALAR_,            \
+              default: SW_POINTEE_SCALAR_((SW_TYPE_OF_(argument))0))},
 #define SW_ARGUMENT_LIST_(...) (const sw_argument[]){SW_EACH_(SW_ARGUMENT_, ~, __VA_ARGS__)}
 #endif
 

@@ -7,6 +7,7 @@
 #include "codelets/shared/kernel/call.h"
 #include "codelets/shared/kernel/failure.cuh"
 #include "codelets/shared/kernel/lanes.cuh"
+#include "codelets/shared/kernel/lists.cuh"
 #include "codelets/shared/kernel/reduction.cuh"
 
 /* Lets a type such as `double[3]` stand before a name. */

@@ -21,6 +21,8 @@ SW_INLINE int64_t sw_bound_length(const sw_view *view, uint64_t count)
 
 /* The targets of the faults that a body itself reports. */
 enum {
+    SW_FAULT_LIST = 1 << (SW_FAULT_BITS - 2), /* the first of them; see SW_LIST_FAULT_ */
+    SW_FAULTS_PER_LIST = 1 << 13,
     SW_FAULT_CODE = 1 << (SW_FAULT_BITS - 1), /* its value is the code */
     SW_FAULT_ASSERTION
 };

@@ -19,6 +19,19 @@ static sw_binding bind_array(const sw_step *step, const sw_view *view)
     return binding;
 }
 
+_Static_assert(offsetof(sw_view, data) == offsetof(struct sw_listed_, data) &&
+                   offsetof(sw_view, length) == offsetof(struct sw_listed_, length),
+               "compiled kernels read a view's start");
+_Static_assert(SW_LIST_FAULT_(1) == SW_FAULT_LIST + SW_FAULTS_PER_LIST, "both sides report alike");
+
+/* A value's binding has no shape, so that room holds the list with its address. */
+static void bind_list(const sw_step *step, sw_binding *binding)
+{
+    struct sw_list_ list = sw_list_of_(binding->data);
+    list.views = (const char *)(sw_views(step) + list.first);
+    binding->data = memcpy(binding->first, &list, sizeof list);
+}
+
 void sw_call_bind(const sw_call *call, const sw_step *step, sw_host_call *bound)
 {
     bound->step = step;
@@ -31,7 +44,10 @@ void sw_call_bind(const sw_call *call, const sw_step *step, sw_host_call *bound)
             *binding++ = bind_array(step, view++);
         } else if (parameter->kind == SW_PARAMETER_VALUE) {
             offset = sw_align_up(offset, parameter->alignment);
-            binding++->data = (char *)sw_values(step) + offset;
+            binding->data = (char *)sw_values(step) + offset;
+            if (parameter->list_access)
+                bind_list(step, binding);
+            binding++;
             offset += parameter->size;
         }
     }

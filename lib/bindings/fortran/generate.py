@@ -24,7 +24,7 @@ EVERYTHING = public_api.read(MAIN_HEADERS + MPI_HEADERS)
 HANDLES = [*EVERYTHING.handles, "sw_kernel"]
 # What the C macros fill in, and a Fortran program never sees.
 HIDDEN = ("sw_kernel", "sw_parameter", "sw_binding", "sw_pointee_", "sw_handover_", "sw_location", "SW_PARAMETER_",
-          "SW_DIALECT_")
+          "SW_DIALECT_", "sw_array_list")
 # Types that support.F90 defines around their C form.
 WRAPPED_TYPES = ("sw_selector", "sw_argument")
 # Positions, which count from 1 in Fortran.

@@ -56,6 +56,20 @@ sw_fortran_kernel *sw_fortran_keep(sw_fortran_kernel *made,
     return kept;
 }
 
+/* The module passes a list as the handles themselves. */
+static void convert_lists(sw_fortran_call *call)
+{
+    for (size_t at = 0; at < call->count && call->count <= SW_MAX_PARAMETERS; at++) {
+        const sw_argument given = call->arguments[at];
+        if (given.scalar != SW_LIST_SCALAR_)
+            continue;
+        call->arguments = memmove(call->list_arguments, call->arguments, call->count * sizeof given);
+        call->lists[at] = (sw_array_list){given.value, given.size / sizeof(sw_array *)};
+        call->list_arguments[at].value = &call->lists[at];
+        call->list_arguments[at].size = sizeof *call->lists;
+    }
+}
+
 static sw_status prepare(const char *function, sw_fortran_call *call, const sw_kernel *kernel,
                          sw_range *range, const sw_argument *arguments, size_t count)
 {
@@ -63,6 +77,7 @@ static sw_status prepare(const char *function, sw_fortran_call *call, const sw_k
     call->range = range;
     call->arguments = arguments;
     call->count = count;
+    convert_lists(call);
     if (!kernel || !(kernel->dialect & SW_DIALECT_FORTRAN))
         return SW_OK;
     sw_fortran_kernel *self = (sw_fortran_kernel *)kernel;

@@ -31,6 +31,8 @@ typedef struct sw_fortran_call {
     sw_range *range; /* NULL if the loop counts from 1 */
     sw_argument more_arguments[SW_MAX_PARAMETERS];
     uint64_t more_values[2];
+    sw_argument list_arguments[SW_MAX_PARAMETERS];
+    sw_array_list lists[SW_MAX_PARAMETERS];
 } sw_fortran_call;
 
 typedef struct sw_fortran_kernel {

@@ -50,8 +50,12 @@ static void write_body(FILE *out, const text_kernel *kernel, const sw_variant_ke
             fprintf(out, "#define %.*s(...) %s(%s, %.*s, __VA_ARGS__)\n", p->name.length, p->name.start,
                     p->is_wide ? "SW_PART_" : "SW_ITEM_",
                     key->arguments[at].rank ? "SW_SHAPED_" : "SW_FROM_ONE_", p->name.length, p->name.start);
+        else if (p->is_list)
+            fprintf(out, "#define %.*s(%ssw_i, sw_k) SW_ITEM(%.*s, (sw_k) - 1, (sw_i) - 1)%s\n",
+                    p->name.length, p->name.start, p->is_wide ? "sw_c, " : "", p->name.length, p->name.start,
+                    p->is_wide ? "[(sw_c) - 1]" : "");
         else if (p->is_wide)
-            fprintf(out, "#define %.*s(part) %.*s[(part) - 1]\n", p->name.length, p->name.start,
+            fprintf(out, "#define %.*s(sw_c) %.*s[(sw_c) - 1]\n", p->name.length, p->name.start,
                     p->name.length, p->name.start);
     }
     const sw_piece body = kernel->definition.body;

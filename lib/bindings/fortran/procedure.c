@@ -117,7 +117,7 @@ static sw_status note_type(const char *function, const procedure *untyped, size_
                            const sw_argument *argument, sw_variant_key *key)
 {
     const bool is_value = untyped->parameters[at].kind == SW_PARAMETER_VALUE;
-    if (is_value ? !argument->value : !argument->array)
+    if (is_value ? !argument->value || argument->scalar == SW_LIST_SCALAR_ : !argument->array)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s \"%s\": %s must be %s", function, untyped->name,
                        untyped->names[at], is_value ? "an sw_value" : "the sw_arg of an array");
     sw_array_info info = {.scalar = argument->scalar, .item_size = argument->size};

@@ -129,10 +129,12 @@ size_t sw_read_parameters(sw_piece list, sw_declared_parameter parameters[SW_MAX
     size_t count = 0;
     for (sw_piece token = sw_scan(list.start); token.start < end && count < SW_MAX_PARAMETERS;
          token = sw_scan_after(token)) {
-        sw_declared_parameter found = {.is_array = sw_piece_is(token, "SW_IN") ||
-                                                   sw_piece_is(token, "SW_OUT") ||
-                                                   sw_piece_is(token, "SW_INOUT")};
-        if (!found.is_array && !sw_piece_is(token, "SW_VALUE") && !sw_piece_is(token, "SW_REDUCE"))
+        sw_declared_parameter found = {
+            .is_array =
+                sw_piece_is(token, "SW_IN") || sw_piece_is(token, "SW_OUT") || sw_piece_is(token, "SW_INOUT"),
+            .is_list = sw_piece_is(token, "SW_IN_LIST") || sw_piece_is(token, "SW_INOUT_LIST")};
+        if (!found.is_array && !found.is_list && !sw_piece_is(token, "SW_VALUE") &&
+            !sw_piece_is(token, "SW_REDUCE"))
             continue;
         for (; token.start < end && !sw_piece_is(token, ","); token = sw_scan_after(token))
             found.is_wide |= sw_piece_is(token, "[");

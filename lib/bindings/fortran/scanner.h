@@ -21,6 +21,7 @@ typedef struct sw_definition {
 typedef struct sw_declared_parameter {
     sw_piece name;
     bool is_array;
+    bool is_list;
     bool is_wide; /* its type is such as `double[3]` */
 } sw_declared_parameter;
 

@@ -86,7 +86,7 @@ end module
 !> Starweave for Fortran programs. doc/fortran.md says how it differs from the C API.
 module starweave
     use starweave_types
-    use starweave_support, only: sw_selector, sw_argument, sw_arg, sw_value, sw_value_at
+    use starweave_support, only: sw_selector, sw_argument, sw_arg, sw_list, sw_value, sw_value_at
     use starweave_calls
     use starweave_extras
     use starweave_arrays, only: sw_array_wrap, sw_array_acquire

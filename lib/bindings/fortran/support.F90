@@ -8,7 +8,7 @@ module starweave_support
     public :: fault, note_fault, refusal, decimal, check_least, check_sizes, check_item, check_items
     public :: text_pool, keep_text, keep_texts, lasting_text, read_text
     public :: sw_selector, selector_of, refused_selector, check_selector
-    public :: sw_argument, sw_arg, sw_value, sw_value_at, check_arguments
+    public :: sw_argument, sw_arg, sw_list, sw_value, sw_value_at, check_arguments
     public :: layout, layout_of, layout_between, is_component, check_scalar
 
     !> The first thing found wrong with a call's arguments.
@@ -359,6 +359,18 @@ contains
     recursive type(sw_argument) function sw_arg(array) result(argument)
         type(sw_array), intent(in) :: array
         argument%value%array = array
+    end function
+
+    !> A kernel's argument that is a list of arrays. Beyond 32, they are referred to as by sw_value_at().
+    recursive type(sw_argument) function sw_list(arrays) result(argument)
+        type(sw_array), intent(in), target :: arrays(:)
+        integer(c_int), parameter :: list_scalar = 14 ! SW_LIST_SCALAR_
+        if (size(arrays) > size(argument%copy)) then
+            argument = sw_value_at(arrays)
+        else if (size(arrays) > 0) then
+            argument = sw_value([arrays])
+        end if
+        argument%value%scalar = list_scalar
     end function
 
     recursive subroutine check_arguments(problem, arguments, values)

@@ -57,7 +57,7 @@
 #define SW_INOUT(type, name) (SW_IF_ARRAY_, , SW_PARAMETER_INOUT, type, name)
 
 /** A value of at most 16 KiB, copied at submission. */
-#define SW_VALUE(type, name) (SW_IF_VALUE_, const, SW_PARAMETER_VALUE, type, name)
+#define SW_VALUE(type, name) (SW_IF_VALUE_, (SW_NO_LIST_), SW_PARAMETER_VALUE, type, name)
 
 /** A loop's reduction: SW_SUM, SW_MIN, SW_MAX, SW_MINLOC or SW_MAXLOC. `type` is a scalar, or such as
  * `double[3]`. In the body, `name` is a variable for the iteration's contribution, and starts as what no

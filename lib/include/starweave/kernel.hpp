@@ -14,6 +14,7 @@
 #include <starweave/filter.h>
 
 #include <tuple>
+#include <vector>
 
 /** An expression that defines a kernel as SW_KERNEL() does, and binds to each parameter the variable of that
  * name. As in any kernel, the body sees nothing else of the function around it. */
@@ -38,6 +39,39 @@
 
 namespace sw
 {
+
+/** The argument for an SW_IN_LIST or SW_INOUT_LIST. It refers to its arrays, and does not own them. */
+template <class Item> class list
+{
+  public:
+    list() = default;
+
+    /** Lists the arrays in a container. */
+    template <class Arrays, class = decltype(std::begin(std::declval<Arrays &>()))>
+    explicit list(Arrays &arrays)
+    {
+        for (auto &each : arrays)
+            push_back(each);
+    }
+
+    void push_back(std::conditional_t<std::is_const_v<Item>, const array<Item>, array<Item>> &added)
+    {
+        arrays_.push_back(added);
+    }
+    size_t size() const noexcept
+    {
+        return arrays_.size();
+    }
+
+    /** What the C calls take. */
+    sw_array_list get() const noexcept
+    {
+        return {arrays_.data(), arrays_.size()};
+    }
+
+  private:
+    std::vector<sw_array *> arrays_;
+};
 
 /** @cond */
 namespace detail
@@ -67,7 +101,33 @@ template <class Item> struct item_of<const array<Item>> {
     using type = const Item;
 };
 
+/* What must last as long as the argument that is made of it. */
+template <class Given> Given &prepare(Given &given)
+{
+    return given;
+}
+
+template <class Item> struct prepared_list : sw_array_list {
+};
+template <class Item> prepared_list<Item> prepare(const list<Item> &given)
+{
+    return {given.get()};
+}
+template <class Item> prepared_list<Item> prepare(list<Item> &given)
+{
+    return {given.get()};
+}
+
 template <sw_parameter_kind kind, class Type, int reduction = 0> struct parameter {
+    template <class Item> static sw_argument bind(prepared_list<Item> &&given)
+    {
+        using Wanted = std::remove_pointer_t<std::remove_extent_t<Type>>;
+        static_assert(std::is_pointer_v<std::remove_extent_t<Type>> && alike<Item, Wanted>,
+                      "this parameter takes no list of such items");
+        static_assert(std::is_const_v<Wanted> || !std::is_const_v<Item>, "the kernel writes a constant list");
+        return sw_argument_of_(static_cast<const sw_array_list *>(&given));
+    }
+
     template <class Given> static sw_argument bind(Given &given)
     {
         using Item = typename item_of<Given>::type;
@@ -109,8 +169,9 @@ class [[nodiscard]] call<kind, std::tuple<Parameters...>, Arguments...>
     {
         return std::apply(
             [&](auto &...given) {
-                const sw_argument list[] = {Parameters::bind(given)..., {}};
-                return function(kernel_, list, sizeof...(given));
+                using all = std::array<sw_argument, sizeof...(given) + 1>;
+                return function(kernel_, all{Parameters::bind(detail::prepare(given))...}.data(),
+                                sizeof...(given));
             },
             arguments_);
     }

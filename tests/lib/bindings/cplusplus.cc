@@ -198,6 +198,26 @@ static void runs_operations(const sw::runner &runner, const sw::queue &queue)
     EXPECT(a.to_vector() == ints{6, 3});
 }
 
+static void lists_arrays(const sw::runner &runner, const sw::queue &queue)
+{
+    std::vector<sw::array<int>> fields;
+    fields.push_back(array_of(runner, {1, 2}));
+    fields.push_back(array_of(runner, {10, 20}));
+    const sw::list<int> to(fields);
+    sw::list<const int> from;
+    from.push_back(fields[1]);
+    // clang-format off
+    auto add = SW_LAMBDA(add, (SW_INOUT_LIST(int, to), SW_IN_LIST(int, from)), {
+        for (int64_t k = 0; k < SW_LIST_COUNT(to); k++)
+            SW_ITEM(to, k, i) += SW_ITEM(from, 0, i);
+    });
+    // clang-format on
+    sw::for_each(queue, fields[0], add);
+    EXPECT(fields[0].to_vector() == ints{11, 22} && fields[1].to_vector() == ints{20, 40});
+    const sw_status compiled = add.pass_to([](auto kernel, auto...) { return sw_kernel_compile(kernel, 0); });
+    EXPECT(compiled == SW_OK || compiled == SW_ERROR_UNAVAILABLE);
+}
+
 static void scopes_host_access(const sw::runner &runner, const sw::queue &queue)
 {
     auto x = array_of(runner, {1, 2, 3});
@@ -311,8 +331,8 @@ int main()
 {
     const sw::runner runner;
     const sw::queue queue(runner);
-    for (const auto test :
-         {runs_kernels, takes_every_macro, types_its_items, runs_operations, scopes_host_access, records})
+    for (const auto test : {runs_kernels, takes_every_macro, types_its_items, runs_operations, lists_arrays,
+                            scopes_host_access, records})
         test(runner, queue);
     runs_lambdas(runner);
     keeps_state();

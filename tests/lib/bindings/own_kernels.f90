@@ -75,6 +75,7 @@ program own_kernels
     call explains_wrong_procedures()
     call follows_bounds_of_rank_one()
     call filters_from_one()
+    call lists_arrays()
     call explains_wrong_text()
     call wraps_derived_types()
     call ok(sw_runner_destroy(runner))
@@ -228,6 +229,25 @@ contains
         call ok(sw_kernel_parse(text, 'note', note))
         call ok(sw_for_kept(anywhere, note, sw_satisfying_each(is_odd, x, [sw_arg(x)]), [sw_arg(y)]))
         call holds(y, [21, 42], 'a predicate and a setter')
+    end subroutine
+
+    subroutine lists_arrays()
+        type(sw_kernel) :: add_all
+        type(sw_array), target :: terms(40)
+        type(sw_array) :: y
+        integer :: k
+        call ok(sw_kernel_parse('SW_KERNEL(add_all, (SW_IN_LIST(int, x), SW_INOUT(int, y)), {'// &
+            'for (int k = 1; k <= SW_LIST_COUNT(x); k++) y(i) += k * x(i, k); })', 'add_all', add_all))
+        do k = 1, size(terms)
+            terms(k) = array_of(runner, [1, k])
+        end do
+        y = array_of(runner, [0, 0])
+        call ok(sw_array_set_shape(y, [0], [1]))
+        call ok(sw_for_range(anywhere, add_all, sw_range_of([1], [1]), [sw_list(terms), sw_arg(y)]))
+        call ok(sw_array_clear_shape(y))
+        call ok(sw_for_each(anywhere, add_all, y, [sw_list(terms(2:5:3)), sw_arg(y)]))
+        call ok(sw_for_each(anywhere, add_all, y, [sw_list(terms(1:0)), sw_arg(y)]))
+        call holds(y, [3, 832], 'lists of 40, 2 and no arrays')
     end subroutine
 
     subroutine explains_wrong_text()

@@ -7,6 +7,7 @@ mistakes=(
     'sw::for_each(q, d, axpy(d, d, 1))|exactly its type'
     'sw::for_each(q, d, axpy(fixed, d, 1.0))|writes a constant array'
     'sw::for_each(q, d, axpy(d, 1.0, 1.0))|takes an sw::array'
+    'sw::for_each(q, d, axpy(d, sw::list<double>(), 1.0))|takes no list'
     '(void)axpy(d, d)|another number of arguments'
     'sw::copy(q, d, f)|no matching function for call to .copy'
     'sw::gather(q, d, d, f)|indexes are integers'

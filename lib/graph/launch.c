@@ -79,6 +79,7 @@ static sw_status prepare_arrays(const sw_graph *graph, sw_queue *queue)
         atomic_store_explicit(&entry->array->usage.uses_per_launch, entry->free_parts, memory_order_relaxed);
         if (!entry->written)
             continue;
+        sw_kin_note_use(entry->array, SW_VIEW_WRITE);
         entry->array->written = true;
         entry->array->planned_facts = 0;
         entry->array->length_is_planned &= !entry->resized;
@@ -92,6 +93,8 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
         return SW_FAIL(SW_ERROR_STATE, "%s: the %s is still recording", function,
                        graph->recording ? "graph" : "queue");
     SW_TRY(bring_up_to_date(graph));
+    for (const sw_graph_array *entry = graph->arrays; entry < graph->arrays + graph->array_count; entry++)
+        SW_TRY(sw_kin_prepare(queue, entry->array, entry->read_first ? SW_VIEW_READ : SW_VIEW_WRITE));
     SW_TRY(check_written(graph));
     for (sw_part *part = graph->parts; part < graph->parts + graph->part_count; part++)
         SW_TRY(prepare_part(graph, part, queue));

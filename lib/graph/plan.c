@@ -49,6 +49,22 @@ static sw_status list_arrays(const char *function, sw_graph *graph)
     return SW_OK;
 }
 
+/* Kin are brought in step before a launch, and not within one. */
+static sw_status check_kin(const char *function, const sw_graph *graph)
+{
+    const sw_graph_array *end = graph->arrays + graph->array_count;
+    for (const sw_graph_array *one = graph->arrays; one < end; one++)
+        for (const sw_graph_array *other = graph->arrays; other < end && one->array->kin.overlaps; other++)
+            if ((one->written || other->written) && sw_kin_overlap(&one->array->kin, &other->array->kin))
+                return SW_FAIL(
+                    SW_ERROR_ARGUMENT,
+                    "%s: arrays of %s and of %s overlap through a view, and one is written; record "
+                    "them in separate graphs",
+                    function, sw_label_phrase(&one->first_node->op.label).text,
+                    sw_label_phrase(&other->first_node->op.label).text);
+    return SW_OK;
+}
+
 /* A temporary was sized for the capacities of its day. */
 static sw_status grow_temporaries(const sw_op *op)
 {
@@ -172,6 +188,7 @@ sw_status sw_graph_plan(const char *function, sw_graph *graph)
 {
     sw_graph_drop_plan(graph);
     SW_TRY(list_arrays(function, graph));
+    SW_TRY(check_kin(function, graph));
 
     sw_encoded *encoded = calloc(graph->nodes.count + 1, sizeof *encoded);
     bool *starts_part = calloc(graph->nodes.count + 1, sizeof *starts_part);

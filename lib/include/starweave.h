@@ -24,5 +24,6 @@
 #include <starweave/task.h>
 #include <starweave/trace.h>
 #include <starweave/value.h>
+#include <starweave/view.h>
 
 #endif

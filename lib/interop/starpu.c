@@ -62,6 +62,8 @@ sw_status sw_starpu_adopt(sw_runner *runner, starpu_data_handle_t vector, sw_sca
 /* Order lock. */
 static sw_status expose(const char *function, sw_array *array, starpu_data_handle_t *handle)
 {
+    if (array->kin.calls)
+        return SW_FAIL(SW_ERROR_STATE, "%s: a view, or an array that has views, cannot be shared", function);
     if (array->capacity > UINT32_MAX)
         return SW_FAIL(SW_ERROR_CAPACITY,
                        "%s: the capacity is %zu, but a StarPU vector has fewer than 2^32 items", function,

@@ -27,6 +27,7 @@ static void on_acquired(sw_acquire *acquire)
 static sw_status submit(const char *function, sw_queue *queue, sw_array *array, unsigned node)
 {
     SW_TRY(sw_array_check_fit(function, array, node));
+    SW_TRY(sw_kin_prepare(queue, array, SW_VIEW_READ));
     if (!array->written)
         return SW_OK;
     sw_acquire *acquire = malloc(sizeof *acquire);

@@ -70,6 +70,7 @@ static void on_acquired(sw_acquire *acquire)
 /* Order lock. */
 static sw_status submit(const sw_submission *call, sw_host_acquire *host, sw_array *array)
 {
+    SW_TRY(sw_kin_prepare(call->queue, array, host->access));
     if (!array->written && host->access == SW_READ && array->planned_length > 0)
         return SW_REFUSE(call, SW_ERROR_UNWRITTEN, "%s has never been written", host->noun);
     if (sw_array_bytes(array) > sw_node_memory(STARPU_MAIN_RAM) &&
@@ -82,6 +83,7 @@ static sw_status submit(const sw_submission *call, sw_host_acquire *host, sw_arr
                              .label = call->label,
                              .shaped = array->rank != 0};
     host->capacity = array->capacity;
+    sw_kin_note_use(array, host->access);
     if (host->access & SW_WRITE) {
         array->written = true;
         array->length_is_planned &= host->access == SW_READ_WRITE;

@@ -5,6 +5,7 @@
 #include "lib/base/overrides.h"
 #include "lib/graph/graph.h"
 #include "lib/operations/task_state.h"
+#include "lib/operations/view.h"
 #include "lib/placement/engine.h"
 #include "lib/runner/lifetime.h"
 #include "lib/runtime/array.h"
@@ -122,6 +123,7 @@ sw_status sw_runner_destroy(sw_runner *runner)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
     SW_TRY(check_may_destroy(runner));
+    SW_TRY(sw_views_complete_wrapped(runner));
     SW_TRY(sw_runner_prepare_hooks(runner));
     sw_exit_remove(runner);
     const sw_status hooked = run_destroy_hooks(runner);

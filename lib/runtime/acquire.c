@@ -62,6 +62,7 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
 {
     sw_array *array = sw_array_of(acquired->use.contents);
     const sw_job_array wanted = acquired->use;
+    SW_TRY(sw_kin_prepare(array->runner->housekeeping, array, wanted.access));
     if (!array->written && wanted.access == SW_READ && array->planned_length > 0)
         return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);
     if (acquired->node != SW_EVERY_NODE)
@@ -97,6 +98,7 @@ static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool
     }
     sw_pending_unlock();
     SW_TRY(status);
+    sw_kin_note_use(array, wanted.access);
     if (wanted.access & SW_WRITE) {
         array->written = true;
         array->length_is_planned = false;
@@ -318,6 +320,7 @@ sw_status sw_array_clear_error(sw_array *array)
 {
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    SW_TRY(sw_array_catch_up(array));
     sw_await_array(array, SW_VIEW_READ);
     sw_pending_lock();
     const sw_status status = sw_array_wait_for_writers(__func__, array);

@@ -247,11 +247,25 @@ static bool is_blocked(const void *array)
     return ((const sw_array *)array)->blocked != 0;
 }
 
+/* An array that is acquired will be refused anyway. */
+static sw_status leave_kin(const char *function, sw_array *array)
+{
+    sw_order_lock();
+    sw_pending_lock();
+    const bool leaves = array->kin.calls && sw_list_is_empty(&array->acquires);
+    sw_pending_unlock();
+    const sw_status status = leaves ? array->kin.calls->leave(function, array) : SW_OK;
+    sw_order_unlock();
+    return status;
+}
+
 sw_status sw_array_destroy(sw_array *array)
 {
     if (!array)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
+    if (array->kin.calls)
+        SW_TRY(leave_kin(__func__, array));
     if (array->is_wrapped)
         sw_await_array(array, SW_VIEW_WRITE);
     sw_pending_lock();

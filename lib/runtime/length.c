@@ -40,11 +40,22 @@ sw_status sw_array_wait_for_writers(const char *function, const sw_array *array)
     return sw_pending_wait(function, writers_have_ended, writers_are_blocked, &wanted);
 }
 
+sw_status sw_array_catch_up(sw_array *array)
+{
+    if (!array->kin.calls)
+        return SW_OK;
+    sw_order_lock();
+    const sw_status status = sw_kin_prepare(array->runner->housekeeping, array, SW_VIEW_READ);
+    sw_order_unlock();
+    return status;
+}
+
 sw_status sw_array_length(sw_array *array, size_t *length)
 {
     SW_REQUIRE(array);
     SW_REQUIRE(length);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    SW_TRY(sw_array_catch_up(array));
     if (sw_await_length(array, length))
         return SW_OK;
     sw_await_array(array, SW_VIEW_READ);

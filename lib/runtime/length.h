@@ -11,4 +11,7 @@ sw_status sw_array_wait_for_writers(const char *function, const sw_array *array)
 /* Order lock. Once no writer is pending, the true length lets later submissions be checked early again. */
 void sw_array_replan(sw_array *array);
 
+/* With no lock, before a wait for the array's writers: submits the copies that it needs from its kin. */
+sw_status sw_array_catch_up(sw_array *array);
+
 #endif

@@ -12,6 +12,7 @@
 #include "lib/placement/transfer_cost.h"
 #include "lib/runtime/external.h"
 #include "lib/runtime/failures.h"
+#include "lib/runtime/kin.h"
 #include "lib/runtime/label.h"
 
 #include <starweave/array.h>
@@ -123,6 +124,7 @@ struct sw_array {
     bool was_registered;
     bool destroyed;
     sw_wrapping wrapping;
+    sw_kin kin;
     bool written;
     bool length_is_planned; /* otherwise only running can tell */
     uint64_t planned_length;
@@ -178,6 +180,18 @@ static inline void sw_array_unreference(sw_array *array)
 static inline bool sw_array_lies_on(const sw_array *array, int node)
 {
     return array->in_place || (array->is_wrapped && array->home == node);
+}
+
+/* Order lock. These two go before and after each use of an array; see kin.h. */
+static inline sw_status sw_kin_prepare(sw_queue *queue, sw_array *array, uint8_t access)
+{
+    return array->kin.calls ? array->kin.calls->prepare(queue, array, access) : SW_OK;
+}
+
+static inline void sw_kin_note_use(sw_array *array, uint8_t access)
+{
+    if (array->kin.calls && (access & SW_VIEW_WRITE))
+        array->kin.calls->note_write(array);
 }
 
 static inline size_t sw_array_bytes(const sw_array *array)

@@ -127,6 +127,7 @@ sw_status sw_read_items(const char *function, sw_array *array, size_t first, siz
 {
     const range wanted = {first, count};
     SW_TRY(sw_thread_may_wait(function));
+    SW_TRY(sw_array_catch_up(array));
     if (sw_await_items(array, first, count, items))
         return SW_OK;
     sw_await_array(array, SW_VIEW_READ);

@@ -133,6 +133,9 @@ sw_status sw_array_clear_shape(sw_array *array)
 {
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    if (array->kin.calls)
+        return SW_FAIL(SW_ERROR_STATE,
+                       "%s: a view, or an array that has views, keeps its length and so a shape", __func__);
     sw_order_lock();
     store(array, 0, (sw_shape){0});
     sw_order_unlock();

@@ -126,10 +126,43 @@ sw_status sw_submit_zeros(sw_queue *queue, sw_array *array)
     return submit_unrecorded(&op, true);
 }
 
+sw_status sw_submit_between_kin(const sw_op *op)
+{
+    return submit_unrecorded(op, true);
+}
+
+static sw_status check_destination(const sw_op *op, const sw_op_operand *one)
+{
+    if (!(one->view.flags & SW_VIEW_WRITE) || !one->array->kin.overlaps)
+        return SW_OK;
+    for (const sw_op_operand *other = op->operands; other < op->operands + op->operand_count; other++)
+        if ((other->view.flags & SW_VIEW_WRITE) && sw_kin_overlap(&one->array->kin, &other->array->kin))
+            return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s and %s overlap, and so cannot both be destinations",
+                           sw_label_phrase(&op->label).text, sw_operand_phrase(one->name).text,
+                           sw_operand_phrase(other->name).text);
+    return SW_OK;
+}
+
+static sw_status submit_among_kin(const sw_op *op, bool for_real)
+{
+    const sw_op_operand *end = op->operands + op->operand_count;
+    for (const sw_op_operand *operand = op->operands; operand < end; operand++) {
+        SW_TRY(check_destination(op, operand));
+        SW_TRY(sw_kin_prepare(op->queue, operand->array, operand->view.flags));
+    }
+    SW_TRY(submit_unrecorded(op, for_real));
+    for (const sw_op_operand *operand = op->operands; operand < end && for_real; operand++)
+        sw_kin_note_use(operand->array, operand->view.flags);
+    return SW_OK;
+}
+
 static sw_status submit_locked(const sw_op *op, bool for_real)
 {
     if (op->queue->recording)
         return for_real ? op->queue->record(op->queue->recording, op) : SW_OK;
+    for (uint32_t v = 0; v < op->operand_count; v++)
+        if (op->operands[v].array->kin.calls)
+            return submit_among_kin(op, for_real);
     return submit_unrecorded(op, for_real);
 }
 

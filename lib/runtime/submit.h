@@ -10,4 +10,7 @@ sw_status sw_op_submit(sw_op *op);
 /* Order lock. Gives a never-written array its first contents. */
 sw_status sw_submit_zeros(sw_queue *queue, sw_array *array);
 
+/* Order lock. Submits a copy between kin at once, even if its queue is recording; see kin.h. */
+sw_status sw_submit_between_kin(const sw_op *op);
+
 #endif

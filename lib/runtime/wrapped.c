@@ -105,6 +105,8 @@ sw_status sw_array_set_resident(sw_array *array, bool resident)
 {
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
+    if (!resident && array->is_wrapped && array->kin.calls)
+        return SW_FAIL(SW_ERROR_STATE, "%s: the array has views, and so must stay resident", __func__);
     sw_order_lock();
     const bool returns = array->is_wrapped && array->wrapping.resident && !resident;
     if (returns)

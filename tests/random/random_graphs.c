@@ -12,6 +12,7 @@ static void run_graph(uint64_t seed, bool mixed)
 {
     random_seed(seed);
     world_reset();
+    world_allow_views();
     sw_queue **queues = &queue;
     const size_t queue_count = mixed ? all_queues(&queues) : 1;
     for (size_t moves = 1 + random_below(MOST_MOVES); moves > 0; moves--) {

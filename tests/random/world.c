@@ -17,6 +17,7 @@ static size_t move_count;
 static model arrays[MOST_ARRAYS];
 static size_t array_count;
 static size_t largest_bytes;
+static bool allows_views;
 static char story[STORY_SIZE];
 
 void world_register(const char *name, move_function *move)
@@ -40,6 +41,7 @@ static uint64_t setting(const char *variable, uint64_t otherwise)
 void world_reset(void)
 {
     array_count = 0;
+    allows_views = false;
     *story = '\0';
     // Most worlds are small, for speed. The large ones reach the paths that share work among threads.
     largest_bytes = random_below(setting("SW_TEST_LARGE_EVERY", 4)) ? 64 << 10 : 2 << 20;
@@ -174,6 +176,28 @@ model *world_add_shaped(sw_range shape)
     made->shape = shape;
     made->first = snapshot(made);
     return made;
+}
+
+void world_allow_views(void)
+{
+    allows_views = true;
+}
+
+model *world_view(model *array, size_t first, size_t count)
+{
+    const sw_range shape = sw_range_1d(0, (int64_t)count);
+    if (!allows_views)
+        return world_add_shaped(shape);
+    if (array_count == MOST_ARRAYS)
+        abort();
+    model *view = &arrays[array_count++];
+    *view = *array;
+    view->items = item_at(array, first);
+    view->length = view->capacity = count;
+    view->shape = shape;
+    OK(sw_array_set_resident(array->array, true));
+    OK(sw_array_view(array->array, first, count, &view->array));
+    return view;
 }
 
 model *world_with_shape(int rank)

@@ -56,6 +56,11 @@ model *world_with_shape(int rank);
 /* A new one with that shape, and random items. */
 model *world_add_shaped(sw_range shape);
 
+/* A view of a part of such an array, whose model shares its items. A graph cannot hold overlapping arrays, so
+ * unless world_allow_views() has been called since the reset, it is an array of its own. */
+model *world_view(model *array, size_t first, size_t count);
+void world_allow_views(void);
+
 /* A list of `length` indexes below `limit`, of any index type and base: a run, ascending, shuffled or with
  * repeats. It may be an earlier move's result. It is empty if `limit` is 0; SIZE_MAX picks the length. */
 model *world_indexes(size_t length, size_t limit);

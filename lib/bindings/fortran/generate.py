@@ -278,6 +278,7 @@ def is_known(function: Function) -> bool:
 def interface(function: Function) -> list[str]:
     # mpi_glue.c turns a Fortran communicator into a C one, and kernel.c adapts a kernel to its arguments.
     has_glue = any(base_of(parameter.type) in ("MPI_Comm", "sw_argument") for parameter in function.parameters)
+    has_glue |= function.name == "sw_array_view"
     symbol = function.name.replace("sw_", "sw_fortran_") if has_glue else function.name
     passings = filter(None, (pass_parameter(function, parameter, "") for parameter in function.parameters))
     names = ", ".join(parameter.name for parameter in function.parameters)

@@ -59,3 +59,20 @@ CFI_index_t sw_fortran_first_stride(const CFI_cdesc_t *array)
     return array->dim[0].sm;
 }
 #endif
+
+static sw_status count_from_one(sw_array *array)
+{
+    sw_range shape;
+    SW_TRY(sw_array_get_shape(array, &shape));
+    return sw_array_set_shape(array, sw_range_1d(1, shape.end[0] + 1));
+}
+
+sw_status sw_fortran_array_view(sw_array *array, size_t first, size_t count, sw_array **view)
+{
+    sw_range shape = {0};
+    if (array)
+        SW_TRY(sw_array_get_shape(array, &shape));
+    SW_TRY(sw_array_view(array, first, count, view));
+    SW_TRY(count_from_one(*view));
+    return shape.rank == 0 ? count_from_one(array) : SW_OK;
+}

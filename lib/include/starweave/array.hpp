@@ -7,6 +7,7 @@
 #include <starweave/handles.hpp>
 #include <starweave/move.h>
 #include <starweave/shape.h>
+#include <starweave/view.h>
 
 #include <array>
 #include <complex>
@@ -230,6 +231,12 @@ template <class Item> class array<const Item> : public handle<sw_array>
         return items;
     }
 
+    /** A part of the array, which keeps it alive. See sw_array_view(). */
+    array view(size_t first, size_t count) const
+    {
+        return {detail::result_of<sw_array *>(sw_array_view, get(), first, count), retain()};
+    }
+
     [[nodiscard]] acquired<const Item> acquire_read() const
     {
         return {*this, SW_READ};
@@ -276,6 +283,12 @@ template <class Item> class array /** @cond */ : public array<const Item> /** @e
     {
     }
 
+    using array<const Item>::view;
+    array view(size_t first, size_t count)
+    {
+        return {detail::result_of<sw_array *>(sw_array_view, this->get(), first, count), this->retain()};
+    }
+
     void reserve(size_t capacity)
     {
         check(sw_array_reserve(this->get(), capacity));
@@ -305,6 +318,11 @@ template <class Item> class array /** @cond */ : public array<const Item> /** @e
     [[nodiscard]] acquired<Item> acquire_read_write()
     {
         return {*this, SW_READ_WRITE};
+    }
+
+  private:
+    array(sw_array *owned, std::shared_ptr<void> parent) : array<const Item>(owned, std::move(parent))
+    {
     }
 };
 

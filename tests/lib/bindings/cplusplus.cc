@@ -218,6 +218,16 @@ static void lists_arrays(const sw::runner &runner, const sw::queue &queue)
     EXPECT(compiled == SW_OK || compiled == SW_ERROR_UNAVAILABLE);
 }
 
+static void views_arrays(const sw::runner &runner, const sw::queue &queue)
+{
+    auto whole = array_of(runner, {1, 2, 3, 4});
+    auto y = whole.view(2, 2);
+    sw::for_each(queue, y, axpy(y, std::as_const(whole).view(0, 2), 10));
+    EXPECT(whole.to_vector() == ints{1, 2, 13, 24});
+    whole = {};
+    EXPECT(y.read(1) == 24);
+}
+
 static void scopes_host_access(const sw::runner &runner, const sw::queue &queue)
 {
     auto x = array_of(runner, {1, 2, 3});
@@ -332,7 +342,7 @@ int main()
     const sw::runner runner;
     const sw::queue queue(runner);
     for (const auto test : {runs_kernels, takes_every_macro, types_its_items, runs_operations, lists_arrays,
-                            scopes_host_access, records})
+                            views_arrays, scopes_host_access, records})
         test(runner, queue);
     runs_lambdas(runner);
     keeps_state();

@@ -76,6 +76,7 @@ program own_kernels
     call follows_bounds_of_rank_one()
     call filters_from_one()
     call lists_arrays()
+    call views_from_one()
     call explains_wrong_text()
     call wraps_derived_types()
     call ok(sw_runner_destroy(runner))
@@ -248,6 +249,19 @@ contains
         call ok(sw_for_each(anywhere, add_all, y, [sw_list(terms(2:5:3)), sw_arg(y)]))
         call ok(sw_for_each(anywhere, add_all, y, [sw_list(terms(1:0)), sw_arg(y)]))
         call holds(y, [3, 832], 'lists of 40, 2 and no arrays')
+    end subroutine
+
+    subroutine views_from_one()
+        type(sw_kernel) :: kernel
+        type(sw_array) :: whole, part
+        integer, pointer :: items(:)
+        whole = array_of(runner, [1, 2, 3, 4])
+        call ok(sw_array_view(whole, 2, 2, part))
+        call ok(sw_kernel_parse('SW_KERNEL(a, (SW_INOUT(int, x)), { x(i) += 10 * i; })', 'a', kernel))
+        call ok(sw_for_each(anywhere, kernel, part, [sw_arg(part)]))
+        call ok(sw_array_acquire(whole, SW_READ, items))
+        call expect(lbound(items, 1) == 1 .and. all(items == [1, 12, 23, 4]), 'a view and its whole count from 1')
+        call ok(sw_array_release(whole))
     end subroutine
 
     subroutine explains_wrong_text()

@@ -18,8 +18,10 @@ typedef struct sw_external {
 static inline sw_external sw_external_union(sw_external one, sw_external other, uint64_t oldest,
                                             uint64_t *sequence)
 {
+    if (one.id < oldest && other.id < oldest)
+        return (sw_external){0};
     if (one.id < oldest || one.id == other.id || one.id == other.subset)
-        return other.id < oldest ? (sw_external){0} : other;
+        return other;
     if (other.id < oldest || other.id == one.subset)
         return one;
     const uint64_t later = one.id > other.id ? one.id : other.id;

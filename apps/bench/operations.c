@@ -77,6 +77,11 @@ static sw_status reduce_fast(const bench_operands *on)
     return sw_reduce(on->queue, on->dst, on->src, SW_SUM_FAST);
 }
 
+static sw_status reduce_exactly(const bench_operands *on)
+{
+    return sw_reduce(on->queue, on->dst, on->src, SW_SUM_EXACT);
+}
+
 static sw_status sort(const bench_operands *on)
 {
     return sw_sort(on->queue, on->dst, on->src, SW_ASCENDING);
@@ -132,6 +137,7 @@ const bench_operation bench_scan = {JOB_SCAN, YIELDS_COUNT, scan, NULL};
 const bench_operation bench_scan_fast = {JOB_SCAN, YIELDS_COUNT, scan_fast, NULL};
 const bench_operation bench_reduce = {JOB_REDUCE, YIELDS_ONE, reduce, NULL};
 const bench_operation bench_reduce_fast = {JOB_REDUCE, YIELDS_ONE, reduce_fast, NULL};
+const bench_operation bench_reduce_exactly = {JOB_REDUCE, YIELDS_ONE, reduce_exactly, NULL};
 const bench_operation bench_sort = {JOB_SORT, YIELDS_COUNT, sort, NULL};
 const bench_operation bench_sort_pairs = {JOB_SORT_PAIRS, YIELDS_COUNT, sort_pairs, NULL};
 const bench_operation bench_loop = {JOB_LOOP, YIELDS_COUNT, loop, NULL};

@@ -37,6 +37,6 @@ typedef struct bench_operation {
 
 extern const bench_operation bench_copy, bench_fill, bench_gather, bench_scatter, bench_filter,
     bench_filter_flagged, bench_partition, bench_scan, bench_scan_fast, bench_reduce, bench_reduce_fast,
-    bench_sort, bench_sort_pairs, bench_loop, bench_triad, bench_dot, bench_predicate;
+    bench_reduce_exactly, bench_sort, bench_sort_pairs, bench_loop, bench_triad, bench_dot, bench_predicate;
 
 #endif

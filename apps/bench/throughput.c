@@ -267,9 +267,9 @@ static sw_status wait_for_ours(const void *context)
     return sw_queue_wait(((const our_call *)context)->operands.queue);
 }
 
-static sw_status measure_ours(trial *run, bool in_parts, double *rate, int *repeats)
+static sw_status measure_ours(trial *run, const bench_operation *operation, bool in_parts, double *rate,
+                              int *repeats)
 {
-    const bench_operation *operation = run->details->operation;
     our_call call = {in_parts ? operation->submit_parts : operation->submit, {.problem = &run->problem}};
     SW_TRY(poison_outputs(run));
     SW_TRY(bench_check(run->side->yield()));
@@ -305,7 +305,10 @@ static sw_status measure_baseline(trial *run, bench_baseline baseline, bench_com
         return measure_peer(run, JOB_FILTER_HIGHWAY, comparison);
     case AGAINST_SINGLE:
         comparison->baseline = "one array";
-        return measure_ours(run, false, &comparison->value, &repeats);
+        return measure_ours(run, run->details->operation, false, &comparison->value, &repeats);
+    case AGAINST_PLAIN_SUM:
+        comparison->baseline = "SW_SUM";
+        return measure_ours(run, &bench_reduce, false, &comparison->value, &repeats);
     default:
         return SW_OK;
     }
@@ -326,7 +329,8 @@ static sw_status measure(trial *run, bench_result *result)
         result->comparisons[i].target = goals[i].target;
         SW_TRY(measure_baseline(run, goals[i].baseline, &result->comparisons[i]));
     }
-    SW_TRY(measure_ours(run, run->details->in_parts, &result->value, &result->repeats));
+    SW_TRY(
+        measure_ours(run, run->details->operation, run->details->in_parts, &result->value, &result->repeats));
     result->unit = "GB/s";
     result->verified = run->verified;
     return SW_OK;

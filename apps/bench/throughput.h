@@ -11,7 +11,8 @@ typedef enum bench_baseline {
     AGAINST_MEMSET,
     AGAINST_PEER, /* the side's own way of doing the same job */
     AGAINST_HIGHWAY,
-    AGAINST_SINGLE /* Starweave on one array */
+    AGAINST_SINGLE, /* Starweave on one array */
+    AGAINST_PLAIN_SUM
 } bench_baseline;
 
 typedef struct bench_goal {

@@ -76,6 +76,7 @@ const bench_row bench_throughput_rows[] = {
     ALGORITHM("reduce/i32", bench_reduce, SW_I32, 4, 0.90),
     ALGORITHM("reduce/f64/fast-order", bench_reduce_fast, SW_F64, 8, 0.90),
     ALGORITHM("reduce/f64/fixed-order", bench_reduce, SW_F64, 8, 0),
+    ROW("reduce/f64/exact", ON_EACH, bench_reduce_exactly, SW_F64, 8, EACH({AGAINST_PLAIN_SUM, 0.5})),
     ROW("sort/i32", ON_GPU, bench_sort, SW_I32, 4, GPU(PEER(0.90))),
     ROW("sort/i32-pairs", ON_GPU, bench_sort_pairs, SW_I32, 4, .indexes = INPUT_ASCENDING, GPU(PEER(0.90))),
     ALGORITHM("user/loop", bench_loop, SW_F64, 8, 0.85),

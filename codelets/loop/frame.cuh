@@ -1,4 +1,5 @@
 /* The CUDA kernel around a user's loop body; see codelets/shared/kernel/program.h. */
+#include "codelets/loop/exact.cuh"
 #include "codelets/loop/grid.cuh"
 
 /* Runs the iteration at a position, and gives its contributions. */
@@ -31,21 +32,40 @@ static __forceinline__ sw_user_loop sw_load_loop(const sw_step *step, uint32_t v
     return sw_user_loop(step, sw_views(step), reinterpret_cast<const char *>(step) + values_at, step->count);
 }
 
-template <class Loop>
-static __forceinline__ void sw_run(const Loop &loop, const sw_loop_shape &shape, const sw_loop_launch &launch)
+template <class Loop, class Body>
+static __forceinline__ void sw_run_body(const Loop &loop, const Body &body, const sw_loop_shape &shape,
+                                        const sw_loop_launch &launch, unsigned scratch_taken)
 {
     const auto iteration = [&](uint64_t position) __attribute__((always_inline))
     {
-        return sw_iterate<Loop::rank>(loop, shape, launch, position);
+        return sw_iterate<Loop::rank>(body, shape, launch, position);
     };
     if constexpr (Loop::reductions::exists)
-        sw_reduce_all<Loop::unroll>(iteration, loop.count, gridDim.x, loop.step->scratch, launch.block_count,
-                                    [&](const auto &result) {
+        sw_reduce_all<Loop::unroll>(iteration, loop.count, gridDim.x,
+                                    static_cast<char *>(loop.step->scratch) + scratch_taken,
+                                    launch.block_count, [&](const auto &result) {
                                         if (threadIdx.x == 0)
                                             result.store(loop.views, loop.count == 0);
                                     });
     else
         sw_for_all<Loop::unroll>(iteration, loop.count, gridDim.x, launch.is_unrolled);
+}
+
+template <class Loop>
+static __forceinline__ void sw_run(const Loop &loop, const sw_loop_shape &shape, const sw_loop_launch &launch)
+{
+    if constexpr (sw_exact_list<typename Loop::reductions>::count == 0) {
+        sw_run_body(loop, loop, shape, launch, 0);
+    } else {
+        sw_exact_sums<typename Loop::reductions> sums;
+        const auto body = [&](auto &contributions, auto... at) __attribute__((always_inline))
+        {
+            loop(contributions, at...);
+            sums.add(contributions);
+        };
+        sw_run_body(loop, body, shape, launch, sums.bytes);
+        sums.finish(loop.step, loop.views);
+    }
 }
 
 /* Addresses and shapes are parameters, which take no registers. Only there does `restrict` let the loads of

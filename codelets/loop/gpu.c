@@ -1,6 +1,7 @@
 #include "codelets/loop/loop.h"
 
 #include "codelets/gpu/gpu.h"
+#include "codelets/shared/combine/exact.h"
 #include "codelets/shared/kernel/state.h"
 
 #include <string.h>
@@ -14,6 +15,11 @@ enum {
     MOST_REDUCING_BLOCKS = 2048
 };
 
+static size_t exact_bytes(const sw_kernel_state *state)
+{
+    return state->exact_sums ? SW_LOOP_RESULTS_AT + state->exact_sums * sizeof(sw_exact_sum) : 0;
+}
+
 size_t sw_loop_gpu_scratch(const sw_step *step)
 {
     const sw_loop *loop = sw_values(step);
@@ -24,7 +30,9 @@ size_t sw_loop_gpu_scratch(const sw_step *step)
         const sw_kernel_reduction *reduction = &state->reductions[r];
         bytes += reduction->width * sw_max(sizeof(uint64_t), sw_result_size(&reduction->combiner));
     }
-    bytes = bytes ? SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, MOST_REDUCING_BLOCKS) : 0;
+    bytes = bytes
+                ? exact_bytes(state) + SW_LOOP_RESULTS_AT + bytes * sw_min(step->count, MOST_REDUCING_BLOCKS)
+                : 0;
     // A stray subscript reads an array's last item, so one that has no memory is lent some.
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
         bytes = sw_max(bytes, view->capacity == 0 ? view->item_size : 0);
@@ -56,14 +64,19 @@ sw_grid sw_reducing_grid(sw_grid_request loop, const sw_tuning *requested)
     return (sw_grid){sw_max(1, sw_divide_up(loop.count, share)), threads, true};
 }
 
-uint32_t *sw_zeroed_block_count(void *scratch, bool may_fault, sw_launch *launch)
+static void clear(void *scratch, size_t bytes, sw_launch *launch)
 {
     if (launch->clearing)
-        *launch->clearing = (sw_clearing){scratch, 1};
-    else if (!may_fault)
-        return launch->block_count;
+        *launch->clearing = (sw_clearing){scratch, bytes / sizeof(uint32_t)};
     else if (!launch->error)
-        launch->error = sw_gpu.zero(launch->device, scratch, sizeof(uint32_t), launch->stream);
+        launch->error = sw_gpu.zero(launch->device, scratch, bytes, launch->stream);
+}
+
+uint32_t *sw_zeroed_block_count(void *scratch, bool may_fault, sw_launch *launch)
+{
+    if (!launch->clearing && !may_fault)
+        return launch->block_count;
+    clear(scratch, sizeof(uint32_t), launch);
     return scratch;
 }
 
@@ -96,8 +109,12 @@ void sw_loop_gpu(const sw_step *step, sw_launch *launch)
                               .values_at =
                                   (uint32_t)sw_values_offset(step->view_count) + loop.call.values_offset,
                               .is_unrolled = shape.is_unrolled};
-    if (state->reduction_count && shape.blocks > 1)
+    if (state->exact_sums && shape.blocks > 1) {
+        clear(step->scratch, exact_bytes(state) + sizeof(uint32_t), launch);
+        sharing.block_count = (uint32_t *)((char *)step->scratch + exact_bytes(state));
+    } else if (state->reduction_count && shape.blocks > 1) {
         sharing.block_count = sw_zeroed_block_count(step->scratch, state->may_fault, launch);
+    }
     struct {
         sw_step_ref ref;
         uint64_t more[SW_MOST_STEP_REF_WORDS - SW_STEP_REF_WORDS];

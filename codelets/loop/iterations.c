@@ -49,6 +49,7 @@ void sw_pieces_cut(sw_pieces *pieces, const sw_kernel_state *state, size_t posit
     size_t bytes = 0;
     for (size_t r = 0; r < state->reduction_count; r++)
         bytes += result_room(&state->reductions[r]);
+    memset(pieces->exact_sums, 0, state->exact_sums * sizeof *pieces->exact_sums);
     pieces->size = 1;
     while (pieces->size < positions &&
            (2 * pieces->size <= wanted ||
@@ -78,14 +79,20 @@ void sw_reducer_start(sw_reducer *own, sw_pieces *pieces, const sw_host_call *ca
 
     size_t taken = 0;
     size_t room = 0;
+    size_t exact_sums = 0;
+    memset(own->exact_sums, 0, state->exact_sums * sizeof *own->exact_sums);
     for (size_t r = 0; r < own->count; r++) {
         const sw_kernel_reduction *reduction = &state->reductions[r];
         const sw_combiner *combiner = &reduction->combiner;
         const size_t item = (size_t)reduction->width * combiner->size;
-        own->parts[r] =
-            (sw_reducer_part){sw_strip_of(combiner, reduction->width, 0), strip_of_results(reduction),
-                              &own->call.bindings[reduction->argument], own->roots + room * SW_POSITION_BITS,
-                              pieces->results + room * pieces->count};
+        own->parts[r] = (sw_reducer_part){sw_strip_of(combiner, reduction->width, 0),
+                                          strip_of_results(reduction),
+                                          &own->call.bindings[reduction->argument],
+                                          own->roots + room * SW_POSITION_BITS,
+                                          pieces->results + room * pieces->count,
+                                          combiner->exact ? own->exact_sums + exact_sums : NULL,
+                                          pieces->exact_sums + exact_sums};
+        exact_sums += combiner->exact ? reduction->width : 0;
         taken = sw_align_up(taken + item, SW_LINE);
         own->parts[r].binding->data = own->contributions + taken;
         sw_set_scalars(own->contributions + taken - item, reduction->width, combiner->size,
@@ -102,6 +109,19 @@ static void join_latest(const sw_reducer_part *its, size_t depth)
                     2);
 }
 
+static void add_exactly(const sw_reducer_part *its, size_t count, bool ends_piece)
+{
+    const size_t size = its->of_contributions.combiner.size;
+    const size_t width = its->of_results.bytes / size;
+    for (size_t c = 0; c < width; c++) {
+        sw_exact_add(&its->exact_sums[c], (const char *)its->binding->data + c * size, count, width, size);
+        if (ends_piece) {
+            sw_exact_merge(&its->exact_totals[c], &its->exact_sums[c]);
+            its->exact_sums[c] = (sw_exact_sum){0};
+        }
+    }
+}
+
 /* A piece has one root so far for each bit in its number of tiles. */
 static bool run_tile(sw_reducer *own, size_t begin, size_t count)
 {
@@ -114,6 +134,10 @@ static bool run_tile(sw_reducer *own, size_t begin, size_t count)
     const bool ends_piece = (tiles + 1) * own->tile == own->piece || begin + count == own->call.step->count;
     const size_t joins = ends_piece ? depth - 1 : (size_t)__builtin_ctzll(~tiles);
     for (sw_reducer_part *its = own->parts; its < own->parts + own->count; its++) {
+        if (its->exact_sums) {
+            add_exactly(its, count, ends_piece);
+            continue;
+        }
         const size_t bytes = its->of_results.bytes;
         its->of_contributions.combiner.first_position = (int64_t)begin;
         sw_strip_reduce(&its->of_contributions, its->roots + (depth - 1) * bytes, its->binding->data, 0,
@@ -134,15 +158,20 @@ bool sw_reducer_run(sw_reducer *own, size_t begin, size_t end)
     return true;
 }
 
-void sw_pieces_join(const sw_pieces *pieces, const sw_step *step)
+void sw_pieces_join(sw_pieces *pieces, const sw_step *step)
 {
     const sw_kernel_state *state = state_of(step);
     const char *results = pieces->results;
+    sw_exact_sum *exact_sum = pieces->exact_sums;
     for (size_t r = 0; r < state->reduction_count && !step->outcome->fault[0]; r++) {
         const sw_kernel_reduction *reduction = &state->reductions[r];
         const sw_view *view = &sw_views(step)[reduction->view];
         const sw_strip strip = strip_of_results(reduction);
-        sw_strip_reduce(&strip, view->data, results, 0, pieces->count);
+        if (!reduction->combiner.exact || pieces->count == 0)
+            sw_strip_reduce(&strip, view->data, results, 0, pieces->count);
+        else
+            for (size_t c = 0; c < reduction->width; c++)
+                sw_exact_store(exact_sum++, view->data, c, reduction->combiner.size);
         for (size_t c = 0; reduction->combiner.locates && c < reduction->width; c++)
             ((sw_location *)view->data)[c].position += sw_index_base(view);
         results += result_room(reduction) * pieces->count;

@@ -4,6 +4,7 @@
 
 #include "codelets/base/cache_line.h"
 #include "codelets/loop/loop.h"
+#include "codelets/shared/combine/exact.h"
 #include "codelets/shared/combine/tree.h"
 #include "codelets/shared/kernel/host.h"
 #include "codelets/shared/kernel/state.h"
@@ -15,6 +16,7 @@ bool sw_loop_run(const sw_host_call *call, size_t begin, size_t end);
 typedef struct sw_pieces {
     size_t size;
     size_t count;
+    sw_exact_sum exact_sums[SW_MOST_EXACT_SUMS]; /* which all pieces add to */
     /* For one reduction after the other, the result of each piece. */
     _Alignas(64) char results[64 << 10];
 } sw_pieces;
@@ -33,6 +35,10 @@ typedef struct sw_reducer_part {
     sw_binding *binding;
     char *roots; /* of a piece's subtrees so far */
     char *results;
+    /* In place of those two: for each component, the sum of this piece and of all. NULL if it is not exact.
+     */
+    sw_exact_sum *exact_sums;
+    sw_exact_sum *exact_totals;
 } sw_reducer_part;
 
 /* One thread's work on a loop with reductions, with a part for each. */
@@ -42,6 +48,7 @@ typedef struct sw_reducer {
     size_t tile;
     size_t count;
     sw_reducer_part parts[SW_MAX_PARAMETERS];
+    sw_exact_sum exact_sums[SW_MOST_EXACT_SUMS];
     _Alignas(SW_LINE) char contributions[SW_TILE_BYTES + SW_MOST_REDUCTION_BYTES +
                                          2 * SW_LINE * SW_MAX_PARAMETERS];
     _Alignas(SW_LINE) char roots[SW_POSITION_BITS * SW_MOST_REDUCTION_BYTES];
@@ -54,6 +61,6 @@ void sw_reducer_start(sw_reducer *own, sw_pieces *pieces, const sw_host_call *ca
 bool sw_reducer_run(sw_reducer *own, size_t begin, size_t end);
 
 /* Once all have run, writes the reductions' arrays. */
-void sw_pieces_join(const sw_pieces *pieces, const sw_step *step);
+void sw_pieces_join(sw_pieces *pieces, const sw_step *step);
 
 #endif

@@ -26,7 +26,8 @@ typedef struct sw_loop_launch {
 
 enum {
     SW_LOOP_MOST_WARPS = 8, /* in a block of a loop with reductions */
-    /* Its scratch memory has room for `block_count`, and from this byte on the results of its blocks. */
+    /* Its scratch memory has room for `block_count`, and from this byte on the results of its blocks. Exact
+     * sums come before all that, laid out alike. */
     SW_LOOP_RESULTS_AT = 16
 };
 

@@ -24,11 +24,12 @@ static sw_failure *check_reduction(const sw_kernel *kernel, const sw_parameter *
     if (kernel->kind > SW_KERNEL_LOOP_3D)
         return sw_failure_create(SW_ERROR_ARGUMENT, NULL, "%s is an SW_REDUCE, which only a loop may have",
                                  parameter->name);
-    if (parameter->reduction < SW_SUM || parameter->reduction > SW_MAXLOC ||
+    if (parameter->reduction < SW_SUM || parameter->reduction > SW_SUM_EXACT ||
         parameter->reduction == SW_COUNT_NONZERO)
-        return sw_failure_create(SW_ERROR_ARGUMENT, NULL,
-                                 "%s must be reduced by SW_SUM, SW_MIN, SW_MAX, SW_MINLOC or SW_MAXLOC",
-                                 parameter->name);
+        return sw_failure_create(
+            SW_ERROR_ARGUMENT, NULL,
+            "%s must be reduced by SW_SUM, SW_MIN, SW_MAX, SW_MINLOC, SW_MAXLOC or SW_SUM_EXACT",
+            parameter->name);
     if (!parameter->scalar)
         return sw_failure_create(SW_ERROR_TYPE, NULL,
                                  "%s has type %s, but SW_REDUCE takes a scalar, or such as double[3]",
@@ -70,15 +71,20 @@ static sw_failure *list_reductions(const sw_kernel *kernel, sw_kernel_state *sta
             state->reductions[state->reduction_count++] =
                 (sw_kernel_reduction){sw_combiner_of(&type, (sw_reduction)parameter->reduction),
                                       width_of(parameter), argument, view};
-            scalars += width_of(parameter) * (sw_parameter_locates(parameter) ? 2 : 1);
+            const bool exact = state->reductions[state->reduction_count - 1].combiner.exact;
+            state->exact_sums += exact ? width_of(parameter) : 0;
+            scalars += width_of(parameter) * (exact                             ? SW_SCALARS_PER_EXACT_SUM
+                                              : sw_parameter_locates(parameter) ? 2
+                                                                                : 1);
         }
         argument += sw_parameter_takes_argument(parameter);
         view += sw_parameter_has_view(parameter);
     }
     if (scalars > SW_MOST_REDUCED_SCALARS)
         return sw_failure_create(SW_ERROR_ARGUMENT, NULL,
-                                 "kernel %s reduces into %zu scalars and positions, but the most is %d",
-                                 kernel->name, scalars, SW_MOST_REDUCED_SCALARS);
+                                 "kernel %s reduces into %zu scalars and positions, but the most is %d%s",
+                                 kernel->name, scalars, SW_MOST_REDUCED_SCALARS,
+                                 state->exact_sums ? "; an exact sum counts as 4" : "");
     return NULL;
 }
 

@@ -35,7 +35,8 @@ static void write_part(FILE *out, const sw_combiner *combiner)
 {
     const sw_ranking *ranking = &combiner->ranking;
     if (combiner->kind == SW_ADD_REALS)
-        fprintf(out, "sw_sum<%s>", combiner->size == sizeof(float) ? "float" : "double");
+        fprintf(out, "%s<%s>", combiner->exact ? "sw_exact" : "sw_sum",
+                combiner->size == sizeof(float) ? "float" : "double");
     else if (combiner->kind == SW_ADD_INTEGERS)
         fprintf(out, "sw_sum<::uint%d_t>", 8 * combiner->size);
     else

@@ -7,7 +7,7 @@
 
 #include <starweave/reduce.h>
 
-/* Refuses an unknown reduction, and a count or a location unless `may_count`. */
+/* Refuses an unknown reduction, and a count, a location or an exact sum unless `may_count`. */
 void sw_op_expect_reduction(sw_op *op, sw_reduction reduction, bool may_count);
 
 #endif

@@ -1,4 +1,5 @@
 #include "codelets/reduce/reduce.h"
+#include "codelets/exact_sum/exact_sum.h"
 #include "lib/operations/combiner.h"
 
 static void expect_counts(sw_op *op, const sw_view *dst, const sw_view *src)
@@ -44,7 +45,10 @@ static sw_status reduce(const char *function, sw_queue *queue, sw_array *dst, sw
         sw_op_expect_alike(&op, to, from);
     sw_combiner combiner = sw_combiner_of(sw_op_view(&op, from), reduction);
     combiner.first_position = sw_index_base(sw_op_view(&op, to));
-    sw_op_copied_value(&op, &combiner, NULL, sizeof combiner, _Alignof(sw_combiner));
+    if (combiner.exact)
+        op.codelet = &sw_exact_sum_codelet;
+    else
+        sw_op_copied_value(&op, &combiner, NULL, sizeof combiner, _Alignof(sw_combiner));
     return sw_op_submit(&op);
 }
 

@@ -19,7 +19,9 @@ typedef enum sw_reduction {
                            and a GPU may take subnormal SW_F32 values for 0. Only combining scatters gain. */
     SW_MINLOC,        /**< SW_MIN and the lowest position that has it, as an sw_location. Not for scans and
                            scatters. */
-    SW_MAXLOC         /**< The same for SW_MAX. */
+    SW_MAXLOC,        /**< The same for SW_MAX. */
+    SW_SUM_EXACT /**< The true sum, rounded once to nearest, so it depends on no order. A sum of 0 is +0.0.
+                      Integers wrap. Not for scans and scatters. */
 } sw_reduction;
 
 /** A scalar of any type, in the member of that name. Its other bytes are 0. */

@@ -63,5 +63,6 @@ sw_combiner sw_combiner_of(const sw_view *view, sw_reduction reduction)
     return (sw_combiner){.neutral = negative_zero,
                          .kind = is_real(view) ? SW_ADD_REALS : SW_ADD_INTEGERS,
                          .size = view->scalar_size,
-                         .any_order = !is_real(view) || reduction == SW_SUM_FAST};
+                         .any_order = !is_real(view) || reduction == SW_SUM_FAST,
+                         .exact = is_real(view) && reduction == SW_SUM_EXACT};
 }

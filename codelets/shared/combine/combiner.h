@@ -36,6 +36,7 @@ typedef struct sw_combiner {
     uint8_t size;           /* bytes in a scalar that is read */
     uint8_t locates;        /* an sw_locating */
     bool any_order;
+    bool exact; /* a sum of reals that is left to exact.h */
 } sw_combiner;
 
 SW_INLINE uint32_t sw_result_size(const sw_combiner *combiner)

@@ -118,6 +118,35 @@ struct sw_located {
     }
 };
 
+/* An exact sum's place in the tree, which has nothing to do for it; see codelets/loop/exact.cuh. */
+template <class Scalar> struct sw_exact {
+    using scalar = Scalar;
+    static constexpr uint64_t nothing = 0;
+    unsigned unused;
+
+    static __forceinline__ sw_exact neutral()
+    {
+        return {};
+    }
+
+    static __forceinline__ sw_exact of(Scalar, uint64_t)
+    {
+        return {};
+    }
+
+    __forceinline__ sw_exact operator+(sw_exact) const
+    {
+        return {};
+    }
+
+    __forceinline__ void store(const sw_view &, unsigned, bool) const
+    {
+    }
+};
+
+template <class Part> constexpr bool sw_is_exact = false;
+template <class Scalar> constexpr bool sw_is_exact<sw_exact<Scalar>> = true;
+
 /* The end of a list of reductions. */
 struct sw_no_reduction {
     static constexpr bool exists = false;

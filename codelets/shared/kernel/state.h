@@ -11,6 +11,8 @@
 enum {
     /* In all of a kernel's reductions, since threads keep them in registers. A location counts as two. */
     SW_MOST_REDUCED_SCALARS = 64,
+    SW_SCALARS_PER_EXACT_SUM = 4,
+    SW_MOST_EXACT_SUMS = SW_MOST_REDUCED_SCALARS / SW_SCALARS_PER_EXACT_SUM,
     SW_MOST_REDUCTION_BYTES = SW_MOST_REDUCED_SCALARS * sizeof(uint64_t)
 };
 
@@ -43,6 +45,7 @@ typedef struct sw_kernel_state {
     bool shares_lanes;   /* several threads can run an iteration together */
     unsigned unroll;     /* how many iterations a thread should have in flight; a power of two */
     sw_pace pace;
+    size_t exact_sums; /* scalars, in all its reductions; on a GPU only the loop's own frame makes them */
     size_t reduction_count;
     sw_kernel_reduction reductions[];
 } sw_kernel_state;

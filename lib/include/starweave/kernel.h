@@ -59,9 +59,9 @@
 /** A value of at most 16 KiB, copied at submission. */
 #define SW_VALUE(type, name) (SW_IF_VALUE_, const, SW_PARAMETER_VALUE, type, name)
 
-/** A loop's reduction: SW_SUM, SW_MIN, SW_MAX, SW_MINLOC or SW_MAXLOC. `type` is a scalar, or such as
- * `double[3]`. In the body, `name` is a variable for the iteration's contribution, and starts as what no
- * items give. The argument is an array, which takes length 1 and the bits that sw_reduce() gives for the
+/** A loop's reduction: SW_SUM, SW_SUM_EXACT, SW_MIN, SW_MAX, SW_MINLOC or SW_MAXLOC. `type` is a scalar, or
+ * such as `double[3]`. In the body, `name` is a variable for the iteration's contribution, and starts as what
+ * no items give. The argument is an array, which takes length 1 and the bits that sw_reduce() gives for the
  * contributions in the order of SW_POSITION. */
 #define SW_REDUCE(type, name, reduction) (SW_IF_REDUCTION_, reduction, SW_PARAMETER_REDUCE, type, name)
 

@@ -6,6 +6,9 @@
 #include "codelets/base/launch.h"
 #include "codelets/base/team.h"
 
+struct sw_batch;
+struct sw_batch_step;
+
 typedef struct sw_codelet {
     const char *name;
     /* Runs a step that has passed its checks, even if its count is 0. */
@@ -21,6 +24,9 @@ typedef struct sw_codelet {
     /* The `gpu` function needs the true count and values on the host, as CUB does, or cannot be captured.
      * Or it may wait for anything at all. Such a step is a task by itself. */
     bool stands_alone;
+    /* Only for messages, on the host, and before `cpu`. If it returns false, this step and the rest of its
+     * batch have been submitted again, and must be passed over. */
+    bool (*pass)(struct sw_batch *batch, struct sw_batch_step *step);
     sw_model model;
 } sw_codelet;
 

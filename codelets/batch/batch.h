@@ -37,6 +37,7 @@ struct sw_batch {
     char *scratch;
     bool has_marks;
     bool lacks_memory; /* a slot is missing, or the scratch memory */
+    bool is_cut_short; /* see `pass` in sw_codelet */
     sw_batch_step *first;
     sw_batch_step **to_start;
     sw_batch_step **to_complete;

@@ -89,12 +89,21 @@ static void fetch_ahead(const sw_batch *batch, const sw_batch_step *step)
         __builtin_prefetch((const char *)step->next + at, 1);
 }
 
+/* No step of a batch that has been cut short may run, by itself or fused. */
+static bool is_passed_over(sw_batch *batch, sw_batch_step *next)
+{
+    if (!batch->is_cut_short && next->codelet->pass)
+        batch->is_cut_short = !next->codelet->pass(batch, next);
+    return batch->is_cut_short;
+}
+
 static void run_next(progress *state)
 {
     sw_batch_step *next = state->run.first;
     fetch_ahead(state->batch, next);
     sw_batch_advance(state->batch, 1);
-    run_step(state, next);
+    if (!is_passed_over(state->batch, next))
+        run_step(state, next);
     if (--state->run.count > 0)
         state->run.first = next->next;
     sw_batch_complete(state->batch, 1);

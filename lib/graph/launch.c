@@ -3,6 +3,7 @@
 #include "lib/graph/graph.h"
 #include "lib/runtime/batching.h"
 #include "lib/runtime/branches.h"
+#include "lib/runtime/messages.h"
 #include "lib/runtime/queue.h"
 #include "lib/runtime/shape.h"
 #include "lib/runtime/submit.h"
@@ -49,7 +50,8 @@ static sw_status prepare_part(const sw_graph *graph, sw_part *part, const sw_que
     sw_placement placement = queue->placement;
     for (sw_side side = 0; side < SW_SIDE_COUNT; side++)
         placement.allowed[side] =
-            part->placement.allowed[side] && (placement.allowed[side] || steps->after_queue);
+            part->placement.allowed[side] &&
+            (placement.allowed[side] || steps->after_queue || sw_steps_are_messages(steps));
     if (!placement.allowed[SW_SIDE_CPU] && !placement.allowed[SW_SIDE_GPU])
         return SW_FAIL(SW_ERROR_UNAVAILABLE,
                        "%s: %s was recorded for the %s only, which this queue does not allow", function,
@@ -67,6 +69,7 @@ static sw_status prepare_part(const sw_graph *graph, sw_part *part, const sw_que
         memcpy(part->patches.items[p].to, part->patches.items[p].from, part->patches.items[p].size);
     if (!part->spare && !(part->spare = sw_task_create(steps)))
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    SW_TRY(sw_messages_check("sw_graph_launch: ", steps));
     return sw_steps_check_fit(steps);
 }
 
@@ -98,10 +101,12 @@ static sw_status launch(sw_queue *queue, sw_graph *graph)
     SW_TRY(prepare_arrays(graph, queue));
     graph->launches++;
     for (sw_part *part = graph->parts; part < graph->parts + graph->part_count; part++) {
-        if (sw_batches_add(queue, &part->steps))
-            continue;
-        sw_batches_add_alone(queue, &part->steps, part->spare, NULL);
-        part->spare = NULL;
+        if (sw_steps_are_messages(&part->steps)) {
+            sw_messages_add(queue, &part->steps);
+        } else if (!sw_batches_add(queue, &part->steps)) {
+            sw_batches_add_alone(queue, &part->steps, part->spare, NULL);
+            part->spare = NULL;
+        }
     }
     return SW_OK;
 }
@@ -114,6 +119,7 @@ sw_status sw_graph_launch(sw_queue *queue, sw_graph *graph)
     if (graph->runner != queue->runner)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: the graph belongs to another runner than the queue", function);
     sw_pending_throttle();
+    sw_recall_catch_up(queue);
     sw_order_lock();
     const sw_status status = launch(queue, graph);
     sw_order_unlock();

@@ -2,6 +2,7 @@
  * plain submission would start another task for the scheduler's sake. */
 #include "lib/graph/graph.h"
 #include "lib/runtime/branches.h"
+#include "lib/runtime/messages.h"
 
 /* The part so far. Nodes count from 1. */
 typedef struct sweep {
@@ -48,6 +49,11 @@ static bool is_full(const sweep *part, size_t number, const sw_steps *node, cons
            part->bytes + found->new_bytes + sw_max(part->scratch, node->scratch) > sw_batch_most_bytes();
 }
 
+static bool is_part_by_itself(const sw_steps *node)
+{
+    return node->stands_alone || sw_steps_are_messages(node);
+}
+
 /* Returns whether branches fork. If they are known to, each is a part by itself. */
 static bool mark_starts(const sw_graph *graph, const sw_encoded *nodes, bool *starts_part,
                         bool is_known_to_fork)
@@ -64,7 +70,8 @@ static bool mark_starts(const sw_graph *graph, const sw_encoded *nodes, bool *st
         forks |= is_branch && found.follows < part.latest_branch;
         const bool is_apart =
             part.latest_branch ? found.follows < part.latest_branch || is_known_to_fork : is_branch;
-        starts_part[number - 1] = !before || is_apart || node->stands_alone || before->stands_alone ||
+        starts_part[number - 1] = !before || is_apart || is_part_by_itself(node) ||
+                                  is_part_by_itself(before) ||
                                   !sw_placements_are_equal(&node->placement, &before->placement) ||
                                   is_full(&part, number, node, &found);
         if (starts_part[number - 1]) {

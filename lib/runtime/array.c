@@ -9,6 +9,7 @@
 #include "lib/runtime/lookahead.h"
 #include "lib/runtime/memory_limits.h"
 #include "lib/runtime/open_batch.h"
+#include "lib/runtime/recall.h"
 #include "lib/runtime/wait.h"
 #include "lib/runtime/wrapped.h"
 
@@ -217,7 +218,7 @@ void sw_array_discard(sw_array *array)
         bring_home_for_good(array);
     sw_order_lock();
     // A small one may stay until its batch ends, so that temporary arrays do not cut batches short.
-    if (sw_array_bytes(array) > LARGEST_LINGERING)
+    if (sw_array_bytes(array) > LARGEST_LINGERING || sw_recall_concerns_array(array))
         sw_batches_leave(array, SW_VIEW_WRITE);
     if (wrapped_bytes(array) > 0)
         tdelete(array, &wrapped_tree, compare_ranges);

@@ -7,6 +7,7 @@
 #include "lib/runtime/caller.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/open_batch.h"
+#include "lib/runtime/recall.h"
 
 enum {
     MOST_BYTES_UNDER_LOCK = 4096,
@@ -80,6 +81,8 @@ static bool run_here(const sw_open_batch *open)
 uint64_t sw_await_queue(sw_queue *queue)
 {
     sw_order_lock();
+    if (sw_recall_concerns_queue(queue))
+        sw_recall_await();
     sw_open_batch *open = queue->open;
     sw_caller_note_wait(queue, open ? open->task : NULL);
     if (open && !open->task->takes_wrapped && may_stay_open(open)) {
@@ -109,6 +112,8 @@ uint64_t sw_await_queue(sw_queue *queue)
 void sw_await_array(sw_array *array, uint8_t access)
 {
     sw_order_lock();
+    if (sw_recall_concerns_array(array))
+        sw_recall_await();
     for (sw_open_batch *open = NULL; (open = sw_batch_next_user(open, array, access));) {
         sw_caller_note_wait(open->queue, open->task);
         open->was_awaited = true;
@@ -118,9 +123,12 @@ void sw_await_array(sw_array *array, uint8_t access)
     sw_order_unlock();
 }
 
-/* Order lock. The open batch that writes the array, if its steps can be awaited one by one. */
+/* Order lock, which may be released meanwhile. The open batch that writes the array, if its steps can be
+ * awaited one by one. */
 static sw_open_batch *find_writer(const sw_array *array)
 {
+    if (sw_recall_concerns_array(array))
+        sw_recall_await();
     sw_open_batch *open = sw_batch_next_user(NULL, array, SW_VIEW_READ);
     if (!open || open->task->has_ended || !may_stay_open(open))
         return NULL;

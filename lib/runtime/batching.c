@@ -7,6 +7,7 @@
 #include "lib/runtime/caller.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/handle.h"
+#include "lib/runtime/recall.h"
 
 #include <limits.h>
 #include <math.h>
@@ -298,6 +299,7 @@ static bool would_run_ahead(const sw_queue *queue, const sw_steps *steps)
 void sw_batches_add_alone(sw_queue *queue, const sw_steps *steps, sw_task *task,
                           const starpu_data_handle_t *handles)
 {
+    sw_recall_settle();
     // A callback follows the whole queue, and so whatever the queue's latest task waits for.
     const sw_external latest =
         steps->after_queue && queue->open ? queue->open->task->request.external : (sw_external){0};
@@ -328,11 +330,17 @@ static bool add_to_batch(sw_queue *queue, const sw_steps *steps)
     const bool continues = is_near && before.are_shared && !before.are_foreign;
     if (continues && fits && open->task->is_held && widen(open, steps, &found))
         return append(open, steps, found.slots, found.is_branch);
+    if (sw_recall_task()) {
+        sw_recall_settle();
+        return add_to_batch(queue, steps);
+    }
     return open_another(queue, steps, &found, &before, continues);
 }
 
 bool sw_batches_add(sw_queue *queue, const sw_steps *steps)
 {
+    if (!sw_recall_concerns_queue(queue))
+        sw_recall_settle();
     if (queue->priority > highest_priority && queue != queue->runner->housekeeping)
         highest_priority = queue->priority;
     if (steps->stands_alone || steps->array_count > SW_BATCH_MOST_ARRAYS ||

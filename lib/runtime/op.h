@@ -70,12 +70,12 @@ typedef struct sw_op {
 void sw_op_begin(sw_op *op, sw_queue *queue, const char *function, sw_codelet *codelet);
 
 /* Begins a helper operation of `parent`, with its queue and label. Submit it before its parent. */
-void sw_op_begin_helper(sw_op *op, const sw_op *parent, sw_codelet *codelet);
+void sw_op_begin_helper(sw_op *op, const sw_op *parent, sw_codelet *codelet) SW_PRIVATE(op_begin_helper);
 
 /* Adds the step's next view. SW_WRITE promises to write every item of the new length. The same array may be
  * added again for reading; if it is also written, the step reads a snapshot. */
 sw_operand sw_op_array(sw_op *op, const char *noun, sw_array *array, sw_access access, sw_rule rule,
-                       uint64_t parameter);
+                       uint64_t parameter) SW_PRIVATE(op_array);
 
 /* Adds `count` views, named `noun 0`, `noun 1` and so on, and returns the first. */
 sw_operand sw_op_arrays(sw_op *op, const char *noun, sw_array *const *arrays, size_t count, sw_access access,
@@ -103,7 +103,8 @@ size_t sw_op_value(sw_op *op, const char *noun, const void *data, size_t size, s
 
 /* The same for a copy of a user's value that came from `origin`. A recorded graph follows values by origin;
  * that address is compared, never read. */
-size_t sw_op_copied_value(sw_op *op, const void *data, const void *origin, size_t size, size_t alignment);
+size_t sw_op_copied_value(sw_op *op, const void *data, const void *origin, size_t size, size_t alignment)
+    SW_PRIVATE(op_copied_value);
 
 /* Checks that two operands match in scalar and width. */
 void sw_op_expect_alike(sw_op *op, sw_operand one, sw_operand other);

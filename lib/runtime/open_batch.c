@@ -1,6 +1,7 @@
 #include "lib/runtime/open_batch.h"
 
 #include "lib/runtime/dispatch.h"
+#include "lib/runtime/recall.h"
 
 static sw_open_batch batches[SW_MOST_OPEN_BATCHES];
 static unsigned used; /* the rest have never been */
@@ -20,6 +21,8 @@ void sw_batch_seal(const sw_open_batch *open)
 
 void sw_batches_end(sw_queue *queue)
 {
+    if (sw_recall_concerns_queue(queue))
+        sw_recall_settle();
     sw_open_batch *open = queue->open;
     if (!open)
         return;
@@ -59,12 +62,16 @@ sw_open_batch *sw_batch_next_user(const sw_open_batch *previous, const sw_array 
 
 void sw_batches_close(const sw_array *array, uint8_t access)
 {
+    if (sw_recall_concerns_array(array))
+        sw_recall_settle();
     for (const sw_open_batch *open = NULL; (open = sw_batch_next_user(open, array, access));)
         sw_batch_seal(open);
 }
 
 void sw_batches_leave(sw_array *array, uint8_t access)
 {
+    if (sw_recall_concerns_array(array))
+        sw_recall_settle();
     for (const sw_open_batch *open = NULL; (open = sw_batch_next_user(open, array, access));) {
         sw_batches_end(open->queue);
         array->batched_by = 0;

@@ -22,6 +22,15 @@ void sw_order_lock(void)
     holders_environment = sw_fp_reset();
 }
 
+bool sw_order_try_lock(void)
+{
+    if (order_depth == 0 && pthread_mutex_trylock(&order) != 0)
+        return false;
+    if (order_depth++ == 0)
+        holders_environment = sw_fp_reset();
+    return true;
+}
+
 void sw_order_unlock(void)
 {
     if (--order_depth > 0)

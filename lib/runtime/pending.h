@@ -79,8 +79,9 @@ typedef struct sw_barrier {
 
 /* See objects.h for what the two locks guard. The order lock puts its holder in the default floating-point
  * environment. */
-void sw_order_lock(void);
-void sw_order_unlock(void);
+void sw_order_lock(void) SW_PRIVATE(order_lock);
+bool sw_order_try_lock(void);
+void sw_order_unlock(void) SW_PRIVATE(order_unlock);
 
 void sw_pending_lock(void);
 

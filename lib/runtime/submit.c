@@ -7,6 +7,7 @@
 #include "lib/runtime/encode.h"
 #include "lib/runtime/explain.h"
 #include "lib/runtime/handle.h"
+#include "lib/runtime/messages.h"
 #include "lib/runtime/queue.h"
 #include "lib/runtime/shape.h"
 
@@ -94,7 +95,9 @@ static sw_status submit_encoded(sw_queue *queue, const sw_steps *steps)
     for (uint32_t s = 0; s < steps->array_count; s++)
         if ((steps->arrays[s].access & SW_VIEW_READ) && !sw_steps_array(steps, s)->written)
             SW_TRY(sw_submit_zeros(queue, sw_steps_array(steps, s)));
-    if (!sw_batches_add(queue, steps))
+    if (sw_steps_are_messages(steps))
+        sw_messages_add(queue, steps);
+    else if (!sw_batches_add(queue, steps))
         return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory",
                        sw_label_phrase(&sw_names_of(steps->first)->label).text);
     plan_outputs(steps);
@@ -112,6 +115,8 @@ static sw_status submit_unrecorded(const sw_op *op, bool for_real)
         status = check_planned(&encoded.steps);
     if (status == SW_OK)
         status = sw_steps_check_fit(&encoded.steps);
+    if (status == SW_OK)
+        status = sw_messages_check("", &encoded.steps);
     if (status == SW_OK && for_real)
         status = submit_encoded(op->queue, &encoded.steps);
     free(encoded.allocated);
@@ -233,9 +238,11 @@ sw_status sw_op_submit(sw_op *op)
     if (op->status == SW_OK) {
         sw_pending_throttle();
         sw_handles_throttle();
+        sw_recall_catch_up(op->queue);
         submit_described(op);
     }
     if (op->operands != op->inline_operands)
         free(op->operands);
-    return op->status == SW_OK ? sw_queue_after_submission(op->queue) : op->status;
+    // A message may need one that is submitted after it, so its caller waits once all are.
+    return op->status == SW_OK && !op->codelet->pass ? sw_queue_after_submission(op->queue) : op->status;
 }

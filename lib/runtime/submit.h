@@ -5,7 +5,7 @@
 #include "lib/runtime/op.h"
 
 /* Submits or records a described operation, or returns its first failed check. */
-sw_status sw_op_submit(sw_op *op);
+sw_status sw_op_submit(sw_op *op) SW_PRIVATE(op_submit);
 
 /* Order lock. Gives a never-written array its first contents. */
 sw_status sw_submit_zeros(sw_queue *queue, sw_array *array);

@@ -26,6 +26,11 @@ typedef struct sw_task {
     struct sw_task *successor; /* pending lock; it is held until this one ends */
     sw_callback callback;
     sw_deferral deferral;
+    /* See recall.h. */
+    atomic_uint messages_passed;
+    atomic_bool is_attempting;
+    atomic_bool wants_recall;
+    atomic_bool is_recalled;
 
     /* Order lock. */
     char after_shared[SW_LINE];
@@ -36,7 +41,8 @@ typedef struct sw_task {
     uint32_t room;      /* for arrays */
     sw_last_use *uses;  /* one per array */
     sw_last_use scratch_use;
-    uint32_t appended; /* steps */
+    uint32_t appended;         /* steps */
+    atomic_uint message_count; /* among them; its worker reads it too */
     size_t step_bytes;
     sw_estimate total; /* of those steps */
     sw_batch_step **tail;

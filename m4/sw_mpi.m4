@@ -1,12 +1,12 @@
-# SW_MPI: enables the starweave-mpi library when MPI exists and StarPU has StarPU-MPI. Defines SW_WITH_MPI and
-# the conditional WITH_MPI, and sets MPI_CFLAGS, MPI_LIBS, STARPU_MPI_LIBS and MPIEXEC. For the pkg-config files it
-# sets MPI_PUBLIC_CFLAGS, MPI_PUBLIC_LIBS and MPI_RUN_PATH.
+# SW_MPI: enables the starweave-mpi library when MPI exists. Defines SW_WITH_MPI and the conditional WITH_MPI, and
+# sets MPI_CFLAGS, MPI_LIBS and MPIEXEC. For the pkg-config files it sets MPI_PUBLIC_CFLAGS, MPI_PUBLIC_LIBS and
+# MPI_RUN_PATH. For a test, it defines SW_WITH_STARPU_MPI and sets STARPU_MPI_LIBS if StarPU has StarPU-MPI.
 AC_DEFUN([SW_MPI], [
 AC_REQUIRE([SW_STARPU])
 AC_ARG_WITH([mpi],
   [AS_HELP_STRING([--with-mpi], [require MPI; --without-mpi leaves it out (default: use it if found)])],
   [], [with_mpi=auto])
-AC_ARG_VAR([MPICC], [the MPI compiler wrapper that StarPU was built with, which is asked for its flags])
+AC_ARG_VAR([MPICC], [the MPI compiler wrapper, which is asked for its flags])
 AC_ARG_VAR([MPI_CFLAGS], [C compiler flags for MPI, in place of the wrapper's])
 AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, in place of the wrapper's])
 AC_ARG_VAR([MPIEXEC], [the program that starts ranks, for the tests])
@@ -35,9 +35,7 @@ AS_IF([test "$with_mpi" = no], [sw_mpi_summary="no: turned off"], [
   CPPFLAGS=$sw_saved_CPPFLAGS
   LIBS=$sw_saved_LIBS
 
-  AS_IF([test $sw_mpi_links = no], [sw_mpi_summary="no: MPI was not found"],
-    [! $PKG_CONFIG --exists starpumpi-1.4], [sw_mpi_summary="no: this StarPU was built without MPI"],
-    [sw_have_mpi=yes])])
+  AS_IF([test $sw_mpi_links = no], [sw_mpi_summary="no: MPI was not found"], [sw_have_mpi=yes])])
 AS_IF([test "$with_mpi" = yes && test $sw_have_mpi = no],
   [AC_MSG_ERROR([--with-mpi was given, but MPI is not usable; $sw_mpi_summary])])
 
@@ -47,7 +45,8 @@ AS_IF([test $sw_have_mpi = yes], [
   AC_SUBST([MPI_RUN_PATH], [$sw_mpi_run_path])
   MPI_CFLAGS=$(echo " $sw_mpi_include" | sed 's| -I/| -isystem /|g')
   MPI_LIBS=$sw_mpi_link
-  STARPU_MPI_LIBS=$($PKG_CONFIG --libs starpumpi-1.4)
+  AS_IF([STARPU_MPI_LIBS=$($PKG_CONFIG --silence-errors --libs starpumpi-1.4)],
+    [AC_DEFINE([SW_WITH_STARPU_MPI], [1], [Define if StarPU has StarPU-MPI.])])
   AC_DEFINE([SW_WITH_MPI], [1], [Define if the starweave-mpi library is built.])
   sw_mpi_summary="yes:$sw_mpi_link"])
 AC_SUBST([STARPU_MPI_LIBS])

@@ -15,10 +15,9 @@ void sw_override(sw_overrides *overrides, const char *name, const char *value);
 void sw_override_number(sw_overrides *overrides, const char *name, size_t value);
 
 /* Leaves a variable that is set as it is. */
-void sw_override_default(sw_overrides *overrides, const char *name, const char *value)
-    SW_PRIVATE(override_default);
+void sw_override_default(sw_overrides *overrides, const char *name, const char *value);
 
-void sw_overrides_undo(sw_overrides *overrides) SW_PRIVATE(overrides_undo);
+void sw_overrides_undo(sw_overrides *overrides);
 
 /* A variable's value, or NULL if it is unset or empty. */
 const char *sw_variable(const char *name);

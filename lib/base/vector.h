@@ -2,6 +2,8 @@
 #ifndef SW_BASE_VECTOR_H
 #define SW_BASE_VECTOR_H
 
+#include "lib/base/error.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -22,6 +24,7 @@
 
 #define SW_VECTOR_BYTES(vector) ((vector).count * sizeof *(vector).items)
 
-bool sw_vector_grow(void *items_address, size_t *room, size_t needed, size_t item_size);
+bool sw_vector_grow(void *items_address, size_t *room, size_t needed, size_t item_size)
+    SW_PRIVATE(vector_grow);
 
 #endif

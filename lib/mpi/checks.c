@@ -1,8 +1,16 @@
 #include "lib/mpi/checks.h"
 
-#include "lib/mpi/packet.h"
-
 #include <limits.h>
+
+void *sw_mpi_allocate(void *block, size_t bytes)
+{
+    void *allocated = realloc(block, bytes);
+    if (allocated)
+        return allocated;
+    fprintf(stderr, "starweave-mpi: there is no memory for the %zu bytes of a message under way\n", bytes);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort();
+}
 
 sw_status sw_mpi_check(const char *function, int code)
 {

@@ -6,6 +6,14 @@
 
 #include <mpi.h>
 
+enum {
+    SW_TEXT_SIZE = 1024 /* of an error that goes to another rank */
+};
+
+/* Like realloc(), for the little that a message under way needs. Other ranks would wait for ever for one that
+ * was dropped, so without memory this ends the job, as MPI itself does. */
+void *sw_mpi_allocate(void *block, size_t bytes) __attribute__((returns_nonnull));
+
 /* Refuses unless MPI is running, with threads, and `communicator` is an intracommunicator. */
 sw_status sw_mpi_check_communicator(const char *function, MPI_Comm communicator);
 

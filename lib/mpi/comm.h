@@ -2,57 +2,68 @@
 #ifndef SW_MPI_COMM_H
 #define SW_MPI_COMM_H
 
+#include "lib/base/vector.h"
 #include "lib/mpi/checks.h"
-#include "lib/mpi/chore.h"
-#include "lib/mpi/packet.h"
+#include "lib/mpi/wire.h"
 
 #include <pthread.h>
 #include <starweave/mpi.h>
 
 enum {
     SW_HALO_CHANNEL = SW_MPI_MAX_TAG + 1,
-    SW_REDUCTION_CHANNEL
+    SW_MIGRATION_CHANNEL,
+    /* A rank sends its part of an all-reduce to itself, and receives the result from itself. */
+    SW_REDUCTION_CHANNEL,
+    /* In between, the stages have the same turn. */
+    SW_STAGE_CHANNEL
 };
 
 typedef struct sw_peer {
-    sw_mpi_comm *comm;
-
-    /* The communicator's lock. */
+    /* Order lock. */
     sw_channel *channels; /* ordered by number */
     size_t channel_count;
-    sw_packet *own_farewell;
 
-    /* Chores. */
-    sw_link unclaimed;   /* packets whose receives are not ready */
-    sw_link receives;    /* ready, with no packet yet */
-    sw_link offers;      /* sends with no answer yet */
-    sw_link acceptances; /* packets that have come before their offers */
+    /* The communicator's lock. */
+    sw_link waiting; /* receives with no packet yet, and sends whose items have not been taken */
     sw_packet *farewell;
-    bool is_heard; /* its next packet has been asked for */
-    bool has_ended;
+    int latest_tag;
 } sw_peer;
 
 struct sw_mpi_comm {
     sw_destroy_hook hook;
     sw_runner *runner;
-    MPI_Comm wire;
     int rank;
     int size;
+    int greatest_tag;
     int finalize_key;
-    bool is_joined;         /* to the service */
-    atomic_size_t messages; /* that have not ended */
+    int yield_hook;
+    bool is_connected;
+    pthread_t thread;       /* see progress.h */
+    atomic_size_t messages; /* that have taken their turn and not ended */
 
-    pthread_mutex_t lock;
-    sw_link halos;
+    /* Order lock. */
+    uint64_t id; /* never reused */
+    sw_link in_open;
     bool has_left;
+    sw_link halos;
+    SW_VECTOR(sw_array *) exact_sums; /* for sw_mpi_reduce(), one of each width */
 
-    /* Chores. */
-    sw_chore departure;
-    size_t carriers; /* in use */
+    pthread_mutex_t lock; /* comes after the order lock, and guards the rest */
+    sw_wire wire;
+    sw_hash_table unclaimed; /* packets whose receives have not started */
+    sw_hash_table receives;  /* with no packet yet */
+    sw_hash_table sends;     /* of large items, by rank and tag */
     int ended_peers;
     bool said_farewell;
-    bool has_ended;
-    bool is_silent;
+    bool said_end;
+
+    pthread_cond_t wake;
+    sw_link granted; /* messages that go apart: those that may start, and those that have ended */
+    sw_link ended;
+    size_t moving;     /* between the two */
+    size_t reductions; /* between their first stage and their last */
+    bool was_used;     /* by a batch, since the thread last looked */
+    bool is_asleep;
 
     sw_peer peers[];
 };
@@ -70,21 +81,5 @@ static inline size_t sw_channel_position(const sw_channel *channels, size_t coun
     }
     return low;
 }
-
-/* Destroys the communicator's remaining plans. */
-void sw_halos_destroy(sw_mpi_comm *comm);
-
-/* A duplicate of a caller's communicator. */
-typedef struct sw_wire {
-    MPI_Comm mpi;
-    struct sw_wire *next;
-} sw_wire;
-
-/* Keeps StarPU-MPI running, and takes over a wire from malloc(). `running_on` is the communicator that the
- * program has started StarPU-MPI on, or MPI_COMM_NULL. */
-void sw_service_join(sw_wire *wire, MPI_Comm running_on);
-
-/* Undoes one join, whose wire has fallen silent. */
-void sw_service_leave(void);
 
 #endif

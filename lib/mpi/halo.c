@@ -1,5 +1,8 @@
-/* A halo exchange is, per neighbour, a pack, a send, a receive and an unpack. */
-#include "lib/mpi/message.h"
+/* A halo exchange is a pack for each neighbour, a step that sends, one that receives, and an unpack for each.
+ */
+#include "lib/mpi/halo.h"
+
+#include "lib/mpi/step.h"
 
 #include <starweave/move.h>
 #include <starweave/pack.h>
@@ -11,25 +14,29 @@ typedef enum side {
     SIDES
 } side;
 
-typedef struct list {
-    sw_array *indexes;
-    size_t length;
-    sw_array *packed; /* NULL until it is needed */
-} list;
-
-typedef struct neighbour {
-    int rank;
-    list lists[SIDES];
-} neighbour;
+/* One side of every neighbour. */
+typedef struct lists {
+    sw_array **indexes;
+    size_t *lengths;
+    sw_array **packed; /* NULL until they are needed */
+    uint64_t *bytes;   /* of the exchange that is being submitted */
+} lists;
 
 struct sw_mpi_halo {
     sw_mpi_comm *comm;
     sw_link in_comm;
-    bool under_way;
-    side reads;      /* of the exchange under way */
-    uint64_t digest; /* of its fields */
     size_t count;
-    neighbour neighbours[];
+    lists sides[SIDES];
+    size_t longest;                /* of all those lists */
+    size_t room;                   /* the packed arrays take fewer bytes per index than this */
+    SW_VECTOR(sw_array *) retired; /* packed arrays that were too small, and that a graph may still use */
+    sw_exchange_turns turns;
+
+    /* Of the exchange that has begun. */
+    bool has_begun;
+    const struct sw_graph *recording;
+    side reads;
+    sw_terms terms;
 };
 
 static const char *const side_names[SIDES] = {"owned", "ghosts"};
@@ -41,37 +48,55 @@ static side other(side one)
 
 /* ---- Plans ---- */
 
-static sw_status copy_list(sw_queue *queue, sw_runner *runner, sw_array *given, list *kept)
+static sw_status copy_list(sw_queue *queue, sw_runner *runner, sw_array *given, sw_array **kept,
+                           size_t *length)
 {
     if (!given)
-        return sw_array_create(runner, SW_I32, 1, 0, &kept->indexes);
+        return sw_array_create(runner, SW_I32, 1, 0, kept);
     sw_array_info info;
     SW_TRY(sw_array_get_info(given, &info));
     if (info.width != 1 || info.scalar >= SW_F32 || info.item_size < sizeof(int32_t))
         return SW_FAIL(SW_ERROR_TYPE, "it holds %s items of width %zu, not 32- or 64-bit indexes",
                        sw_scalar_name(info.scalar), info.width);
-    SW_TRY(sw_array_length(given, &kept->length));
-    SW_TRY(sw_array_create(runner, info.scalar, 1, kept->length, &kept->indexes));
-    SW_TRY(sw_array_set_index_base(kept->indexes, info.index_base));
-    SW_TRY(sw_copy(queue, kept->indexes, given));
+    SW_TRY(sw_array_length(given, length));
+    SW_TRY(sw_array_create(runner, info.scalar, 1, *length, kept));
+    SW_TRY(sw_array_set_index_base(*kept, info.index_base));
+    SW_TRY(sw_copy(queue, *kept, given));
     return sw_queue_wait(queue);
 }
 
 static sw_status copy_neighbour(const char *function, sw_queue *queue, sw_mpi_halo *halo, size_t n,
                                 const sw_mpi_neighbour *given)
 {
+    if (given->rank == MPI_PROC_NULL)
+        return SW_OK;
     if (given->rank < 0 || given->rank >= halo->comm->size)
         return SW_FAIL(SW_ERROR_ARGUMENT, "%s: neighbours[%zu] is rank %d, but the communicator has %d",
                        function, n, given->rank, halo->comm->size);
-    halo->neighbours[n].rank = given->rank;
+    const size_t at = halo->count++;
+    halo->turns.routes[at].rank = given->rank;
     for (side s = 0; s < SIDES; s++) {
+        const lists *own = &halo->sides[s];
         const sw_status status =
-            copy_list(queue, halo->comm->runner, s == OWNED ? given->owned : given->ghosts,
-                      &halo->neighbours[n].lists[s]);
+            copy_list(queue, halo->comm->runner, s == OWNED ? given->owned : given->ghosts, &own->indexes[at],
+                      &own->lengths[at]);
+        halo->longest = sw_max(halo->longest, own->lengths[at]);
         if (status != SW_OK)
             return SW_FAIL(status, "%s: neighbours[%zu].%s: %s", function, n, side_names[s], sw_last_error());
     }
     return SW_OK;
+}
+
+static bool allocate_lists(sw_mpi_halo *halo, size_t count)
+{
+    bool allocated = (halo->turns.routes = calloc(count + 1, sizeof(sw_route)));
+    for (lists *own = halo->sides; own < halo->sides + SIDES; own++) {
+        *own =
+            (lists){(sw_array **)calloc(count + 1, sizeof(sw_array *)), calloc(count + 1, sizeof(size_t)),
+                    (sw_array **)calloc(count + 1, sizeof(sw_array *)), calloc(count + 1, sizeof(uint64_t))};
+        allocated = allocated && own->indexes && own->lengths && own->packed && own->bytes;
+    }
+    return allocated;
 }
 
 sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbours, size_t count,
@@ -83,18 +108,18 @@ sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbou
     if (count > 0)
         SW_REQUIRE(neighbours);
     SW_TRY(sw_runner_may_wait(__func__, comm->runner));
-    sw_mpi_halo *created =
-        count <= INT32_MAX ? calloc(1, sizeof *created + count * sizeof *created->neighbours) : NULL;
-    if (!created)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: there is no memory for %zu neighbours", __func__, count);
-    created->comm = comm;
-    created->count = count;
-    pthread_mutex_lock(&comm->lock);
-    sw_list_append(&comm->halos, &created->in_comm);
-    pthread_mutex_unlock(&comm->lock);
-
+    sw_mpi_halo *created = count <= INT32_MAX ? calloc(1, sizeof *created) : NULL;
+    if (created) {
+        created->comm = comm;
+        sw_order_lock();
+        sw_list_append(&comm->halos, &created->in_comm);
+        sw_order_unlock();
+    }
     sw_queue *queue = NULL;
-    sw_status status = sw_queue_create(comm->runner, &(sw_queue_options){.name = "halo plan"}, &queue);
+    sw_status status =
+        created && allocate_lists(created, count)
+            ? sw_queue_create(comm->runner, &(sw_queue_options){.name = "halo plan"}, &queue)
+            : SW_FAIL(SW_ERROR_MEMORY, "%s: there is no memory for %zu neighbours", __func__, count);
     for (size_t n = 0; n < count && status == SW_OK; n++)
         status = copy_neighbour(__func__, queue, created, n, &neighbours[n]);
     sw_queue_destroy(queue);
@@ -110,15 +135,23 @@ sw_status sw_mpi_halo_destroy(sw_mpi_halo *halo)
     if (!halo)
         return SW_OK;
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
-    pthread_mutex_lock(&halo->comm->lock);
+    sw_order_lock();
     sw_list_remove(&halo->in_comm);
-    pthread_mutex_unlock(&halo->comm->lock);
-    for (const neighbour *next = halo->neighbours; next < halo->neighbours + halo->count; next++) {
-        for (side s = 0; s < SIDES; s++) {
-            sw_array_destroy(next->lists[s].indexes);
-            sw_array_destroy(next->lists[s].packed);
+    sw_order_unlock();
+    for (const lists *own = halo->sides; own < halo->sides + SIDES; own++) {
+        for (size_t n = 0; n < halo->count; n++) {
+            sw_array_destroy(own->indexes[n]);
+            sw_array_destroy(own->packed[n]);
         }
+        free((void *)own->indexes);
+        free(own->lengths);
+        free((void *)own->packed);
+        free(own->bytes);
     }
+    for (size_t a = 0; a < halo->retired.count; a++)
+        sw_array_destroy(halo->retired.items[a]);
+    free((void *)halo->retired.items);
+    free(halo->turns.routes);
     free(halo);
     return SW_OK;
 }
@@ -157,11 +190,11 @@ static sw_status describe_fields(exchange *now)
         return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "the list of fields is NULL");
     now->digest = digested(now->count, now->reads);
     for (size_t f = 0; f < now->count; f++) {
-        sw_array_info info;
-        if (!now->fields[f] || sw_array_get_info(now->fields[f], &info) != SW_OK)
+        const sw_array *field = now->fields[f];
+        if (!field)
             return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "field %zu is NULL", f);
-        now->unit += info.item_size;
-        now->digest = digested(digested(now->digest, info.scalar), info.width);
+        now->unit += field->contents.item_size;
+        now->digest = digested(digested(now->digest, field->scalar), field->width);
     }
     return SW_OK;
 }
@@ -173,78 +206,96 @@ static sw_status open_exchange(exchange *now, const char *function, sw_queue *qu
     now->status = sw_private_begin(&now->call, function, queue, halo ? halo->comm->runner : NULL);
     if (!halo)
         return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "halo is NULL");
-    if (begins && halo->under_way)
+    const struct sw_graph *recording = queue ? queue->recording : NULL;
+    if (begins && halo->has_begun && (!halo->recording || halo->recording == recording))
         return SW_REFUSE(&now->call, SW_ERROR_STATE, "the plan has an exchange under way; end it first");
-    if (!begins && (!halo->under_way || halo->reads != now->reads))
+    if (!begins && (!halo->has_begun || halo->reads != now->reads))
         return SW_REFUSE(&now->call, SW_ERROR_STATE, "no exchange in this direction has begun");
+    if (!begins && halo->recording != recording)
+        return SW_REFUSE(&now->call, SW_ERROR_STATE,
+                         "a graph must hold both halves of an exchange, or neither");
     if (now->status == SW_OK)
         now->status = describe_fields(now);
     return SW_OK;
 }
 
-static sw_status make_room(const exchange *now, list *needy)
+static sw_status make_room(const exchange *now)
 {
-    size_t bytes = 0;
-    size_t capacity = 0;
-    SW_TRY(sw_pack_size(now->fields, now->count, needy->length, &bytes));
-    if (needy->packed && sw_array_capacity(needy->packed, &capacity) == SW_OK && capacity >= bytes)
+    sw_mpi_halo *halo = now->halo;
+    if (now->unit < halo->room)
         return SW_OK;
-    sw_array_destroy(needy->packed);
-    return sw_array_create(now->halo->comm->runner, SW_U8, 1, bytes, &needy->packed);
+    if (!SW_VECTOR_RESERVE(halo->retired, SIDES * halo->count))
+        return SW_REFUSE(&now->call, SW_ERROR_MEMORY, "out of memory");
+    for (const lists *own = halo->sides; own < halo->sides + SIDES; own++) {
+        for (size_t n = 0; n < halo->count; n++) {
+            size_t bytes = 0;
+            sw_array *larger = NULL;
+            SW_TRY(sw_pack_size(now->fields, now->count, own->lengths[n], &bytes));
+            SW_TRY(sw_array_create(halo->comm->runner, SW_U8, 1, bytes, &larger));
+            halo->retired.items[halo->retired.count++] = own->packed[n];
+            own->packed[n] = larger;
+        }
+    }
+    halo->room = now->unit + 1;
+    return SW_OK;
 }
 
-static sw_status pack(const exchange *now, neighbour *next)
+static void submit_messages(exchange *now, sw_access access)
 {
-    list *read = &next->lists[now->reads];
-    SW_TRY(make_room(now, read));
-    SW_TRY(make_room(now, &next->lists[other(now->reads)]));
-    return sw_pack(sw_mpi_queue_of(&now->call, "halo"), read->packed, now->fields, now->count, read->indexes);
+    sw_mpi_halo *halo = now->halo;
+    const lists *moved = &halo->sides[access == SW_READ ? now->reads : other(now->reads)];
+    for (size_t n = 0; n < halo->count; n++)
+        moved->bytes[n] = moved->lengths[n] * halo->terms.unit;
+    const sw_messages messages = {halo->terms,        access,        halo->count,
+                                  halo->turns.routes, moved->packed, access == SW_READ ? NULL : moved->bytes};
+    sw_messages_submit(&now->call, halo->comm, &messages, &now->status);
 }
 
-static void submit_message(exchange *now, const neighbour *next, sw_access access)
-{
-    const list *moved = &next->lists[access == SW_READ ? now->reads : other(now->reads)];
-    const sw_message_terms terms = {.rank = next->rank,
-                                    .channel = SW_HALO_CHANNEL,
-                                    .access = access,
-                                    .noun = "the packed halo",
-                                    .purpose = now->digest,
-                                    .unit = now->unit,
-                                    .units = moved->length};
-    sw_message_submit(&now->call, now->halo->comm, &terms, moved->packed, &now->status);
-}
-
-/* A synchronous queue waits after each pack, so no message is submitted until all are done. */
+/* A brief receive may hold up a batch, so it is left to the second half. A large send needs its receive to
+ * end, and the program may wait between the halves. */
 static sw_status begin(exchange *now)
 {
     sw_mpi_halo *halo = now->halo;
-    neighbour *const end = halo->neighbours + halo->count;
-    for (neighbour *next = halo->neighbours; next < end && now->status == SW_OK; next++)
-        now->status = pack(now, next);
-    for (const neighbour *next = halo->neighbours; next < end; next++)
-        submit_message(now, next, SW_READ);
-    for (const neighbour *next = halo->neighbours; next < end; next++)
-        submit_message(now, next, SW_WRITE);
-    halo->under_way = now->status == SW_OK;
+    const lists *read = &halo->sides[now->reads];
+    if (now->status == SW_OK)
+        now->status = make_room(now);
+    for (size_t n = 0; n < halo->count && now->status == SW_OK; n++)
+        now->status = sw_pack(sw_mpi_queue_of(&now->call, "halo"), read->packed[n], now->fields, now->count,
+                              read->indexes[n]);
+    halo->terms = (sw_terms){.channel = SW_HALO_CHANNEL,
+                             .unit = (uint32_t)now->unit,
+                             .purpose = now->digest,
+                             .noun = "the packed halo",
+                             .exchange = &halo->turns,
+                             .is_brief = halo->longest * now->unit <= SW_LARGEST_BODY};
+    submit_messages(now, SW_READ);
+    if (!halo->terms.is_brief || now->status != SW_OK)
+        submit_messages(now, SW_WRITE);
+    SW_TRY(now->status);
+    halo->has_begun = true;
+    halo->recording = now->call.queue->recording;
+    halo->turns.under_way = !halo->recording;
     halo->reads = now->reads;
-    halo->digest = now->digest;
-    return now->status;
+    return SW_OK;
 }
 
 /* `reduction` is 0 for the forward direction. */
-static sw_status end(const exchange *now, sw_reduction reduction)
+static sw_status end(exchange *now, sw_reduction reduction)
 {
     sw_mpi_halo *halo = now->halo;
-    halo->under_way = false;
+    const lists *written = &halo->sides[other(now->reads)];
+    halo->has_begun = halo->turns.under_way = false;
+    if (now->status == SW_OK && now->digest != halo->terms.purpose)
+        now->status = SW_REFUSE(&now->call, SW_ERROR_TYPE, "the exchange began with fields of other types");
+    if (halo->terms.is_brief)
+        submit_messages(now, SW_WRITE);
     SW_TRY(now->status);
-    if (now->digest != halo->digest)
-        return SW_REFUSE(&now->call, SW_ERROR_TYPE, "the exchange began with fields of other types");
-    for (const neighbour *next = halo->neighbours; next < halo->neighbours + halo->count; next++) {
-        const list *written = &next->lists[other(now->reads)];
+    for (size_t n = 0; n < halo->count; n++) {
         sw_queue *queue = sw_mpi_queue_of(&now->call, "halo");
-        SW_TRY(reduction ? sw_unpack_combine(queue, now->fields, now->count, written->packed,
-                                             written->indexes, reduction)
-                         : sw_unpack(queue, now->fields, now->count, written->packed, written->indexes));
+        SW_TRY(reduction
+                   ? sw_unpack_combine(queue, now->fields, now->count, written->packed[n],
+                                       written->indexes[n], reduction)
+                   : sw_unpack(queue, now->fields, now->count, written->packed[n], written->indexes[n]));
     }
     return SW_OK;
 }

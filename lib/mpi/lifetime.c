@@ -1,51 +1,33 @@
 /* A communicator's life: joining, leaving, and waiting for the other ranks to leave. */
 #include "codelets/base/fp_environment.h"
-#include "lib/mpi/message.h"
+#include "lib/mpi/halo.h"
+#include "lib/mpi/progress.h"
+#include "lib/mpi/step.h"
 
-/* The lock. Nothing is sent until every farewell has been made. */
-static bool make_farewells(sw_mpi_comm *comm, const char *reason)
+static void leave(sw_mpi_comm *comm, const char *reason)
 {
     char text[SW_TEXT_SIZE] = "";
     if (reason)
         snprintf(text, sizeof text, "rank %d aborted: %s", comm->rank, reason);
-    const size_t text_size = reason ? strlen(text) + 1 : 0;
-    for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++) {
-        const size_t table_size = peer->channel_count * sizeof *peer->channels;
-        free(peer->own_farewell);
-        peer->own_farewell = malloc(sizeof(sw_packet) + table_size + text_size);
-        if (!peer->own_farewell)
-            return false;
-        *peer->own_farewell = (sw_packet){
-            .kind = SW_PACKET_FAREWELL, .length = peer->channel_count, .body_size = table_size + text_size};
-        if (table_size > 0)
-            memcpy(sw_packet_body(peer->own_farewell), peer->channels, table_size);
-        memcpy(sw_packet_body(peer->own_farewell) + table_size, text, text_size);
+    sw_order_lock();
+    if (!comm->has_left) {
+        sw_steps_refuse(comm);
+        pthread_mutex_lock(&comm->lock);
+        sw_protocol_say_farewell(comm, reason ? text : NULL);
+        sw_progress_nudge(comm);
+        pthread_mutex_unlock(&comm->lock);
     }
-    return true;
+    sw_order_unlock();
 }
 
-static sw_status leave(const char *function, sw_mpi_comm *comm, const char *reason)
+static void disconnect(sw_mpi_comm *comm)
 {
-    pthread_mutex_lock(&comm->lock);
-    const bool had_left = comm->has_left;
-    const bool has_left = comm->has_left = had_left || make_farewells(comm, reason);
-    pthread_mutex_unlock(&comm->lock);
-    if (!has_left)
-        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
-    if (!had_left)
-        sw_protocol_depart(comm);
-    return SW_OK;
-}
-
-static sw_status disconnect(const char *function, sw_mpi_comm *comm)
-{
-    SW_TRY(leave(function, comm, NULL));
-    sw_chore_await(&comm->is_silent);
-    // StarPU-MPI would wait for the tasks that exit() has left undone.
-    if (comm->is_joined && sw_the_phase != SW_PHASE_ABANDONED)
-        sw_service_leave();
-    comm->is_joined = false;
-    return SW_OK;
+    if (!comm->is_connected)
+        return;
+    comm->is_connected = false;
+    leave(comm, NULL);
+    sw_progress_join(comm);
+    sw_wire_close(&comm->wire);
 }
 
 /* MPI_Finalize() deletes the attributes of MPI_COMM_SELF first, while MPI still works. */
@@ -56,9 +38,9 @@ static int before_finalize(MPI_Comm self, int key, void *value, void *unused)
     comm->finalize_key = MPI_KEYVAL_INVALID;
     // Other ranks would wait for ever for the messages that exit() has left undone.
     if (sw_the_phase == SW_PHASE_ABANDONED && comm->messages > 0)
-        MPI_Abort(comm->wire, EXIT_FAILURE);
+        MPI_Abort(comm->wire.mpi, EXIT_FAILURE);
     if (sw_the_phase != SW_PHASE_FORKED)
-        disconnect("MPI_Finalize", comm);
+        disconnect(comm);
     return MPI_SUCCESS;
 }
 
@@ -74,19 +56,26 @@ static sw_status report_aborts(const char *function, const sw_mpi_comm *comm)
 
 static sw_status destroy(const char *function, sw_mpi_comm *comm)
 {
-    SW_TRY(disconnect(function, comm));
+    disconnect(comm);
     int key = comm->finalize_key;
     if (key != MPI_KEYVAL_INVALID) {
         MPI_Comm_delete_attr(MPI_COMM_SELF, key);
         MPI_Comm_free_keyval(&key);
     }
     sw_halos_destroy(comm);
+    for (size_t a = 0; a < comm->exact_sums.count; a++)
+        sw_array_destroy(comm->exact_sums.items[a]);
+    free((void *)comm->exact_sums.items);
     sw_private_remove_destroy_hook(&comm->hook);
     const sw_status status = report_aborts(function, comm);
     for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++) {
-        sw_protocol_forget(peer);
+        free(peer->farewell);
         free(peer->channels);
     }
+    sw_hash_table_free(&comm->unclaimed);
+    sw_hash_table_free(&comm->receives);
+    sw_hash_table_free(&comm->sends);
+    pthread_cond_destroy(&comm->wake);
     pthread_mutex_destroy(&comm->lock);
     free(comm);
     return status;
@@ -94,7 +83,8 @@ static sw_status destroy(const char *function, sw_mpi_comm *comm)
 
 static sw_status prepare_for_destroy(sw_destroy_hook *hook)
 {
-    return leave("sw_runner_destroy", SW_CONTAINER(hook, sw_mpi_comm, hook), NULL);
+    leave(SW_CONTAINER(hook, sw_mpi_comm, hook), NULL);
+    return SW_OK;
 }
 
 static sw_status destroy_with_runner(sw_destroy_hook *hook)
@@ -102,28 +92,41 @@ static sw_status destroy_with_runner(sw_destroy_hook *hook)
     return destroy("sw_runner_destroy", SW_CONTAINER(hook, sw_mpi_comm, hook));
 }
 
-static void set_up(sw_mpi_comm *comm, sw_runner *runner, MPI_Comm wire)
+/* Its thread has nothing to do until it has been connected. */
+static sw_status set_up(const char *function, sw_mpi_comm *comm, sw_runner *runner)
 {
     comm->hook = (sw_destroy_hook){.prepare = prepare_for_destroy, .destroy = destroy_with_runner};
     comm->runner = runner;
-    comm->wire = wire;
-    comm->is_joined = true;
-    MPI_Comm_rank(wire, &comm->rank);
-    MPI_Comm_size(wire, &comm->size);
-    pthread_mutex_init(&comm->lock, NULL);
+    comm->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    comm->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     sw_list_init(&comm->halos);
-    for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++) {
-        peer->comm = comm;
-        sw_list_init(&peer->unclaimed);
-        sw_list_init(&peer->receives);
-        sw_list_init(&peer->offers);
-        sw_list_init(&peer->acceptances);
-    }
+    sw_list_init(&comm->granted);
+    sw_list_init(&comm->ended);
+    for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++)
+        sw_list_init(&peer->waiting);
+    const int error = sw_progress_start(comm);
+    return error ? SW_FAIL(SW_ERROR_MEMORY, "%s: cannot start a thread: %s", function, strerror(error))
+                 : SW_OK;
+}
+
+static void connect_to(sw_mpi_comm *comm, MPI_Comm duplicate)
+{
+    const int *greatest_tag = NULL;
+    int has_tag = 0;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, (void *)&greatest_tag, &has_tag);
+    MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_rank(duplicate, &comm->rank);
+    comm->greatest_tag = has_tag ? *greatest_tag : SW_MPI_MAX_TAG;
+    comm->wire = (sw_wire){.mpi = duplicate, .arrived = sw_protocol_arrived};
+    comm->is_connected = true;
     comm->finalize_key = MPI_KEYVAL_INVALID;
     if (MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalize, &comm->finalize_key, NULL) ==
         MPI_SUCCESS)
         MPI_Comm_set_attr(MPI_COMM_SELF, comm->finalize_key, comm);
-    sw_private_add_destroy_hook(runner, &comm->hook);
+    sw_private_add_destroy_hook(comm->runner, &comm->hook);
+    sw_order_lock();
+    sw_steps_admit(comm);
+    sw_order_unlock();
 }
 
 static sw_status check_arguments(const char *function, const sw_runner *runner,
@@ -147,19 +150,23 @@ sw_status sw_mpi_comm_create(sw_runner *runner, MPI_Comm communicator, const sw_
     int size = 0;
     MPI_Comm_size(communicator, &size);
     sw_mpi_comm *created = calloc(1, sizeof *created + (size_t)size * sizeof *created->peers);
-    sw_wire *wire = malloc(sizeof *wire);
-    const sw_status own = created && wire ? check_arguments(__func__, runner, options, comm)
-                                          : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    sw_status own = created ? check_arguments(__func__, runner, options, comm)
+                            : SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", __func__);
+    if (own == SW_OK) {
+        created->size = size;
+        own = set_up(__func__, created, runner);
+    }
+    MPI_Comm duplicate = MPI_COMM_NULL;
     sw_status status = sw_mpi_agree(__func__, communicator, own);
-    if (own == SW_OK && status == SW_OK)
-        status = sw_mpi_check(__func__, MPI_Comm_dup(communicator, &wire->mpi));
+    if (status == SW_OK)
+        status = sw_mpi_check(__func__, MPI_Comm_dup(communicator, &duplicate));
+    if (own == SW_OK && status != SW_OK)
+        sw_progress_cancel(created);
     if (own != SW_OK || status != SW_OK) {
         free(created);
-        free(wire);
         return status;
     }
-    set_up(created, runner, wire->mpi);
-    sw_service_join(wire, options && options->starpu_mpi_is_running ? communicator : MPI_COMM_NULL);
+    connect_to(created, duplicate);
     *comm = created;
     return SW_OK;
 }
@@ -168,7 +175,8 @@ sw_status sw_mpi_comm_abort(sw_mpi_comm *comm, const char *reason)
 {
     SW_REQUIRE(comm);
     SW_REQUIRE_OPEN(SW_CALL_ENDS);
-    return leave(__func__, comm, reason ? reason : "no reason was given");
+    leave(comm, reason ? reason : "no reason was given");
+    return SW_OK;
 }
 
 sw_status sw_mpi_comm_destroy(sw_mpi_comm *comm)

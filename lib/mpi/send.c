@@ -1,5 +1,5 @@
 /* Sending and receiving one array. */
-#include "lib/mpi/message.h"
+#include "lib/mpi/step.h"
 
 #include <starweave/move.h>
 
@@ -8,7 +8,7 @@ static sw_status check_address(const sw_submission *call, const sw_mpi_comm *com
 {
     if (!comm)
         return SW_REFUSE(call, SW_ERROR_ARGUMENT, "comm is NULL");
-    if (rank < 0 || rank >= comm->size)
+    if (rank != MPI_PROC_NULL && (rank < 0 || rank >= comm->size))
         return SW_REFUSE(call, SW_ERROR_ARGUMENT, "there is no rank %d; the communicator has %d", rank,
                          comm->size);
     if (tag < 0 || tag > SW_MPI_MAX_TAG)
@@ -33,13 +33,14 @@ sw_status sw_mpi_send(sw_queue *queue, sw_mpi_comm *comm, sw_array *src, int ran
     sw_submission call;
     sw_status status = sw_private_begin(&call, __func__, queue, comm ? comm->runner : NULL);
     SW_TRY(check_address(&call, comm, rank, tag));
+    if (rank == MPI_PROC_NULL)
+        return status;
     // A synchronous queue cannot wait for the receive: that rank may be waiting for a send of its own.
     sw_array *snapshot = NULL;
-    if (status == SW_OK && call.synchronous && src)
+    if (status == SW_OK && call.waits && src)
         status = take_snapshot(&call, comm->runner, src, &snapshot);
-    const sw_message_terms terms = {
-        .rank = rank, .channel = (uint32_t)tag, .access = SW_READ, .noun = "the source", .aside = snapshot};
-    sw_message_submit(&call, comm, &terms, snapshot ? snapshot : src, &status);
+    const sw_terms terms = {.channel = (uint32_t)tag, .noun = "the source", .aside = snapshot};
+    sw_message_submit(&call, comm, terms, SW_READ, rank, snapshot ? snapshot : src, &status);
     sw_array_destroy(snapshot);
     return status;
 }
@@ -49,8 +50,9 @@ sw_status sw_mpi_receive(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, int 
     sw_submission call;
     sw_status status = sw_private_begin(&call, __func__, queue, comm ? comm->runner : NULL);
     SW_TRY(check_address(&call, comm, rank, tag));
-    const sw_message_terms terms = {
-        .rank = rank, .channel = (uint32_t)tag, .access = SW_WRITE, .noun = "the destination"};
-    sw_message_submit(&call, comm, &terms, dst, &status);
+    if (rank == MPI_PROC_NULL)
+        return status;
+    const sw_terms terms = {.channel = (uint32_t)tag, .noun = "the destination"};
+    sw_message_submit(&call, comm, terms, SW_WRITE, rank, dst, &status);
     return sw_call_end(&call, status);
 }

@@ -1,7 +1,41 @@
 /* The small parts of the private interface. */
 #include "lib/private/private.h"
 
+#include "codelets/exact_sum/exact_sum.h"
 #include "lib/runtime/pending.h"
+
+void sw_private_set_call_error(const sw_submission *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sw_set_error_from_list(format, arguments);
+    va_end(arguments);
+    sw_set_error("%s: %s", sw_label_phrase(&call->label).text, sw_last_error());
+}
+
+sw_status sw_private_begin(sw_submission *call, const char *function, sw_queue *queue,
+                           const sw_runner *runner)
+{
+    sw_op op;
+    sw_op_begin(&op, queue, function, NULL);
+    *call = (sw_submission){
+        .queue = queue, .label = op.label, .waits = queue && queue->synchronous && !queue->recording};
+    if (!queue || op.status != SW_OK)
+        return op.status;
+    if (runner && queue->runner != runner)
+        return SW_REFUSE(call, SW_ERROR_ARGUMENT,
+                         "the queue belongs to another runner than the communicator");
+    return SW_OK;
+}
+
+sw_status sw_private_sum_exactly(const sw_submission *call, sw_array *sums, sw_array *src)
+{
+    sw_op op;
+    sw_call_begin_op(call, &op, &sw_exact_sum_codelet);
+    sw_op_array(&op, "the partial sum", sums, SW_WRITE, SW_RULE_FIXED, 1);
+    sw_op_array(&op, "the source", src, SW_READ, SW_RULE_COUNT, 0);
+    return sw_op_submit(&op);
+}
 
 sw_status sw_private_list_cores(int *processors, int *count)
 {

@@ -6,7 +6,8 @@
 #include "lib/base/closed.h"
 #include "lib/runner/gpus.h"
 #include "lib/runner/runner.h"
-#include "lib/runtime/op.h"
+#include "lib/runtime/recall.h"
+#include "lib/runtime/submit.h"
 
 #include <starweave/reduce.h>
 
@@ -23,16 +24,16 @@ SW_API sw_status sw_private_list_cores(int *processors, int *count);
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 
-/* ---- Asynchronous acquires: operations that use an array's host memory, and occupy no worker ---- */
+/* ---- Calls ---- */
 
 /* One public call on a queue. */
 typedef struct sw_submission {
     sw_queue *queue;
     sw_label label;
-    bool synchronous;
+    bool waits; /* the queue is synchronous, and is not recording */
 } sw_submission;
 
-/* Takes up the thread's sw_with() options, and checks that the queue is the runner's and not recording. */
+/* Takes up the thread's sw_with() options, and checks that the queue is the runner's. */
 SW_API sw_status sw_private_begin(sw_submission *call, const char *function, sw_queue *queue,
                                   const sw_runner *runner);
 
@@ -40,33 +41,48 @@ SW_API sw_status sw_private_begin(sw_submission *call, const char *function, sw_
 SW_API SW_PRINTF(2) void sw_private_set_call_error(const sw_submission *call, const char *format, ...);
 #define SW_REFUSE(call, status, ...) (sw_private_set_call_error(call, __VA_ARGS__), (status))
 
-typedef struct sw_host_acquire {
+/* Begins an operation with the call's queue and label. */
+static inline void sw_call_begin_op(const sw_submission *call, sw_op *op, sw_codelet *codelet)
+{
+    sw_op parent;
+    parent.status = SW_OK;
+    parent.queue = call->queue;
+    parent.label = call->label;
+    sw_op_begin_helper(op, &parent, codelet);
+}
+
+/* Gives `sums` one item: an sw_exact_sum for each component of the reals in `src`. */
+SW_API sw_status sw_private_sum_exactly(const sw_submission *call, sw_array *sums, sw_array *src);
+
+/* ---- A message that goes apart: an asynchronous acquire, with a label, lengths and failures ---- */
+
+/* It must begin a block from malloc(), which its release frees. */
+typedef struct sw_message_acquire {
+    sw_acquire acquire;
     /* Called on any thread, perhaps by sw_private_acquire(), once earlier work on the array has ended. */
-    void (*granted)(struct sw_host_acquire *acquire);
-    const char *noun;
-    sw_access access;
+    void (*granted)(struct sw_message_acquire *held);
     bool aside; /* the queue neither waits for it nor hears of its failure */
 
     /* Set by then. */
+    sw_label label;
+    const char *noun;
+    bool shaped;
     void *data;
     uint64_t length;
-    uint64_t capacity;
-    sw_status mark; /* if not SW_OK, the array was to be read but holds a failed result */
-    const char *first_cause;
-    struct sw_host_record *record;
-} sw_host_acquire;
+    sw_failure *cause; /* unless NULL, the array cannot be used, and the acquire fails as skipped work does */
+} sw_message_acquire;
 
-typedef struct sw_host_outcome {
+typedef struct sw_message_outcome {
     sw_status status;
     const char *text; /* of a failure, without the label */
     uint64_t length;  /* items moved or, if they did not fit, offered; SW_WRITE makes it the array's */
     double started;   /* when they began to move, by starpu_timing_now() */
-} sw_host_outcome;
+} sw_message_outcome;
 
-/* Submits an acquire of the array on the host. If this fails, `granted` is not called. */
-SW_API sw_status sw_private_acquire(const sw_submission *call, sw_host_acquire *acquire, sw_array *array);
+/* Order lock. Submits the acquire of one view of a message step. */
+SW_API void sw_private_acquire(sw_message_acquire *held, sw_queue *queue, const sw_steps *steps,
+                               uint32_t view);
 
-/* Ends a granted acquire. One with a mark fails as skipped work does, whatever the outcome. */
-SW_API void sw_private_release(sw_host_acquire *acquire, const sw_host_outcome *outcome);
+SW_API void sw_private_release(sw_message_acquire *held, const sw_message_outcome *outcome);
 
 #endif

@@ -1,16 +1,16 @@
 /** @file
- * Many ranks, on StarPU-MPI. This is the optional library `starweave-mpi`; <starweave.h> does not include it.
+ * Many ranks. This is the optional library `starweave-mpi`; <starweave.h> does not include it.
  * MPI must have been started by MPI_Init_thread() with MPI_THREAD_MULTIPLE.
  *
- * Sends, receives, halo exchanges and all-reduces are operations of a queue: they return without waiting, and
+ * Sends, receives, halo exchanges and reductions are operations of a queue: they return without waiting, and
  * take effect in submission order wherever they share an array with other work.
  *
  * Failures travel in place of data. If a source holds a failed result, or the call itself is refused, the
  * matching operations of other ranks fail with SW_ERROR_PEER and the first cause's text. So a refused call
  * still takes its turn, unless its communicator, plan, rank or tag is what was wrong.
  *
- * None of them can be recorded: on a queue that is recording a graph they are refused with SW_ERROR_STATE.
- * Record the work before and after them as two graphs.
+ * They can be recorded, and then take their turns at each launch. A graph holds both halves of an exchange,
+ * or neither.
  */
 #ifndef STARWEAVE_MPI_H
 #define STARWEAVE_MPI_H
@@ -33,7 +33,7 @@ enum {
 
 /** Zero in any field means its default. */
 typedef struct sw_mpi_comm_options {
-    /** The program has started StarPU-MPI itself, on this communicator, and will shut it down. */
+    /** It has no effect: the library does not use StarPU-MPI, so a program may run that beside it. */
     bool starpu_mpi_is_running;
     /** Room for later options. Leave it zero. */
     uint64_t reserved[8];
@@ -81,6 +81,13 @@ SW_API sw_status sw_mpi_receive(sw_queue *queue, sw_mpi_comm *comm, sw_array *ds
  * match in scalar, width and live length, which `dst` takes. `dst` may be `src`. */
 SW_API sw_status sw_mpi_all_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_array *src,
                                    sw_reduction reduction);
+
+/** Reduces the live items of every rank's `src` into `dst`, which takes length 1 and is the same on every
+ * rank. With SW_SUM_EXACT the result does not depend on how the items are shared among ranks. Other sums add
+ * up each rank's sw_reduce() in rank order. SW_MINLOC and SW_MAXLOC are refused. These calls and all-reduces
+ * match in submission order. */
+SW_API sw_status sw_mpi_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_array *src,
+                               sw_reduction reduction);
 
 /** Makes a plan for `count` neighbours. It waits for the lists' writers and copies the lists, and does not
  * communicate. A rank may be its own neighbour. If two ranks list each other several times, those entries

@@ -1,5 +1,7 @@
 #include "tests/lib/mpi/ranks.h"
 
+#include <math.h>
+
 static const sw_scalar scalars[] = {SW_I8, SW_U16, SW_I32, SW_U64, SW_F32, SW_F64};
 
 /* Random bits hold NaNs and sums that round differently in every order. */
@@ -50,7 +52,7 @@ TEST(one_ranks_disagreement_fails_every_rank)
     const bool odd_one = rank == ranks - 1;
     sw_array *dst = new_array(SW_I32, 1, LARGE + 1);
     OK(sw_mpi_all_reduce(queue, comm, dst, counting_array(0, LARGE + odd_one), SW_SUM));
-    expect_failure("has 20001 items, but this rank has 20000");
+    expect_failure("items, but this rank has 2000");
     OK(sw_mpi_all_reduce(queue, comm, dst, counting_array(0, 2), odd_one ? SW_MAX : SW_SUM));
     expect_failure("asks for another reduction");
 
@@ -69,5 +71,73 @@ TEST(one_ranks_disagreement_fails_every_rank)
 
     OK(sw_mpi_all_reduce(queue, comm, dst, counting_array(1, 1), SW_SUM));
     HOLDS_VALUES(dst, int32_t, ranks);
+}
+END_TEST
+
+/* Opposites of any size, and one small item, which the ranks share unevenly. */
+TEST(an_exact_sum_does_not_depend_on_who_has_the_items)
+{
+    enum {
+        PAIRS = 3000,
+        WIDTH = 2,
+        LENGTH = 2 * PAIRS + 1
+    };
+    double(*items)[WIDTH] = test_alloc(LENGTH * sizeof *items);
+    for (size_t p = 0; p < PAIRS; p++) {
+        for (size_t c = 0; c < WIDTH; c++) {
+            items[p][c] = ldexp((double)(random_bits() >> 11), (int)random_below(600) - 300);
+            items[LENGTH - 1 - p][c] = -items[p][c];
+        }
+    }
+    items[PAIRS][0] = 0x1.23456789abcdep-700;
+    items[PAIRS][1] = -3;
+    const size_t first = (size_t)(LENGTH * rank * rank / (ranks * ranks));
+    const size_t end = (size_t)(LENGTH * (rank + 1) * (rank + 1) / (ranks * ranks));
+    sw_array *src = array_of(SW_F64, WIDTH, end - first, items + first);
+    sw_array *dst = new_array(SW_F64, WIDTH, 3);
+    OK(sw_mpi_reduce(queue, comm, dst, src, SW_SUM_EXACT));
+    HOLDS(dst, items[PAIRS], 1);
+    OK(sw_mpi_reduce(queue, comm, src, src, SW_SUM_EXACT));
+    HOLDS(src, items[PAIRS], 1);
+
+    // Each rank's own sum would round to 1.
+    src = array_of(SW_F32, 1, rank == 0 ? 2 : 1, (const float[]){0x1.2p-24F / (float)ranks, 1});
+    dst = new_array(SW_F32, 1, 1);
+    OK(sw_mpi_reduce(queue, comm, dst, src, SW_SUM_EXACT));
+    HOLDS_VALUES(dst, float, 1 + 0x1p-23F);
+}
+END_TEST
+
+TEST(a_reduction_takes_all_items_of_all_ranks)
+{
+    // Rank 0 has none.
+    sw_array *src = counting_array(rank * (rank - 1) / 2, (size_t)rank);
+    const int32_t count = ranks * (ranks - 1) / 2;
+    sw_array *dst = new_array(SW_I32, 1, 2);
+    sw_array *nonzero = new_array(SW_I64, 1, 1);
+    OK(sw_mpi_reduce(queue, comm, dst, src, SW_SUM));
+    HOLDS_VALUES(dst, int32_t, count * (count - 1) / 2);
+    OK(sw_mpi_reduce(queue, comm, dst, src, SW_MAX));
+    HOLDS_VALUES(dst, int32_t, count ? count - 1 : INT32_MIN);
+    OK(sw_mpi_reduce(queue, comm, dst, src, SW_SUM_EXACT));
+    HOLDS_VALUES(dst, int32_t, count * (count - 1) / 2);
+    OK(sw_mpi_reduce(queue, comm, nonzero, src, SW_COUNT_NONZERO));
+    HOLDS_VALUES(nonzero, int64_t, count ? count - 1 : 0);
+}
+END_TEST
+
+TEST(a_reduction_that_fails_on_one_rank_fails_on_all)
+{
+    sw_array *src = ARRAY(SW_F64, double, 1);
+    sw_array *dst = new_array(SW_F64, 1, 1);
+    FAILS(sw_mpi_reduce(queue, comm, dst, src, SW_MINLOC), SW_ERROR_ARGUMENT, "no position");
+    FAILS(sw_mpi_reduce(queue, comm, rank == 0 ? new_array(SW_F32, 1, 1) : dst, src, SW_SUM_EXACT),
+          rank == 0 ? SW_ERROR_TYPE : SW_OK, "");
+    FAILS(sw_queue_wait(queue), rank == 0 ? SW_OK : SW_ERROR_PEER, rank == 0 ? "" : "destination has f32");
+    OK(sw_mpi_reduce(queue, comm, dst, src, rank == 1 ? SW_SUM : SW_SUM_EXACT));
+    if (ranks > 1)
+        expect_failure("asks for another reduction");
+    OK(sw_mpi_reduce(queue, comm, dst, src, SW_SUM_EXACT));
+    HOLDS_VALUES(dst, double, ranks);
 }
 END_TEST

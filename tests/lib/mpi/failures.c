@@ -116,26 +116,6 @@ TEST(bad_arguments_are_refused)
 }
 END_TEST
 
-TEST(messages_go_between_graphs_but_not_into_them)
-{
-    sw_array *value = counting_array(0, 1);
-    sw_array *total = counting_array(0, 1);
-    sw_array *sent = new_array(SW_I32, 1, 1);
-    sw_graph *graph = NULL;
-    OK(sw_graph_begin(queue, &graph));
-    OK(sw_copy(queue, sent, value));
-    OK(sw_copy(queue, total, sent));
-    FAILS(sw_mpi_all_reduce(queue, comm, value, total, SW_SUM), SW_ERROR_STATE, "the queue is recording");
-    OK(sw_graph_end(graph));
-    OK(sw_fill(queue, value, &(int32_t){1}));
-    for (int step = 0; step < 3; step++) {
-        OK(sw_graph_launch(queue, graph));
-        OK(sw_mpi_all_reduce(queue, comm, value, total, SW_SUM));
-    }
-    HOLDS_VALUES(value, int32_t, ranks * ranks * ranks);
-}
-END_TEST
-
 /* Rank 0 leaves while it waits for the others, and they for it. */
 TEST_WITH(a_rank_that_leaves_fails_only_what_it_has_not_matched, 0, 2)
 {

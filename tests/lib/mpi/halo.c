@@ -169,8 +169,7 @@ TEST(neighbours_that_disagree_get_errors)
 }
 END_TEST
 
-/* Large halos are accepted before it is known what will come. */
-TEST(an_early_acceptance_is_withdrawn_whatever_comes_instead)
+TEST(a_large_halo_is_safe_from_whatever_comes_instead)
 {
     NEEDS_RANKS(2);
     const size_t sent[] = {3, LARGE + 1, LARGE, LARGE};
@@ -210,8 +209,8 @@ TEST(bad_plans_and_halves_are_refused)
     sw_mpi_halo *halo = NULL;
     sw_array *field = counting_array(0, 4);
     FAILS(sw_mpi_halo_create(comm, NULL, 1, &halo), SW_ERROR_ARGUMENT, "neighbours is NULL");
-    FAILS(sw_mpi_halo_create(comm, &(sw_mpi_neighbour){.rank = -1}, 1, &halo), SW_ERROR_ARGUMENT,
-          "is rank -1");
+    FAILS(sw_mpi_halo_create(comm, &(sw_mpi_neighbour){.rank = -9}, 1, &halo), SW_ERROR_ARGUMENT,
+          "is rank -9");
     FAILS(sw_mpi_halo_create(comm, &(sw_mpi_neighbour){.ghosts = ARRAY(SW_F64, double, 1)}, 1, &halo),
           SW_ERROR_TYPE, "neighbours[0].ghosts: it holds f64 items");
     FAILS(sw_mpi_halo_create(comm, &(sw_mpi_neighbour){.owned = new_array(SW_I32, 1, 2)}, 1, &halo),

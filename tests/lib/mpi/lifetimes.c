@@ -1,10 +1,16 @@
 /* lifetimes SCENARIO: what needs a process of its own, because it starts or stops MPI or the workers. */
 #include <glob.h>
 #include <sched.h>
-#include <starpu_mpi.h>
 #include <starweave.h>
 #include <starweave/mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+#ifdef SW_WITH_STARPU_MPI
+#include <starpu_mpi.h>
+#endif
 
 static int rank;
 static int ranks;
@@ -76,6 +82,7 @@ static void restarts(void)
     EXPECT(sw_runner_destroy(runner) == SW_OK);
 }
 
+#ifdef SW_WITH_STARPU_MPI
 static void inside_starpu_mpi(void)
 {
     start_mpi(MPI_THREAD_MULTIPLE);
@@ -102,6 +109,7 @@ static void inside_starpu_mpi(void)
     starpu_mpi_shutdown();
     MPI_Finalize();
 }
+#endif
 
 /* Notes the processors that any of this process's threads is bound to alone. */
 static void find_bound_threads(int *used)
@@ -220,7 +228,9 @@ int main(int argc, char **argv)
         void (*run)(void);
     } scenarios[] = {{"without-threads", without_threads},
                      {"restarts", restarts},
+#ifdef SW_WITH_STARPU_MPI
                      {"inside-starpu-mpi", inside_starpu_mpi},
+#endif
                      {"shares", shares},
                      {"cleans-up-at-exit", cleans_up_at_exit},
                      {"fails-with-a-message-pending", fails_with_a_message_pending},

@@ -64,6 +64,21 @@ TEST(a_long_backlog_is_received_in_order)
 }
 END_TEST
 
+TEST(many_large_messages_are_received_in_any_order)
+{
+    enum {
+        COUNT = 300
+    };
+    sw_array *arrays[COUNT];
+    for (int m = 0; m < COUNT; m++)
+        OK(sw_mpi_send(queue, comm, counting_array(m + rank, LARGE), right, m));
+    for (int m = COUNT; m-- > 0;)
+        OK(sw_mpi_receive(queue, comm, arrays[m] = new_array(SW_I32, 1, LARGE), left, m));
+    for (int m = 0; m < COUNT; m++)
+        HOLDS(arrays[m], counting(m + left, LARGE), LARGE);
+}
+END_TEST
+
 TEST(the_callers_own_traffic_is_left_alone)
 {
     int own = -1;

@@ -34,9 +34,16 @@ for ranks in 1 2 3 4; do
 done
 run 2 'HWLOC_SYNTHETIC=pack:2 numa:1(memory=1GB) core:2 pu:1' STARPU_USE_NUMA=1 STARPU_WORKERS_GETBIND=0 \
     "STARPU_PERF_MODEL_DIR=$PWD/two-memory-nodes" mpi_suite
-for scenario in without-threads restarts inside-starpu-mpi shares cleans-up-at-exit; do
+for scenario in without-threads restarts shares cleans-up-at-exit; do
     run 2 mpi_lifetimes "$scenario"
 done
+# StarPU-MPI may be missing, or have been built with another MPI.
+libraries=$(ldd "$SW_BUILD/tests/lib/mpi/mpi_lifetimes")
+if [[ $libraries == *libstarpumpi* && $(grep -c -E 'libmpi(ch)?\.so' <<<"$libraries") -eq 1 ]]; then
+    run 2 mpi_lifetimes inside-starpu-mpi
+else
+    skipped=$((skipped + 1))
+fi
 # As on a machine's first run, when all ranks would calibrate.
 run 4 "STARPU_PERF_MODEL_DIR=$PWD/first-run" mpi_lifetimes shares
 mock=$SW_BUILD/tests/mock_gpu/.libs/libcuda.so.1

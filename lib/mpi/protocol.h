@@ -1,0 +1,57 @@
+/* Matching messages with packets; see packet.h. All of these need the communicator's lock. */
+#ifndef SW_MPI_PROTOCOL_H
+#define SW_MPI_PROTOCOL_H
+
+#include "lib/mpi/comm.h"
+
+/* One send or receive, of which every public operation is made. */
+typedef struct sw_message {
+    sw_mpi_comm *comm;
+    sw_key key;
+    sw_signature signature;
+    const char *noun;
+    bool sends;
+    bool has_fixed_length; /* a receive takes only `length` items */
+    uint32_t unit;         /* a halo's bytes per index */
+    void *data;
+    uint64_t length;
+    uint64_t capacity;
+    /* If this is a failure from the start, a send carries `text`, and a receive discards what comes. */
+    sw_status status;
+    char *text; /* from malloc() */
+    void (*ended)(struct sw_message *message);
+
+    sw_entry entry;
+    sw_link link;
+} sw_message;
+
+static inline size_t sw_signature_item_size(const sw_signature *signature)
+{
+    return signature->width * sw_scalar_size((sw_scalar)signature->scalar);
+}
+
+/* Gives it a failure, unless it has one. It needs no lock. */
+SW_PRINTF(3) void sw_message_fail(sw_message *message, sw_status status, const char *format, ...);
+
+/* `ended` may be called at once, and is for a send of at most SW_LARGEST_BODY bytes. */
+void sw_protocol_start(sw_message *message);
+
+/* Whether the peer has left without submitting the other half of a message. */
+bool sw_protocol_is_unmatched(const sw_mpi_comm *comm, sw_key key, bool sends);
+
+/* The packet that says that a message has failed. */
+sw_packet *sw_failure_packet(const sw_message *message, sw_status status);
+
+/* Takes over a packet whose key has its sender's rank. */
+void sw_protocol_arrived(sw_wire *wire, void *arrival);
+
+/* Order lock too. Tells every rank which messages this one has submitted. `text` is an abort's, or NULL. */
+void sw_protocol_say_farewell(sw_mpi_comm *comm, const char *text);
+
+/* After that, says the last word once this rank's messages have ended. True once all ranks have. */
+bool sw_protocol_wind_down(sw_mpi_comm *comm);
+
+/* The text with which a peer has aborted, or NULL. */
+const char *sw_protocol_abort_text(const sw_peer *peer);
+
+#endif

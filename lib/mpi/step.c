@@ -1,0 +1,233 @@
+#include "lib/mpi/step.h"
+
+#include "lib/mpi/progress.h"
+#include "lib/mpi/stages.h"
+
+/* A step's values. A route for each view follows. */
+typedef struct step_terms {
+    sw_terms terms;
+    sw_mpi_comm *comm; /* which a recorded step may outlive */
+    uint64_t comm_id;
+} step_terms;
+
+static sw_link open_comms = {&open_comms, &open_comms}; /* order lock */
+
+void sw_steps_admit(sw_mpi_comm *comm)
+{
+    static uint64_t latest_id;
+    comm->id = ++latest_id;
+    sw_list_append(&open_comms, &comm->in_open);
+}
+
+void sw_steps_refuse(sw_mpi_comm *comm)
+{
+    comm->has_left = true;
+    sw_list_remove(&comm->in_open);
+}
+
+static sw_route *routes_of(const sw_step *step)
+{
+    return (sw_route *)((step_terms *)sw_values(step) + 1);
+}
+
+static bool sends(const sw_step *step)
+{
+    return !(sw_views(step)->flags & SW_VIEW_WRITE);
+}
+
+static sw_message message_on(sw_mpi_comm *comm, const sw_terms *terms, sw_route route, bool is_send)
+{
+    return (sw_message){.comm = comm,
+                        .key = {(int32_t)route.rank, terms->channel, route.turn},
+                        .signature = {.purpose = terms->purpose},
+                        .noun = terms->noun,
+                        .sends = is_send,
+                        .unit = terms->unit};
+}
+
+static sw_message message_of(const sw_step *step, uint32_t number)
+{
+    const step_terms *own = sw_values(step);
+    const sw_view *view = &sw_views(step)[number];
+    sw_message message = message_on(own->comm, &own->terms, routes_of(step)[number], sends(step));
+    message.signature.scalar = view->scalar;
+    message.signature.width = view->item_size / view->scalar_size;
+    message.has_fixed_length = view->rule == SW_RULE_FIXED || (view->flags & SW_VIEW_READ);
+    message.data = view->data;
+    message.length = sw_rule_length(view, 0, 0);
+    message.capacity = view->capacity;
+    return message;
+}
+
+/* ---- Turns ---- */
+
+static sw_channel *find_channel(sw_peer *peer, uint32_t number)
+{
+    const size_t at = sw_channel_position(peer->channels, peer->channel_count, number);
+    if (at < peer->channel_count && peer->channels[at].number == number)
+        return &peer->channels[at];
+    peer->channels = sw_mpi_allocate(peer->channels, (peer->channel_count + 1) * sizeof *peer->channels);
+    memmove(peer->channels + at + 1, peer->channels + at,
+            (peer->channel_count++ - at) * sizeof *peer->channels);
+    peer->channels[at] = (sw_channel){.number = number};
+    return &peer->channels[at];
+}
+
+/* Order lock. `number` is the message's place in its step. */
+static uint64_t take_turn(sw_mpi_comm *comm, const sw_terms *terms, int64_t rank, size_t number, bool is_send)
+{
+    comm->messages++;
+    if (terms->exchange && !is_send)
+        return terms->exchange->routes[number].turn;
+    sw_channel *channel = find_channel(&comm->peers[rank], terms->channel);
+    if (terms->exchange)
+        terms->exchange->routes[number].turn = channel->receives++;
+    return is_send ? channel->sends++ : channel->receives++;
+}
+
+static bool take_turns(sw_step *step)
+{
+    const step_terms *own = sw_values(step);
+    sw_route *routes = routes_of(step);
+    for (uint32_t v = 0; v < step->view_count; v++)
+        routes[v].turn = take_turn(own->comm, &own->terms, routes[v].rank, v, sends(step));
+    return own->terms.is_brief;
+}
+
+static const char *refusal(const sw_step *step)
+{
+    const step_terms *own = sw_values(step);
+    SW_FOR_EACH (const sw_mpi_comm, comm, &open_comms, in_open)
+        if (comm->id == own->comm_id)
+            return own->terms.exchange && own->terms.exchange->under_way
+                       ? "the plan has an exchange under way; end it first"
+                       : NULL;
+    return "this rank has aborted or destroyed the communicator, or finalized MPI";
+}
+
+/* ---- In a batch ---- */
+
+static void note_passed(sw_message *message)
+{
+    message->comm->messages--;
+}
+
+/* The communicator's lock. */
+static sw_attempt look_at(const sw_message *message)
+{
+    const sw_mpi_comm *comm = message->comm;
+    if (sw_protocol_is_unmatched(comm, message->key, message->sends))
+        return SW_ATTEMPT_AMISS;
+    if (message->sends)
+        return message->length * sw_signature_item_size(&message->signature) <= SW_LARGEST_BODY
+                   ? SW_ATTEMPT_PASSED
+                   : SW_ATTEMPT_AMISS;
+    const sw_packet *packet = (const sw_packet *)sw_hash_table_find(&comm->unclaimed, message->key);
+    if (!packet)
+        return SW_ATTEMPT_NOT_YET;
+    return packet->kind == SW_PACKET_ITEMS && !packet->tag && packet->length == message->length &&
+                   memcmp(&packet->signature, &message->signature, sizeof packet->signature) == 0
+               ? SW_ATTEMPT_PASSED
+               : SW_ATTEMPT_AMISS;
+}
+
+static sw_attempt attempt(const sw_step *step)
+{
+    sw_mpi_comm *comm = ((const step_terms *)sw_values(step))->comm;
+    pthread_mutex_lock(&comm->lock);
+    sw_attempt result = SW_ATTEMPT_PASSED;
+    for (uint32_t v = 0; v < step->view_count && result == SW_ATTEMPT_PASSED; v++) {
+        const sw_message message = message_of(step, v);
+        do
+            result = look_at(&message);
+        while (result == SW_ATTEMPT_NOT_YET && sw_wire_poll(&comm->wire));
+    }
+    for (uint32_t v = 0; v < step->view_count && result == SW_ATTEMPT_PASSED; v++) {
+        sw_message message = message_of(step, v);
+        message.ended = note_passed;
+        sw_message_start(&message);
+    }
+    sw_progress_nudge(comm);
+    pthread_mutex_unlock(&comm->lock);
+    return result;
+}
+
+static void do_nothing(const sw_step *step, sw_team *team)
+{
+    (void)step, (void)team;
+}
+
+static double work(const sw_step *step, sw_side side)
+{
+    (void)step, (void)side;
+    return 0;
+}
+
+/* ---- Submitting ---- */
+
+static void submit_apart(sw_queue *queue, const sw_steps *steps)
+{
+    const sw_step *step = sw_step_of(steps->first);
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const sw_message message = message_of(step, v);
+        sw_progress_submit(&message, queue, steps, v, ((const step_terms *)sw_values(step))->terms.aside);
+    }
+}
+
+static sw_message_codelet codelet = {
+    .codelet = {.name = "message", .cpu = do_nothing, .work = work, .pass = sw_recall_pass},
+    .attempt = attempt,
+    .refusal = refusal,
+    .take_turns = take_turns,
+    .submit_apart = submit_apart};
+
+static sw_status submit_step(const sw_submission *call, sw_mpi_comm *comm, const sw_messages *messages)
+{
+    sw_op op;
+    sw_call_begin_op(call, &op, &codelet.codelet);
+    op.on_host = true;
+    for (size_t m = 0; m < messages->count; m++)
+        sw_op_array(&op, messages->terms.noun, messages->arrays[m], messages->access,
+                    messages->lengths ? SW_RULE_FIXED : SW_RULE_ANY,
+                    messages->lengths ? messages->lengths[m] : 0);
+    const step_terms own = {messages->terms, comm, comm->id};
+    sw_op_copied_value(&op, &own, NULL, sizeof own, _Alignof(step_terms));
+    sw_op_copied_value(&op, messages->routes, NULL, messages->count * sizeof(sw_route), _Alignof(sw_route));
+    return sw_op_submit(&op);
+}
+
+static void submit_refused(sw_mpi_comm *comm, const sw_messages *messages, sw_status status)
+{
+    const bool is_send = messages->access == SW_READ;
+    sw_order_lock();
+    for (size_t m = 0; m < messages->count && !comm->has_left; m++) {
+        const int64_t rank = messages->routes[m].rank;
+        const sw_route route = {rank, take_turn(comm, &messages->terms, rank, m, is_send)};
+        sw_message message = message_on(comm, &messages->terms, route, is_send);
+        sw_message_fail(&message, status, "%s", sw_last_error());
+        sw_progress_submit_failed(&message);
+    }
+    sw_order_unlock();
+}
+
+void sw_messages_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_messages *messages,
+                        sw_status *status)
+{
+    if (sw_is_closed()) {
+        *status = sw_closed_status(call->label.function, SW_CALL_USES);
+        return;
+    }
+    if (*status == SW_OK && messages->count > 0)
+        *status = submit_step(call, comm, messages);
+    if (*status != SW_OK && !(call->queue && call->queue->recording))
+        submit_refused(comm, messages, *status);
+}
+
+sw_status sw_call_end(const sw_submission *call, sw_status status)
+{
+    if (status != SW_OK || !call->waits)
+        return status;
+    // These two say that the wait was refused, and the message is on its way all the same.
+    const sw_status waited = sw_queue_wait(call->queue);
+    return waited == SW_ERROR_DEADLOCK || waited == SW_ERROR_STATE ? SW_OK : waited;
+}

@@ -1,0 +1,59 @@
+/* Messages as steps, which may be batched and recorded; see lib/runtime/recall.h. */
+#ifndef SW_MPI_STEP_H
+#define SW_MPI_STEP_H
+
+#include "lib/mpi/comm.h"
+
+/* The other end of one message. */
+typedef struct sw_route {
+    int64_t rank;
+    uint64_t turn; /* set at submission */
+} sw_route;
+
+/* An exchange's receives take their turns with its sends, and may be submitted later. */
+typedef struct sw_exchange_turns {
+    bool under_way; /* between the halves of one that is not recorded */
+    sw_route *routes;
+} sw_exchange_turns;
+
+/* What a step's messages have in common. */
+typedef struct sw_terms {
+    uint32_t channel;
+    uint32_t unit;    /* see sw_message */
+    uint64_t purpose; /* see sw_signature */
+    const char *noun;
+    sw_exchange_turns *exchange; /* or NULL; it must last as long as the arrays do */
+    bool is_brief;               /* no message of the call has more than SW_LARGEST_BODY bytes */
+    bool aside;                  /* see sw_message_acquire */
+} sw_terms;
+
+typedef struct sw_messages {
+    sw_terms terms;
+    sw_access access; /* SW_READ sends, SW_WRITE receives, and SW_READ_WRITE receives its own length */
+    size_t count;
+    const sw_route *routes;
+    sw_array *const *arrays;
+    const uint64_t *lengths; /* that SW_WRITE must receive, or NULL for any */
+} sw_messages;
+
+/* Submits one step. If `*status` is a failure already, or becomes one, its messages still take their turns: a
+ * send carries sw_last_error(), and a receive discards what comes. */
+void sw_messages_submit(const sw_submission *call, sw_mpi_comm *comm, const sw_messages *messages,
+                        sw_status *status);
+
+/* The same for one message. */
+static inline void sw_message_submit(const sw_submission *call, sw_mpi_comm *comm, sw_terms terms,
+                                     sw_access access, int rank, sw_array *array, sw_status *status)
+{
+    const sw_messages one = {terms, access, 1, &(sw_route){.rank = rank}, &array, NULL};
+    sw_messages_submit(call, comm, &one, status);
+}
+
+/* Ends a call whose messages are submitted: a synchronous queue waits here. */
+sw_status sw_call_end(const sw_submission *call, sw_status status);
+
+/* Order lock. A communicator takes messages between these two. */
+void sw_steps_admit(sw_mpi_comm *comm);
+void sw_steps_refuse(sw_mpi_comm *comm);
+
+#endif

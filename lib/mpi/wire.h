@@ -1,0 +1,43 @@
+/* The calls to MPI that move bytes. None of them waits. */
+#ifndef SW_MPI_WIRE_H
+#define SW_MPI_WIRE_H
+
+#include "lib/mpi/packet.h"
+
+#include <mpi.h>
+#include <stdbool.h>
+
+typedef struct sw_wire sw_wire;
+
+/* What follows a request's end. */
+typedef struct sw_completion {
+    void (*run)(sw_wire *wire, void *context);
+    void *context;
+} sw_completion;
+
+/* The first two are set, and the rest starts as zeros. */
+struct sw_wire {
+    MPI_Comm mpi;
+    void (*arrived)(sw_wire *wire, void *packet); /* takes it over; its key has the sender's rank */
+    int count;                                    /* of the requests that have not ended */
+    int room;
+    MPI_Request *requests;
+    sw_completion *completions;
+    int *ended;
+};
+
+/* Takes the packet over. */
+void sw_wire_send_packet(sw_wire *wire, int rank, sw_packet *packet);
+
+/* These have a tag above 0. A send ends only once its receive has begun, so its tag is then free. */
+void sw_wire_send(sw_wire *wire, int rank, int tag, const void *data, size_t bytes, sw_completion completion);
+void sw_wire_receive(sw_wire *wire, int rank, int tag, void *data, size_t bytes, sw_completion completion);
+
+/* Takes in a packet if one has come, and completes the requests that have ended. False if there was neither.
+ */
+bool sw_wire_poll(sw_wire *wire);
+
+/* Once no request is left. It frees the communicator too. */
+void sw_wire_close(sw_wire *wire);
+
+#endif

@@ -1,0 +1,187 @@
+/* Messages in batches and in graphs. A test here that goes wrong may hang. */
+#include "tests/lib/mpi/ranks.h"
+
+#include <unistd.h>
+
+/* Item 1 takes item 0 of the rank to the left. */
+static sw_mpi_halo *shift_plan(void)
+{
+    sw_array *owned = counting_array(0, 1);
+    sw_array *ghosts = counting_array(1, 1);
+    const sw_mpi_neighbour neighbours[] = {{right, owned, left == right ? ghosts : NULL},
+                                           {left, NULL, ghosts}};
+    sw_mpi_halo *halo = NULL;
+    OK(sw_mpi_halo_create(comm, neighbours, left == right ? 1 : 2, &halo));
+    return halo;
+}
+
+/* Only there do messages join batches. */
+static sw_queue *cpu_queue(void)
+{
+    sw_queue *created = NULL;
+    OK(sw_queue_create(runner, &(sw_queue_options){.policy = SW_POLICY_THREADS}, &created));
+    return created;
+}
+
+SW_KERNEL(take_ghost, (SW_INOUT(int32_t, field), SW_IN(int32_t, total)),
+          { field[0] = (3 * field[1] + total[0]) % 1009; });
+
+typedef struct time_loop {
+    sw_queue *queue;
+    sw_mpi_halo *halo;
+    sw_array *field;
+    sw_array *total;
+    int32_t *expected; /* item 0 of each rank */
+} time_loop;
+
+static time_loop start_loop(sw_queue *own)
+{
+    return (time_loop){own, shift_plan(), ARRAY(SW_I32, int32_t, rank, 0), new_array(SW_I32, 1, 1),
+                       counting(0, (size_t)ranks)};
+}
+
+static void submit_step(const time_loop *loop)
+{
+    OK(sw_mpi_halo_exchange(loop->queue, loop->halo, &loop->field, 1));
+    OK(sw_mpi_reduce(loop->queue, comm, loop->total, loop->field, SW_MAX));
+    OK(sw_for(loop->queue, &take_ghost, 1, SW_ARGS(loop->field, loop->total)));
+}
+
+static void expect_steps(const time_loop *loop, int steps)
+{
+    int32_t *before = counting(0, (size_t)ranks);
+    for (int step = 0; step < steps; step++) {
+        int32_t total = 0;
+        for (int r = 0; r < ranks; r++) {
+            before[r] = loop->expected[r];
+            total = before[r] > total ? before[r] : total;
+        }
+        for (int r = 0; r < ranks; r++)
+            loop->expected[r] = (3 * before[(r + ranks - 1) % ranks] + total) % 1009;
+    }
+    HOLDS_VALUES(loop->field, int32_t, loop->expected[rank], before[left]);
+}
+
+/* A rank that is late makes the others recall their steps, from anywhere in a batch. */
+TEST_WITH(a_time_loop_is_right_whoever_is_late, 0, 2)
+{
+    const time_loop loop = start_loop(cpu_queue());
+    sw_graph *graph = NULL;
+    if (_i) {
+        OK(sw_graph_begin(loop.queue, &graph));
+        submit_step(&loop);
+        OK(sw_graph_end(graph));
+    }
+    for (int round = 0; round < 30; round++) {
+        const int steps = 1 + (int)random_below(round % 2 ? 40 : 2);
+        for (int step = 0; step < steps; step++) {
+            if (random_below(20 * (size_t)ranks) == (size_t)rank)
+                usleep(3000);
+            if (graph)
+                OK(sw_graph_launch(loop.queue, graph));
+            else
+                submit_step(&loop);
+        }
+        expect_steps(&loop, steps);
+    }
+}
+END_TEST
+
+/* Rank 0 needs a result from behind its exchange before any other rank will begin its own. */
+TEST_WITH(work_behind_a_message_does_not_wait_for_it, 0, 3)
+{
+    const time_loop loop = start_loop(cpu_queue());
+    sw_queue *other_queue = cpu_queue();
+    sw_array *unrelated = counting_array(0, 1);
+    sw_array *token = new_array(SW_I32, 1, 1);
+    // By then one batch has all these arrays.
+    for (int step = 0; step < 20; step++) {
+        submit_step(&loop);
+        OK(sw_fill(loop.queue, unrelated, &step));
+    }
+    expect_steps(&loop, 20);
+    if (rank > 0 && _i == 2) {
+        OK(sw_mpi_receive(queue, comm, token, 0, 0));
+        HOLDS_VALUES(token, int32_t, 77);
+    } else if (rank > 0) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    submit_step(&loop);
+    OK(sw_fill(_i == 1 ? other_queue : loop.queue, unrelated, &(int32_t){77}));
+    for (int peer = 1; peer < ranks && rank == 0 && _i == 2; peer++)
+        OK(sw_mpi_send(loop.queue, comm, unrelated, peer, 0));
+    if (rank == 0 && _i < 2) {
+        HOLDS_VALUES(unrelated, int32_t, 77);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    expect_steps(&loop, 1);
+}
+END_TEST
+
+/* No thread of the program's calls the library meanwhile. */
+TEST(ranks_may_submit_independent_messages_in_opposite_orders)
+{
+    sw_queue *own = cpu_queue();
+    sw_mpi_halo *halo = shift_plan();
+    sw_array *field = ARRAY(SW_I32, int32_t, rank, 0);
+    sw_array *total = counting_array(0, 1);
+    for (int round = 0; round < 10; round++) {
+        OK(sw_fill(own, total, &round));
+        for (int turn = 0; turn < 2; turn++)
+            OK(turn == rank % 2 ? sw_mpi_halo_exchange(own, halo, &field, 1)
+                                : sw_mpi_all_reduce(own, comm, total, total, SW_SUM));
+        if (rank % 2)
+            OK(sw_queue_wait(own));
+        MPI_Barrier(MPI_COMM_WORLD);
+        HOLDS_VALUES(total, int32_t, round * ranks);
+    }
+    HOLDS_VALUES(field, int32_t, rank, left);
+}
+END_TEST
+
+TEST(a_recorded_send_follows_the_live_length)
+{
+    sw_array *src = counting_array(rank, LARGE);
+    sw_array *dst = new_array(SW_I32, 1, LARGE);
+    sw_array *copy = new_array(SW_I32, 1, LARGE);
+    sw_graph *graph = NULL;
+    OK(sw_graph_begin(queue, &graph));
+    FAILS(sw_mpi_send(queue, comm, NULL, right, 0), SW_ERROR_ARGUMENT, "the source is NULL");
+    OK(sw_mpi_send(queue, comm, src, right, 0));
+    OK(sw_mpi_receive(queue, comm, dst, left, 0));
+    OK(sw_copy(queue, copy, dst));
+    OK(sw_graph_end(graph));
+    for (size_t length = LARGE; length > 0; length /= 30) {
+        OK(sw_set_length(queue, src, length));
+        OK(sw_graph_launch(queue, graph));
+        HOLDS(copy, counting(left, length), length);
+    }
+    OK(sw_mpi_comm_destroy(comm));
+    FAILS(sw_graph_launch(queue, graph), SW_ERROR_STATE, "sw_mpi_send: this rank has aborted or destroyed");
+}
+END_TEST
+
+TEST(a_graph_needs_its_plan_whole_and_free)
+{
+    const time_loop loop = start_loop(queue);
+    sw_graph *graph = NULL;
+    OK(sw_graph_begin(queue, &graph));
+    submit_step(&loop);
+    OK(sw_graph_end(graph));
+
+    sw_array *wider = array_of(SW_I64, 1, 2, (const int64_t[]){rank, 0});
+    sw_graph *half = NULL;
+    OK(sw_mpi_halo_exchange_begin(queue, loop.halo, &wider, 1));
+    FAILS(sw_graph_launch(queue, graph), SW_ERROR_STATE, "under way");
+    OK(sw_graph_begin(queue, &half));
+    FAILS(sw_mpi_halo_exchange_end(queue, loop.halo, &wider, 1), SW_ERROR_STATE, "both halves");
+    OK(sw_graph_destroy(half));
+    OK(sw_mpi_halo_exchange_end(queue, loop.halo, &wider, 1));
+    HOLDS_VALUES(wider, int64_t, rank, left);
+
+    OK(sw_graph_launch(queue, graph));
+    expect_steps(&loop, 1);
+    OK(sw_mpi_halo_destroy(loop.halo));
+    FAILS(sw_graph_launch(queue, graph), SW_ERROR_STATE, "has been destroyed");
+}
+END_TEST

@@ -12,9 +12,8 @@ program fortran_ring
     type(sw_mpi_comm) :: comm
     type(sw_mpi_halo) :: halo
     type(sw_mpi_neighbour) :: neighbours(2)
-    logical :: has(2)
     type(sw_array) :: field, other
-    integer :: rank, ranks, left, right, provided, failure
+    integer :: rank, ranks, left, right, line, provided, failure
 
     call MPI_Init_thread(MPI_THREAD_MULTIPLE, provided, failure)
     call MPI_Comm_rank(MPI_COMM_WORLD, rank, failure)
@@ -24,19 +23,25 @@ program fortran_ring
     u = [-1, 10*rank + 1, 10*rank + 2, -1]
 
     call sw_check(sw_mpi_runner_create(MPI_COMM_WORLD, runner))
-    call sw_check(sw_mpi_comm_create(runner, MPI_COMM_WORLD, comm))
+    call MPI_Cart_create(MPI_COMM_WORLD, 1, [ranks], [.false.], .false., line, failure)
+    call sw_check(sw_mpi_comm_create(runner, line, comm))
     call sw_check(sw_queue_create(runner, queue))
     call sw_check(sw_array_wrap(runner, u, field))
     call sw_check(sw_array_create(runner, SW_F64, 1, 4, other))
 
     ! The mesh is open: the first and the last rank have one neighbour each.
-    neighbours = [sw_mpi_neighbour(left, list(first), list(below)), sw_mpi_neighbour(right, list(last), list(above))]
-    has = [rank > 0, rank < ranks - 1]
-    call sw_check(sw_mpi_halo_create(comm, pack(neighbours, has), halo))
+    call sw_check(sw_array_set_shape(field, [0], [3]))
+    call sw_check(sw_mpi_halo_create_cartesian(comm, sw_range_of([0], [3]), sw_range_of([1], [2]), 1, SW_MPI_STAR, halo))
     call sw_check(sw_mpi_halo_exchange(queue, halo, [field]))
     call sw_check(sw_array_acquire(field, SW_READ))
-    if (any([u(0), u(3)] /= merge([10*left + 2, 10*right + 1], -1, has))) error stop 'wrong ghosts'
+    if (any([u(0), u(3)] /= merge([10*left + 2, 10*right + 1], -1, [rank > 0, right > 0]))) error stop 'wrong ghosts'
     call sw_check(sw_array_release(field))
+
+    ! The same plan from lists.
+    neighbours = [sw_mpi_neighbour(merge(left, MPI_PROC_NULL, rank > 0), list(first), list(below)), &
+                  sw_mpi_neighbour(merge(right, MPI_PROC_NULL, right > 0), list(last), list(above))]
+    call sw_check(sw_mpi_halo_create(comm, neighbours, halo))
+    call sw_check(sw_mpi_halo_exchange(queue, halo, [field]))
 
     call sw_check(sw_mpi_send(queue, comm, field, right, tag=7))
     call sw_check(sw_mpi_receive(queue, comm, other, left, tag=7))

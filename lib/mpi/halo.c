@@ -26,6 +26,7 @@ struct sw_mpi_halo {
     sw_mpi_comm *comm;
     sw_link in_comm;
     size_t count;
+    sw_range shape; /* of its fields, unless the rank is 0 */
     lists sides[SIDES];
     size_t longest;                /* of all those lists */
     size_t room;                   /* the packed arrays take fewer bytes per index than this */
@@ -130,6 +131,11 @@ sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbou
     return status;
 }
 
+void sw_halo_require_shape(sw_mpi_halo *halo, sw_range shape)
+{
+    halo->shape = shape;
+}
+
 sw_status sw_mpi_halo_destroy(sw_mpi_halo *halo)
 {
     if (!halo)
@@ -184,6 +190,15 @@ static uint64_t digested(uint64_t digest, uint64_t value)
     return (digest ^ value) * fnv_prime;
 }
 
+static bool has_shape(const sw_array *field, const sw_range *shape)
+{
+    bool has = field->rank == shape->rank;
+    for (int axis = 0; axis < shape->rank && has; axis++)
+        has = field->shape.first[axis] == shape->begin[axis] &&
+              field->shape.extent[axis] == shape->end[axis] - shape->begin[axis];
+    return has;
+}
+
 static sw_status describe_fields(exchange *now)
 {
     if (!now->fields && now->count > 0)
@@ -193,6 +208,8 @@ static sw_status describe_fields(exchange *now)
         const sw_array *field = now->fields[f];
         if (!field)
             return SW_REFUSE(&now->call, SW_ERROR_ARGUMENT, "field %zu is NULL", f);
+        if (now->halo->shape.rank && !has_shape(field, &now->halo->shape))
+            return SW_REFUSE(&now->call, SW_ERROR_LENGTH, "field %zu does not have the plan's shape", f);
         now->unit += field->contents.item_size;
         now->digest = digested(digested(now->digest, field->scalar), field->width);
     }

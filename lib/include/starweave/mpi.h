@@ -16,6 +16,7 @@
 #define STARWEAVE_MPI_H
 
 #include <mpi.h>
+#include <starweave/kernel.h>
 #include <starweave/reduce.h>
 
 SW_BEGIN_DECLS
@@ -41,10 +42,16 @@ typedef struct sw_mpi_comm_options {
 
 /** One neighbour in a halo plan. Both lists hold 32- or 64-bit indexes, and NULL stands for an empty one. */
 typedef struct sw_mpi_neighbour {
-    int rank;
+    int rank;         /**< With MPI_PROC_NULL the entry is ignored. */
     sw_array *owned;  /**< The items that it gets from here, in the order of its `ghosts`. */
     sw_array *ghosts; /**< Where its `owned` items go. */
 } sw_mpi_neighbour;
+
+/** Which of a grid's ghosts are exchanged. */
+typedef enum sw_mpi_stencil {
+    SW_MPI_STAR = 1, /**< Those across faces. */
+    SW_MPI_BOX       /**< Those across edges and corners too. */
+} sw_mpi_stencil;
 
 /** Like sw_runner_create(), but the ranks of `communicator` that are on one node share out its cores and
  * GPUs. Every rank calls it, and if one fails all do. It must make the process's first live runner. */
@@ -69,11 +76,13 @@ SW_API sw_status sw_mpi_comm_abort(sw_mpi_comm *comm, const char *reason);
 SW_API sw_status sw_mpi_comm_destroy(sw_mpi_comm *comm);
 
 /** Sends the live items of `src`. Messages to one rank with one tag match its receives in submission order.
- * Beyond 32 KiB, the send ends, and `src` can be written again, only once that receive has run. */
+ * Beyond 32 KiB, the send ends, and `src` can be written again, only once that receive has run. To
+ * MPI_PROC_NULL it does nothing. */
 SW_API sw_status sw_mpi_send(sw_queue *queue, sw_mpi_comm *comm, sw_array *src, int rank, int tag);
 
 /** Receives into `dst`, which takes the length that was sent. It fails when it runs if the scalar or width
- * differs, or if the items do not fit; sw_array_needed_capacity() then tells how many there were. */
+ * differs, or if the items do not fit; sw_array_needed_capacity() then tells how many there were. From
+ * MPI_PROC_NULL it leaves `dst` as it is. */
 SW_API sw_status sw_mpi_receive(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, int rank, int tag);
 
 /** `dst[i]` combines `src[i]` of every rank, by SW_SUM, SW_MIN or SW_MAX, with the bits that sw_reduce()
@@ -94,6 +103,13 @@ SW_API sw_status sw_mpi_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst
  * pair up in order. */
 SW_API sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbours, size_t count,
                                     sw_mpi_halo **halo);
+
+/** Makes the plan for fields that have `shape`, on a communicator from MPI_Cart_create() with as many
+ * dimensions. Dimension 0 is the shape's first axis. The ghosts are the `depth` layers around the range
+ * `owned`, and those beyond a boundary that is not periodic are left alone. Neighbours may own different
+ * extents along the axis between them, of at least `depth`. It does not communicate. */
+SW_API sw_status sw_mpi_halo_create_cartesian(sw_mpi_comm *comm, sw_range shape, sw_range owned, int depth,
+                                              sw_mpi_stencil stencil, sw_mpi_halo **halo);
 
 /** Destroys a plan without waiting; its exchanges still run. NULL is allowed. */
 SW_API sw_status sw_mpi_halo_destroy(sw_mpi_halo *halo);

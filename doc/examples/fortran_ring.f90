@@ -5,7 +5,7 @@ program fortran_ring
     use starweave_mpi
     implicit none
     real(real64), target :: u(0:3) ! two cells between two ghosts
-    integer, target :: first(1) = 2, last(1) = 3, below(1) = 1, above(1) = 4
+    integer, target :: first(1) = 2, last(1) = 3, below(1) = 1, above(1) = 4, owners(4)
     real(real64), pointer :: got(:)
     type(sw_runner) :: runner
     type(sw_queue) :: queue
@@ -48,6 +48,13 @@ program fortran_ring
     call sw_check(sw_mpi_all_reduce(queue, comm, other, other, SW_SUM))
     call sw_check(sw_array_acquire(other, SW_READ, got))
     if (got(2) /= 5*ranks*(ranks - 1) + ranks) error stop 'wrong sum'
+    call sw_check(sw_array_release(other))
+
+    ! Rank 0 takes all ranks' copies of that sum.
+    owners = 0
+    call sw_check(sw_mpi_migrate(queue, comm, [other], list(owners)))
+    call sw_check(sw_array_acquire(other, SW_READ, got))
+    if (size(got) /= merge(4*ranks, 0, rank == 0)) error stop 'wrong migration'
     call sw_check(sw_array_release(other))
 
     call sw_check(sw_runner_destroy(runner))

@@ -138,6 +138,33 @@ static void *make_progress(void *argument)
     return NULL;
 }
 
+static void forget(sw_message *message)
+{
+    message->ended = NULL;
+    message->comm->messages--;
+}
+
+void sw_progress_run(sw_message *messages, size_t count)
+{
+    sw_mpi_comm *comm = messages->comm;
+    pthread_mutex_lock(&comm->lock);
+    for (sw_message *next = messages; next < messages + count; next++) {
+        next->ended = forget;
+        sw_protocol_start(next);
+    }
+    for (const sw_message *next = messages; next < messages + count; next++) {
+        while (next->ended) {
+            if (sw_wire_poll(&comm->wire))
+                continue;
+            pthread_mutex_unlock(&comm->lock);
+            sched_yield();
+            pthread_mutex_lock(&comm->lock);
+        }
+    }
+    sw_progress_nudge(comm);
+    pthread_mutex_unlock(&comm->lock);
+}
+
 void sw_progress_nudge(sw_mpi_comm *comm)
 {
     comm->was_used = true;

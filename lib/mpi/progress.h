@@ -23,4 +23,7 @@ void sw_progress_submit(const sw_message *message, sw_queue *queue, const sw_ste
                         bool aside);
 void sw_progress_submit_failed(const sw_message *message);
 
+/* Carries out messages that have taken their turns on the calling thread, and waits until they have ended. */
+void sw_progress_run(sw_message *messages, size_t count);
+
 #endif

@@ -211,6 +211,8 @@ static void compare(sw_message *message, const sw_packet *packet)
         sw_message_fail(message, (sw_status)packet->tag, "%s", sw_packet_body(packet));
     else if (sent->purpose != own->purpose && is_reduction)
         sw_message_fail(message, SW_ERROR_ARGUMENT, "rank %d asks for another reduction", rank);
+    else if (sent->purpose != own->purpose && message->key.channel == SW_MIGRATION_CHANNEL)
+        sw_message_fail(message, SW_ERROR_TYPE, "rank %d migrates arrays of other types", rank);
     else if (sent->scalar != own->scalar || sent->width != own->width)
         sw_message_fail(message, SW_ERROR_TYPE,
                         "rank %d sent %s items of width %u, but %s has %s items of width %u", rank,

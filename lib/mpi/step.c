@@ -94,6 +94,17 @@ static bool take_turns(sw_step *step)
     return own->terms.is_brief;
 }
 
+bool sw_steps_take_turns(sw_message *messages, size_t count)
+{
+    sw_order_lock();
+    const bool is_open = !messages->comm->has_left;
+    for (sw_message *next = messages; next < messages + count && is_open; next++)
+        next->key.turn =
+            take_turn(next->comm, &(sw_terms){.channel = next->key.channel}, next->key.rank, 0, next->sends);
+    sw_order_unlock();
+    return is_open;
+}
+
 static const char *refusal(const sw_step *step)
 {
     const step_terms *own = sw_values(step);

@@ -2,7 +2,7 @@
 #ifndef SW_MPI_STEP_H
 #define SW_MPI_STEP_H
 
-#include "lib/mpi/comm.h"
+#include "lib/mpi/protocol.h"
 
 /* The other end of one message. */
 typedef struct sw_route {
@@ -48,6 +48,9 @@ static inline void sw_message_submit(const sw_submission *call, sw_mpi_comm *com
     const sw_messages one = {terms, access, 1, &(sw_route){.rank = rank}, &array, NULL};
     sw_messages_submit(call, comm, &one, status);
 }
+
+/* Sets the turns of messages that are no steps. False, with none taken, once this rank has left. */
+bool sw_steps_take_turns(sw_message *messages, size_t count);
 
 /* Ends a call whose messages are submitted: a synchronous queue waits here. */
 sw_status sw_call_end(const sw_submission *call, sw_status status);

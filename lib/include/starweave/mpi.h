@@ -98,6 +98,15 @@ SW_API sw_status sw_mpi_all_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array 
 SW_API sw_status sw_mpi_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_array *src,
                                sw_reduction reduction);
 
+/** Sends item `i` of `count` arrays to the rank `destinations[i]`, an SW_I32, or drops it for MPI_PROC_NULL.
+ * Each array then has the items from rank 0, then those from rank 1 and so on, each rank's in their old
+ * order. Created arrays grow as needed. `destinations` must be as long as the arrays, and may be one of them.
+ *
+ * Every rank calls it. It waits for the arrays' writers and for the other ranks, though not for the items,
+ * and so cannot be recorded. If it is refused on one rank, it is on all, and no item moves. */
+SW_API sw_status sw_mpi_migrate(sw_queue *queue, sw_mpi_comm *comm, sw_array *const *arrays, size_t count,
+                                sw_array *destinations);
+
 /** Makes a plan for `count` neighbours. It waits for the lists' writers and copies the lists, and does not
  * communicate. A rank may be its own neighbour. If two ranks list each other several times, those entries
  * pair up in order. */

@@ -2,6 +2,7 @@
 #include "apps/cg/model.h"
 #include "apps/cg/simulation.h"
 #include "apps/command/measure.h"
+#include "apps/command/ranks.h"
 
 #include <math.h>
 
@@ -14,12 +15,14 @@ static size_t side = 64;
 static size_t steps = 2000;
 static double tolerance = 1e-10;
 static bool plain;
+static bool exact;
 
 static const app_option options[] = {
     {"size", "N", "points along the cube's side", .count = &side, .least = 1, .most = LONGEST_SIDE},
     {"steps", "N", "the most iterations", .count = &steps, .least = 1, .most = 1e9},
     {"tolerance", "X", "stop once the residual is this part of the first", .real = &tolerance,
      .least = 1e-100, .most = 1},
+    {"exact", NULL, "take exact sums, as it always does under MPI", .flag = &exact},
     SOLVER_PLAIN_OPTION(plain),
     {0}};
 
@@ -56,6 +59,8 @@ static sw_status check_result(app_context *context, solver *s, norms first)
     uint64_t checksum = 0;
     SW_TRY(solver_fetch(s, s->result, &x, &checksum));
     SW_TRY(s->method->read_monitor(s, &rr));
+    if (ranks_self() > 0)
+        return SW_OK;
     const norms last = norms_of(x);
     const double residual = sqrt(last.residual / first.residual);
 
@@ -76,12 +81,14 @@ static sw_status check_result(app_context *context, solver *s, norms first)
 
 static sw_status run(app_context *context)
 {
-    SW_TRY(app_need_memory((double)(side * side * side) * BYTES_PER_ROW));
+    SW_TRY(ranks_need_parts("size", side));
+    SW_TRY(app_need_memory((double)(side * side * side) * BYTES_PER_ROW / ranks_count()));
     app_say(context, "%zu unknowns\n", side * side * side);
     const norms first = norms_of(NULL);
     solver s = {.method = &cg_method,
                 .size = side,
                 .recorded = !plain,
+                .sums_exactly = exact || ranks_started_by_mpi(),
                 .stop_below = tolerance * tolerance * first.residual};
     SW_TRY(solver_run(&s, context, steps));
     return check_result(context, &s, first);
@@ -94,4 +101,5 @@ const app cg_app = {.name = "cg",
                         "after every ten\n"
                         "iterations. The result is checked against its true residual and the exact solution.",
                     .options = options,
+                    .spreads = true,
                     .run = run};

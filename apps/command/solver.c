@@ -1,6 +1,7 @@
 #include "apps/command/solver.h"
 
 #include "apps/command/measure.h"
+#include "apps/command/ranks.h"
 
 #include <unistd.h>
 
@@ -84,8 +85,27 @@ sw_status solver_run(solver *s, app_context *context, size_t steps)
     return measure_report_steps(context, s->step, seconds, s->recorded);
 }
 
+static sw_status gather(const solver *s, sw_array *array, sw_array **whole)
+{
+    sw_array_info info;
+    sw_array *indexes = NULL;
+    size_t length = 0;
+    SW_TRY(sw_array_get_info(array, &info));
+    SW_TRY(sw_array_length(array, &length));
+    length -= s->margins[0] + s->margins[1];
+    SW_TRY(sw_array_create(s->runner, info.scalar, info.width, length, whole));
+    SW_TRY(sw_array_create(s->runner, SW_I32, 1, length, &indexes));
+    const int32_t first = (int32_t)s->margins[0];
+    SW_TRY(sw_iota(s->queue, indexes, &first, NULL));
+    SW_TRY(sw_gather(s->queue, *whole, array, indexes));
+    SW_TRY(sw_fill(s->queue, indexes, &(int32_t){0}));
+    return ranks_migrate(s->queue, whole, 1, indexes);
+}
+
 sw_status solver_fetch(const solver *s, sw_array *array, const void **items, uint64_t *checksum)
 {
+    if (ranks_count() > 1)
+        SW_TRY(gather(s, array, &array));
     sw_array_info info;
     size_t length = 0;
     SW_TRY(sw_array_get_info(array, &info));

@@ -25,6 +25,7 @@ struct solver {
     const solver_method *method;
     size_t size;
     bool recorded;
+    bool sums_exactly; /* for a method whose steps depend on sums */
     double
         stop_below; /* if not 0, a run ends after a graph's worth of steps that leaves the monitor below it */
 
@@ -33,9 +34,10 @@ struct solver {
     sw_runner *runner;
     sw_queue *queue;
     sw_graph *graph;
-    size_t step;      /* how many have been submitted */
-    void *state;      /* the method's own */
-    sw_array *result; /* the method's: an array of doubles that every step changes */
+    size_t step;       /* how many have been submitted */
+    void *state;       /* the method's own */
+    sw_array *result;  /* the method's: an array of doubles that every step changes */
+    size_t margins[2]; /* the method's: the first and last items of such an array that are other ranks' */
 };
 
 /* Leaves the solver at its start, with its kernels compiled. It ends with the context's runner. */
@@ -49,7 +51,8 @@ sw_status solver_advance(solver *s, size_t steps);
 /* Creates the solver, runs at most `steps` steps to their end, and reports their time. */
 sw_status solver_run(solver *s, app_context *context, size_t steps);
 
-/* Gives a copy of an array's items that lasts as long as the context, and adds them to a checksum. */
+/* Gives rank 0 a copy of all ranks' items of an array, which lasts as long as the context, and adds them to a
+ * checksum. */
 sw_status solver_fetch(const solver *s, sw_array *array, const void **items, uint64_t *checksum);
 
 #define SOLVER_PLAIN_OPTION(plain)                                                                           \

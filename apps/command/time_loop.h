@@ -17,7 +17,8 @@ typedef struct time_loop {
     sw_queue *queue;
     bool replay;
     const void *simulation;
-    /* Messages between ranks cannot be recorded, so a step comes in two halves with those in between. */
+    /* A migration between ranks cannot be recorded, so a step comes in two halves with its messages in
+     * between. */
     time_loop_part *first_half, *messages, *second_half;
     /* Writes the `values_size` bytes that change from step to step. May be NULL. */
     void (*get_values)(const void *simulation, size_t step, void *values);

@@ -73,6 +73,9 @@ static sw_status check_result(app_context *context, solver *s)
     SW_TRY(solver_fetch(s, h->energy, &energy, &checksum));
     SW_TRY(s->method->read_monitor(s, &time));
 
+    if (ranks_self() > 0)
+        return SW_OK;
+
     const double drift =
         drift_of(density, HYDRO_FIRST_DENSITY(0.5)) + drift_of(energy, HYDRO_FIRST_ENERGY(0.5));
     SW_TRY(app_verdict(context, drift < rounding && time > 0));
@@ -91,7 +94,8 @@ static sw_status check_result(app_context *context, solver *s)
 
 static sw_status run(app_context *context)
 {
-    SW_TRY(app_need_memory((double)(side * side) * BYTES_PER_CELL));
+    SW_TRY(ranks_need_parts("size", side));
+    SW_TRY(app_need_memory((double)(side * side) * BYTES_PER_CELL / ranks_count()));
     app_say(context, "%zu x %zu cells\n", side, side);
     solver s = {.method = &hydro_method, .size = side, .recorded = !plain};
     SW_TRY(solver_run(&s, context, steps));
@@ -106,4 +110,5 @@ const app hydro_app = {
         "step.\n"
         "Mass and energy must be conserved, and the density must follow the exact solution while that holds.",
     .options = options,
+    .spreads = true,
     .run = run};

@@ -66,8 +66,10 @@ SW_KERNEL(tick, (SW_INOUT(double, elapsed), SW_IN(double, ratio), SW_VALUE(int64
     SW_AT(across, gi, gj) = SW_AT(across, ci, cj);                                                           \
     SW_AT(energy, gi, gj) = SW_AT(energy, ci, cj)
 
-SW_KERNEL(walls_x, (GAS(SW_INOUT), SW_VALUE(int64_t, n)), { MIRROR(i, -1, i, 0); MIRROR(i, n, i, n - 1); });
-SW_KERNEL(walls_y, (GAS(SW_INOUT), SW_VALUE(int64_t, n)), { MIRROR(-1, i, 0, i); MIRROR(n, i, n - 1, i); });
+SW_KERNEL(walls_x, (GAS(SW_INOUT), SW_VALUE(int64_t, begin), SW_VALUE(int64_t, end)),
+          { MIRROR(i, begin - 1, i, begin); MIRROR(i, end, i, end - 1); });
+SW_KERNEL(walls_y, (GAS(SW_INOUT), SW_VALUE(int64_t, begin), SW_VALUE(int64_t, end)),
+          { MIRROR(begin - 1, i, begin, i); MIRROR(end, i, end - 1, i); });
 
 /* The kernels for the axis on which the next cell is at (i + di, j + dj). */
 #define SWEEP(axis, di, dj)                                                                                  \

@@ -113,14 +113,15 @@ SW_KERNEL(find_bin_starts, (SW_OUT(int32_t, starts), SW_IN(int32_t, bins), SW_IN
     starts[i] = (int32_t)low;
 });
 
-/* Over the atoms in the order of their bins, so that neighbouring iterations read the same candidates. */
+/* Over the atoms in the order of their bins, so that neighbouring iterations read the same candidates.
+ * Ghosts have no velocities, and get empty lists. */
 SW_KERNEL(list_neighbours,
           (MD_USES, SW_INOUT(int32_t, counts), SW_INOUT(int32_t, neighbours), SW_IN(md_point, sorted),
-           SW_IN(int32_t, order), SW_IN(int32_t, starts), SW_VALUE(md_box, box)),
+           SW_IN(int32_t, order), SW_IN(int32_t, starts), SW_IN(md_vector, velocities), SW_VALUE(md_box, box)),
 {
     const int64_t first = (int64_t)order[i] * MD_MOST_NEIGHBOURS;
     int32_t count = 0;
-    for (int32_t near = 0; near < 27; near++) {
+    for (int32_t near = order[i] < SW_LENGTH(velocities) ? 0 : 27; near < 27; near++) {
         md_point p = sorted[i];
         const int32_t x = near_bin(&p.x, near % 3 - 1, box);
         const int32_t y = near_bin(&p.y, near / 3 % 3 - 1, box);

@@ -39,9 +39,12 @@ static sw_status check_result(app_context *context, solver *s, size_t atoms)
     double kinetic = 0;
     double potential = 0;
     uint64_t checksum = 0;
-    SW_TRY(solver_fetch(s, s->result, &velocities, &checksum));
     SW_TRY(s->method->read_monitor(s, &kinetic));
     SW_TRY(md_read_potential(s, &potential));
+    SW_TRY(md_collect(s));
+    SW_TRY(solver_fetch(s, s->result, &velocities, &checksum));
+    if (ranks_self() > 0)
+        return SW_OK;
 
     md_vector sum = {0};
     for (const md_vector *v = velocities; v < (const md_vector *)velocities + atoms; v++)
@@ -56,7 +59,7 @@ static sw_status check_result(app_context *context, solver *s, size_t atoms)
             temperature, drift, momentum);
     SW_TRY(app_report(context, "{s:f, s:f, s:f}", "temperature", temperature, "drift", drift, "momentum",
                       momentum));
-    checksum = checksum_add(checksum, (const double[]){kinetic, potential}, 2 * sizeof(double));
+    // The energies are left out, since their rounding depends on how the ranks share the atoms.
     return checksum_report(context, "conservation", checksum);
 }
 
@@ -65,7 +68,8 @@ static sw_status run(app_context *context)
     const size_t atoms = (size_t)md_box_of(cells).atoms;
     SW_TRY(app_need_memory((double)atoms * BYTES_PER_ATOM));
     app_say(context, "%zu atoms\n", atoms);
-    solver s = {.method = &md_method, .size = cells, .recorded = !plain};
+    // A migration cannot be recorded.
+    solver s = {.method = &md_method, .size = cells, .recorded = !plain && ranks_count() == 1};
     SW_TRY(solver_run(&s, context, steps));
     return check_result(context, &s, atoms);
 }
@@ -76,4 +80,5 @@ const app md_app = {.name = "md",
                                    "steps. The energy must stay that of\n"
                                    "the heated crystal, and the momentum zero.",
                     .options = options,
+                    .spreads = true,
                     .run = run};

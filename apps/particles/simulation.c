@@ -14,7 +14,7 @@ enum {
 typedef struct border {
     float x;
     int rank;                     /* that has the other batch */
-    sw_array *leaving, *arriving; /* NULL at a wall */
+    sw_array *leaving, *arriving; /* NULL at a wall, and `arriving` towards another rank too */
 } border;
 
 typedef struct batch {
@@ -35,6 +35,11 @@ SW_KERNEL(move,
     losses[i] = (uint32_t)particle_advance(&p, (float)side);
     particles[i] = p;
 });
+
+SW_KERNEL(find_owners,
+          (SW_USES(particle_physics), SW_OUT(int32_t, owners), SW_IN(particle, particles), SW_VALUE(float, x),
+           SW_VALUE(int, before), SW_VALUE(int, after)),
+          { owners[i] = particles[i].x < x ? before : after; });
 // clang-format on
 
 static sw_status advance_batch(const batch *b, sw_queue *queue, int32_t side)
@@ -68,14 +73,34 @@ static sw_status advance_and_emigrate(const void *simulation, sw_queue *queue, s
     return SW_OK;
 }
 
-static sw_status send_migrants(const void *simulation, sw_queue *queue, size_t step, const void *values)
+static sw_status migrate_between_ranks(const void *simulation, sw_queue *queue, size_t step,
+                                       const void *values)
 {
     (void)step, (void)values;
     const particles_simulation *all = simulation;
-    for (const batch *b = all->batches; b < all->batches + all->count; b++)
-        for (const border *edge = b->borders; edge < b->borders + SIDES; edge++)
-            if (edge->leaving && edge->rank != ranks_self())
-                SW_TRY(ranks_swap(queue, edge->arriving, edge->leaving, edge->rank));
+    if (ranks_count() == 1)
+        return SW_OK;
+    SW_TRY(sw_set_length(queue, all->migrants, 0));
+    if (all->count == 0) {
+        SW_TRY(sw_set_length(queue, all->owners, 0));
+        return ranks_migrate(queue, &all->migrants, 1, all->owners);
+    }
+    const batch *ends[SIDES] = {all->batches, all->batches + all->count - 1};
+    for (int side = 0; side < SIDES; side++)
+        if (ends[side]->borders[side].leaving)
+            SW_TRY(sw_append(queue, all->migrants, ends[side]->borders[side].leaving));
+    const float first_x = (float)ends[LEFT]->first_column;
+    const float last_x = (float)ends[RIGHT]->first_column;
+    SW_TRY(sw_for_each(queue, &find_owners, all->migrants,
+                       SW_ARGS(all->owners, all->migrants, &first_x, &ends[LEFT]->borders[LEFT].rank,
+                               &ends[RIGHT]->borders[RIGHT].rank)));
+    SW_TRY(ranks_migrate(SW_NAMED(queue, "migrate"), &all->migrants, 1, all->owners));
+    for (int side = 0; side < SIDES; side++) {
+        SW_TRY(
+            sw_filter(queue, all->arrivals, all->migrants,
+                      sw_where_component(all->migrants, PARTICLE_X, side == LEFT ? SW_LT : SW_GE, &last_x)));
+        SW_TRY(sw_append(SW_NAMED(queue, "immigrate"), ends[side]->particles, all->arrivals));
+    }
     return SW_OK;
 }
 
@@ -117,10 +142,8 @@ static sw_status create_border(const particles_simulation *all, sw_runner *runne
     edge->x = (float)first_column(size, side == LEFT ? number : number + 1);
     edge->rank = ranks_owner(side == LEFT ? number - 1 : number + 1, size->batches);
     SW_TRY(sw_array_create(runner, SW_F32, PARTICLE_WIDTH, room_for(size, 1), &edge->leaving));
-    if (edge->rank != ranks_self())
-        return sw_array_create(runner, SW_F32, PARTICLE_WIDTH, room_for(size, 1), &edge->arriving);
     // Within a rank, what leaves one batch arrives at the next with no copy.
-    if (side == LEFT) {
+    if (side == LEFT && edge->rank == ranks_self()) {
         border *facing = &all->batches[k - 1].borders[RIGHT];
         facing->arriving = edge->leaving;
         edge->arriving = facing->leaving;
@@ -165,7 +188,7 @@ sw_status particles_simulation_create(particles_simulation *simulation, app_cont
     *simulation = (particles_simulation){.loop = {.replay = replay,
                                                   .simulation = simulation,
                                                   .first_half = advance_and_emigrate,
-                                                  .messages = send_migrants,
+                                                  .messages = migrate_between_ranks,
                                                   .second_half = immigrate},
                                          .size = *size,
                                          .first = own.first,
@@ -176,6 +199,10 @@ sw_status particles_simulation_create(particles_simulation *simulation, app_cont
     sw_runner *runner = NULL;
     SW_TRY(app_runner(context, &runner));
     SW_TRY(sw_queue_create(runner, NULL, &simulation->loop.queue));
+    const size_t room = SIDES * room_for(size, 1);
+    SW_TRY(sw_array_create(runner, SW_F32, PARTICLE_WIDTH, room, &simulation->migrants));
+    SW_TRY(sw_array_create(runner, SW_F32, PARTICLE_WIDTH, room, &simulation->arrivals));
+    SW_TRY(sw_array_create(runner, SW_I32, 1, room, &simulation->owners));
     for (size_t k = 0; k < own.count; k++) {
         SW_TRY(create_batch(simulation, runner, k));
         SW_TRY(populate(simulation, k));

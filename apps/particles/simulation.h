@@ -11,6 +11,7 @@ typedef struct particles_simulation {
     /* This rank's batches: `count` of them, from number `first` on. */
     size_t first, count;
     struct batch *batches;
+    sw_array *migrants, *owners, *arrivals; /* between ranks */
 } particles_simulation;
 
 /* The first particles, which `simulation->loop` advances. It must not be moved, and ends with the context's

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Under MPI, heat and particles give the single process's checksum, and one rank's failure ends them all.
+# Under MPI, the simulations give the single process's checksum, and one rank's failure ends them all.
 set -euo pipefail
 
 if ! grep -q '^#define SW_WITH_MPI' "$SW_BUILD/config.h" || [ -z "${MPIEXEC:-}" ]; then
@@ -46,6 +46,16 @@ expect_checksum 2 "${heat[@]}" --columns 3 --rows 3 --no-replay
 expect_checksum 2 "${particles[@]}" --batches 5 --no-replay
 expect_checksum 4 "${heat[@]}" --columns 1
 expect_checksum 4 "${particles[@]}" --batches 3
+
+# Of md's three layers of bins, one rank of two has two, and some ranks of more have none.
+for ranks in 1 2 3 4 8; do
+    form=()
+    [ "$ranks" -ne 3 ] || form=(--no-replay)
+    expect_checksum "$ranks" cg --size 11 --exact "${form[@]}"
+    expect_checksum "$ranks" hydro --size 27 --steps 21 "${form[@]}"
+    expect_checksum "$ranks" md --size 6 --steps 41
+done
+expect_failure '--size is 2, but 3 ranks' 3 hydro --size 2
 
 # Only rank 0 looks at the picture.
 expect_failure 'cannot write /missing/plate.ppm' 2 "${heat[@]}" --picture /missing/plate.ppm

@@ -16,11 +16,12 @@ extern const app particles_app;
 extern const app cg_app;
 extern const app hydro_app;
 extern const app md_app;
+extern const app merge_app;
 extern const app stream_app;
 
 static const app *const apps[] = {
-    &info_app,  &replay_app, &heat_app,   &particles_app, &cg_app,
-    &hydro_app, &md_app,     &stream_app, &membench_app,  &bench_app,
+    &info_app, &replay_app, &heat_app,     &particles_app, &cg_app,    &hydro_app,
+    &md_app,   &stream_app, &membench_app, &bench_app,     &merge_app,
 #ifdef SW_WITH_MPI
     &halo_app,
 #endif
@@ -48,6 +49,29 @@ static const app *find_app(const char *name)
     return NULL;
 }
 
+/* NULL without memory. */
+static const char *trace_of_rank(app_context *context, const char *whole, int rank)
+{
+    const size_t size = strlen(whole) + sizeof ".2147483647.json";
+    char *path = app_alloc(context, size, 1);
+    if (path)
+        snprintf(path, size, "%s.%d.json", whole, rank);
+    return path;
+}
+
+/* Once all ranks have written theirs. */
+static sw_status merge_traces(app_context *context, const char *whole)
+{
+    const char **parts = (const char **)app_alloc(context, (size_t)ranks_count(), sizeof(const char *));
+    for (int rank = 0; rank < ranks_count(); rank++)
+        if (!parts || !(parts[rank] = trace_of_rank(context, whole, rank)))
+            return SW_ERROR_MEMORY;
+    SW_TRY(sw_trace_merge(whole, parts, (size_t)ranks_count()));
+    for (int rank = 0; rank < ranks_count(); rank++)
+        remove(parts[rank]);
+    return SW_OK;
+}
+
 static sw_status run(const command_line *line, app_context *context)
 {
     if (comparison_is_asked(context->runner_options.scheduler)) {
@@ -60,11 +84,22 @@ static sw_status run(const command_line *line, app_context *context)
         SW_TRY(ranks_join(context));
     // Rank 0 speaks for all.
     context->json |= ranks_self() != 0;
-    context->trace = ranks_self() == 0 ? line->trace : NULL;
+    context->trace = line->trace;
+    if (line->trace && ranks_count() > 1) {
+        SW_TRY(sw_trace_check_path(line->trace));
+        if (!(context->trace = trace_of_rank(context, line->trace, ranks_self())))
+            return SW_ERROR_MEMORY;
+    }
     if (context->trace)
         SW_TRY(sw_trace_start(context->trace, NULL));
     SW_TRY(line->app->run(context));
+    if (context->trace && ranks_count() > 1) {
+        context->trace = NULL;
+        SW_TRY(sw_trace_stop());
+    }
     SW_TRY(ranks_leave(NULL));
+    if (line->trace && ranks_count() > 1 && ranks_self() == 0)
+        SW_TRY(merge_traces(context, line->trace));
     SW_TRY(app_finish(context));
     return context->trace ? sw_trace_stop() : SW_OK;
 }

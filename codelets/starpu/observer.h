@@ -18,8 +18,10 @@ typedef struct sw_observer {
     void *(*transfer_begins)(const struct sw_contents *contents, unsigned from, unsigned to, size_t bytes,
                              sw_stream stream);
     void (*transfer_issued)(void *token, bool in_flight);
-    /* Once items have gone to another rank, or come from one. `started` is from starpu_timing_now(). */
-    void (*message_ended)(const struct sw_contents *contents, bool sent, size_t bytes, double started);
+    /* Once items have gone to another rank, or come from one. `started` is from starpu_timing_now(). Both
+     * ends give the same `message`, which is below 2^53, or else 0. */
+    void (*message_ended)(const struct sw_contents *contents, bool sent, size_t bytes, double started,
+                          uint64_t message);
 } sw_observer;
 
 /* NULL while nobody watches. */

@@ -34,6 +34,7 @@ struct sw_mpi_comm {
     sw_runner *runner;
     int rank;
     int size;
+    uint64_t name; /* the same on every rank */
     int greatest_tag;
     int finalize_key;
     int yield_hook;

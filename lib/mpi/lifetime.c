@@ -1,5 +1,6 @@
 /* A communicator's life: joining, leaving, and waiting for the other ranks to leave. */
 #include "codelets/base/fp_environment.h"
+#include "lib/mpi/clock.h"
 #include "lib/mpi/halo.h"
 #include "lib/mpi/progress.h"
 #include "lib/mpi/step.h"
@@ -115,6 +116,7 @@ static void connect_to(sw_mpi_comm *comm, MPI_Comm duplicate)
     int has_tag = 0;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, (void *)&greatest_tag, &has_tag);
     MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
+    comm->name = sw_clocks_compare(duplicate);
     MPI_Comm_rank(duplicate, &comm->rank);
     comm->greatest_tag = has_tag ? *greatest_tag : SW_MPI_MAX_TAG;
     comm->wire = (sw_wire){.mpi = duplicate, .arrived = sw_protocol_arrived};

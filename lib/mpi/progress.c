@@ -72,7 +72,7 @@ static void release(message_apart *apart)
     const sw_message message = apart->message;
     if (apart->held.granted)
         sw_private_release(&apart->held, &(sw_message_outcome){message.status, message.text, message.length,
-                                                               apart->started});
+                                                               apart->started, sw_message_number(&message)});
     else
         free(apart);
     free(message.text);

@@ -1,6 +1,19 @@
 #include "lib/mpi/protocol.h"
 
+#include "codelets/base/hash.h"
+
+#include <float.h>
 #include <inttypes.h>
+
+uint64_t sw_message_number(const sw_message *message)
+{
+    const sw_key *key = &message->key;
+    const uint64_t from = (uint64_t)(message->sends ? message->comm->rank : key->rank);
+    const uint64_t to = (uint64_t)(message->sends ? key->rank : message->comm->rank);
+    const uint64_t hash =
+        sw_hash(sw_hash(sw_hash(message->comm->name, from << 32 | to), key->channel), key->turn);
+    return key->channel == SW_REDUCTION_CHANNEL ? 0 : hash >> (64 - DBL_MANT_DIG);
+}
 
 void sw_message_fail(sw_message *message, sw_status status, const char *format, ...)
 {

@@ -30,6 +30,10 @@ static inline size_t sw_signature_item_size(const sw_signature *signature)
     return signature->width * sw_scalar_size((sw_scalar)signature->scalar);
 }
 
+/* The number by which timelines know it, or 0 for a reduction, which has no one other end. It needs no lock.
+ */
+uint64_t sw_message_number(const sw_message *message);
+
 /* Gives it a failure, unless it has one. It needs no lock. */
 SW_PRINTF(3) void sw_message_fail(sw_message *message, sw_status status, const char *format, ...);
 

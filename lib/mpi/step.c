@@ -163,6 +163,12 @@ static sw_attempt attempt(const sw_step *step)
     return result;
 }
 
+static uint64_t identify(const sw_step *step, uint32_t view)
+{
+    const sw_message message = message_of(step, view);
+    return sw_message_number(&message);
+}
+
 static void do_nothing(const sw_step *step, sw_team *team)
 {
     (void)step, (void)team;
@@ -188,6 +194,7 @@ static void submit_apart(sw_queue *queue, const sw_steps *steps)
 static sw_message_codelet codelet = {
     .codelet = {.name = "message", .cpu = do_nothing, .work = work, .pass = sw_recall_pass},
     .attempt = attempt,
+    .identify = identify,
     .refusal = refusal,
     .take_turns = take_turns,
     .submit_apart = submit_apart};

@@ -93,7 +93,7 @@ void sw_private_release(sw_message_acquire *held, const sw_message_outcome *outc
     const sw_observer *observer = sw_current_observer;
     if (observer && !failure)
         observer->message_ended(&array->contents, !receives, outcome->length * array->contents.item_size,
-                                outcome->started);
+                                outcome->started, outcome->message);
     sw_failure_release(held->cause);
     sw_async_release(&held->acquire, held->aside ? NULL : failure);
     sw_failure_release(failure);

@@ -2,6 +2,7 @@
 #include "lib/private/private.h"
 
 #include "codelets/exact_sum/exact_sum.h"
+#include "lib/profile/recorder.h"
 #include "lib/runtime/pending.h"
 
 void sw_private_set_call_error(const sw_submission *call, const char *format, ...)
@@ -49,6 +50,11 @@ sw_status sw_private_list_cores(int *processors, int *count)
     *count = layout.core_count;
     memcpy(processors, layout.processors, sizeof layout.processors);
     return SW_OK;
+}
+
+void sw_private_set_rank(int rank, int64_t epoch)
+{
+    sw_recorders_set_rank(rank, epoch);
 }
 
 void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook)

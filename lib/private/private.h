@@ -21,6 +21,9 @@ SW_API void sw_private_combine(void *into, const void *from, size_t count, sw_sc
  * `processors` has room for CPU_SETSIZE. */
 SW_API sw_status sw_private_list_cores(int *processors, int *count);
 
+/* Makes timelines those of a rank, whose job's clock is `epoch` ahead of sw_clock_nanoseconds(). */
+SW_API void sw_private_set_rank(int rank, int64_t epoch);
+
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 
@@ -77,6 +80,7 @@ typedef struct sw_message_outcome {
     const char *text; /* of a failure, without the label */
     uint64_t length;  /* items moved or, if they did not fit, offered; SW_WRITE makes it the array's */
     double started;   /* when they began to move, by starpu_timing_now() */
+    uint64_t message; /* for timelines */
 } sw_message_outcome;
 
 /* Order lock. Submits the acquire of one view of a message step. */

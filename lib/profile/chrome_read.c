@@ -42,8 +42,16 @@ static bool read_run(reader *in, json_int_t process, json_t *args)
 {
     const char *title = NULL;
     json_int_t dropped = 0;
-    if (json_unpack_ex(args, &in->error, 0, "{ss sI}", "name", &title, "dropped", &dropped) != 0 ||
-        !allocated(in, SW_VECTOR_PUSH(*in->runs, (sw_timeline){.dropped = (uint64_t)dropped})))
+    json_int_t epoch = 0;
+    int rank = -1;
+    if (json_unpack_ex(args, &in->error, 0, "{ss sI s?i s?I}", "name", &title, "dropped", &dropped, "rank",
+                       &rank, "epoch", &epoch) != 0)
+        return false;
+    if (epoch < 0 || epoch > INT64_MAX / 2)
+        return refuse(in, "a time is out of range");
+    const sw_timeline run = {
+        .dropped = (uint64_t)dropped, .is_rank = rank >= 0, .rank = rank, .epoch = epoch};
+    if (!allocated(in, SW_VECTOR_PUSH(*in->runs, run)))
         return false;
     in->run = &in->runs->items[in->runs->count - 1];
     in->process = process;
@@ -141,9 +149,13 @@ static bool read_transfer(reader *in, uint32_t lane, sw_interval span, json_t *a
 {
     json_int_t bytes = 0;
     json_int_t array = 0;
-    if (json_unpack_ex(args, &in->error, 0, "{sI sI}", "bytes", &bytes, "array", &array) != 0)
+    json_int_t message = 0;
+    int is_sent = 0;
+    if (json_unpack_ex(args, &in->error, 0, "{sI sI s?I s?b}", "bytes", &bytes, "array", &array, "message",
+                       &message, "sent", &is_sent) != 0)
         return false;
-    const sw_transfer_record transfer = {span, (uint64_t)bytes, (uint64_t)array, lane};
+    const sw_transfer_record transfer = {span, (uint64_t)bytes, (uint64_t)array,
+                                         lane, is_sent,         (uint64_t)message};
     return allocated(in, SW_VECTOR_PUSH(in->run->transfers, transfer));
 }
 

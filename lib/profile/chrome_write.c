@@ -117,12 +117,36 @@ static void emit_task(writer *out, const sw_task_record *task, json_t *after)
                task->lane, task->span, args);
 }
 
+/* A message is also a flow, from the start of its send to the end of its receive. */
+static void emit_transfer(writer *out, const sw_transfer_record *transfer)
+{
+    json_t *args =
+        json_pack("{sI sI}", "bytes", (json_int_t)transfer->bytes, "array", (json_int_t)transfer->array);
+    if (transfer->message) {
+        set(out, args, "message", json_integer((json_int_t)transfer->message));
+        set(out, args, "sent", json_boolean(transfer->is_sent));
+    }
+    emit_slice(out, "transfer", sw_text_of_bytes((double)transfer->bytes).text, transfer->lane,
+               transfer->span, args);
+    if (transfer->message)
+        emit(out, json_pack("{ss ss ss ss sI si sI sf s{}}", "ph", transfer->is_sent ? "s" : "f", "bp", "e",
+                            "cat", "message", "name", "message", "id", (json_int_t)transfer->message, "pid",
+                            out->process, "tid", (json_int_t)transfer->lane + 1, "ts",
+                            microseconds((transfer->is_sent ? transfer->span.start : transfer->span.end) -
+                                         out->run->origin),
+                            "args"));
+}
+
 static void emit_run(writer *out)
 {
     const sw_timeline *run = out->run;
-    emit_metadata(
-        out, "process_name", 0,
-        json_pack("{ss sI}", "name", sw_text_valid(run->title).text, "dropped", (json_int_t)run->dropped));
+    json_t *about =
+        json_pack("{ss sI}", "name", sw_text_valid(run->title).text, "dropped", (json_int_t)run->dropped);
+    if (run->is_rank) {
+        set(out, about, "rank", json_integer(run->rank));
+        set(out, about, "epoch", json_integer(run->epoch + (run->origin == INT64_MAX ? 0 : run->origin)));
+    }
+    emit_metadata(out, "process_name", 0, about);
     emit_metadata(out, "process_sort_index", 0, json_pack("{si}", "sort_index", out->process));
     for (size_t l = 0; l < run->lanes.count; l++)
         emit_metadata(out, "thread_name", l + 1,
@@ -134,12 +158,8 @@ static void emit_run(writer *out)
             append(out, after, json_integer((json_int_t)run->tasks.items[run->edges.items[e].from].id));
         emit_task(out, &run->tasks.items[t], after);
     }
-    for (size_t t = 0; t < run->transfers.count && out->ok; t++) {
-        const sw_transfer_record *transfer = &run->transfers.items[t];
-        emit_slice(
-            out, "transfer", sw_text_of_bytes((double)transfer->bytes).text, transfer->lane, transfer->span,
-            json_pack("{sI sI}", "bytes", (json_int_t)transfer->bytes, "array", (json_int_t)transfer->array));
-    }
+    for (size_t t = 0; t < run->transfers.count && out->ok; t++)
+        emit_transfer(out, &run->transfers.items[t]);
 }
 
 bool sw_write_chrome(FILE *stream, const sw_timeline *runs, size_t count)

@@ -59,6 +59,7 @@ sw_status sw_trace_file_write(const char *function, const char *path, sw_timelin
     for (size_t i = 0; i < count; i++)
         if (!sw_timeline_analyse(&runs[i]))
             return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory for \"%s\"", function, path);
+    sw_timelines_align(runs, count);
 
     FILE *stream = fopen(path, "we");
     if (!stream)

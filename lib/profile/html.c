@@ -102,7 +102,8 @@ static void write_run(FILE *stream, const sw_timeline *run, size_t position)
     for (size_t t = 0; t < run->transfers.count; t++) {
         const sw_transfer_record *transfer = &run->transfers.items[t];
         write_place(stream, run, t, transfer->lane, transfer->span);
-        fprintf(stream, ",%" PRIu64 ",%" PRIu64 "]", transfer->bytes, transfer->array);
+        fprintf(stream, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%d]", transfer->bytes, transfer->array,
+                transfer->message, transfer->is_sent);
     }
     fputs("]}", stream);
 }

@@ -24,7 +24,7 @@ static sw_status write_file(const char *function)
     sw_watch_lock();
     sw_watch_remove(&recorder->listener);
     sw_watch_unlock();
-    return sw_trace_file_write(function, recorder->path, &recorder->timeline, 1);
+    return sw_recorder_write(function, recorder);
 }
 
 /* For a program that ends with a live runner. It has asked for the file, and no call is left to fail. */

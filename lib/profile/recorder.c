@@ -9,6 +9,9 @@ enum {
     DEFAULT_MEMORY_LIMIT = 256 << 20
 };
 
+static atomic_int own_rank = -1;
+static _Atomic int64_t job_epoch;
+
 static sw_recorder *recorder_of(sw_listener *listener)
 {
     return SW_CONTAINER(listener, sw_recorder, listener);
@@ -88,7 +91,8 @@ static void transfer_ended(sw_listener *listener, const sw_transfer_report *repo
                  sw_place_of_node(report->to).text);
         *lane = sw_timeline_lane(timeline, SW_LANE_TRANSFER, name);
     }
-    const sw_transfer_record transfer = {report->span, report->bytes, report->array, *lane};
+    const sw_transfer_record transfer = {
+        report->span, report->bytes, report->array, *lane, report->to == SW_OTHER_RANKS, report->message};
     if (*lane == SW_NO_LANE || !has_room(recorder, sizeof transfer) ||
         !SW_VECTOR_PUSH(timeline->transfers, transfer))
         timeline->dropped++;
@@ -126,6 +130,26 @@ sw_status sw_recorder_create(const char *function, const char *path, const sw_tr
     sw_name_copy(created->timeline.title, options->title);
     *recorder = created;
     return SW_OK;
+}
+
+void sw_recorders_set_rank(int rank, int64_t epoch)
+{
+    job_epoch = epoch;
+    own_rank = rank;
+}
+
+sw_status sw_recorder_write(const char *function, sw_recorder *recorder)
+{
+    sw_timeline *timeline = &recorder->timeline;
+    if (own_rank >= 0 && !timeline->is_rank) {
+        char title[SW_NAME_SIZE];
+        sw_name_copy(title, timeline->title);
+        snprintf(timeline->title, sizeof timeline->title, "rank %d: %s", own_rank, title);
+        timeline->is_rank = true;
+        timeline->rank = own_rank;
+        timeline->epoch = job_epoch;
+    }
+    return sw_trace_file_write(function, recorder->path, timeline, 1);
 }
 
 void sw_recorder_destroy(sw_recorder *recorder)

@@ -20,7 +20,11 @@ typedef struct sw_recorder {
 sw_status sw_recorder_create(const char *function, const char *path, const sw_trace_options *options,
                              sw_recorder **recorder);
 
-/* It must not be listening. */
+/* See sw_private_set_rank(). */
+void sw_recorders_set_rank(int rank, int64_t epoch);
+
+/* For these two, it must not be listening. */
+sw_status sw_recorder_write(const char *function, sw_recorder *recorder);
 void sw_recorder_destroy(sw_recorder *recorder);
 
 /* The engine calls these two under its lock. This one, once the workers are ready, lets their work be

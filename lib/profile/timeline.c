@@ -140,6 +140,29 @@ bool sw_timeline_analyse(sw_timeline *timeline)
     return find_edges(timeline) && mark_critical_path(timeline);
 }
 
+static int by_rank(const void *one, const void *other)
+{
+    return ORDER(((const sw_timeline *)one)->rank, ((const sw_timeline *)other)->rank);
+}
+
+void sw_timelines_align(sw_timeline *runs, size_t count)
+{
+    int64_t earliest = INT64_MAX;
+    for (const sw_timeline *run = runs; run < runs + count; run++) {
+        for (const sw_timeline *other = runs; other < run; other++)
+            if (other->rank == run->rank)
+                return;
+        if (!run->is_rank)
+            return;
+        if (run->origin != INT64_MAX)
+            earliest = MIN(earliest, run->epoch + run->origin);
+    }
+    if (count > 1)
+        qsort(runs, count, sizeof *runs, by_rank);
+    for (sw_timeline *run = runs; run < runs + count; run++)
+        run->origin = earliest == INT64_MAX ? 0 : earliest - run->epoch;
+}
+
 size_t sw_timeline_bytes(const sw_timeline *timeline)
 {
     return timeline->labels.bytes + SW_VECTOR_BYTES(timeline->tasks) + SW_VECTOR_BYTES(timeline->steps) +

@@ -65,6 +65,8 @@ typedef struct sw_transfer_record {
     uint64_t bytes;
     uint64_t array;
     uint32_t lane;
+    bool is_sent;
+    uint64_t message; /* the same at its other end, in another rank's timeline; or 0 */
 } sw_transfer_record;
 
 /* Task `to` waits for task `from`. Both are positions in `tasks`. */
@@ -77,6 +79,9 @@ typedef struct sw_edge {
 typedef struct sw_timeline {
     char title[3 * SW_PROFILE_NAME_SIZE]; /* room for a name whose every byte has been replaced */
     uint64_t dropped;                     /* tasks and transfers that were not kept */
+    bool is_rank;                         /* of an MPI job */
+    int rank;
+    int64_t epoch; /* time 0 on the job's clock */
     sw_labels labels;
     SW_VECTOR(sw_lane) lanes;
     SW_VECTOR(sw_task_record) tasks;
@@ -95,6 +100,9 @@ uint32_t sw_timeline_lane(sw_timeline *timeline, sw_lane_kind kind, const char *
 /* Puts the tasks in submission order, and finds their dependencies and the critical path: the chain of
  * dependent tasks with the greatest run time. False without memory. */
 bool sw_timeline_analyse(sw_timeline *timeline);
+
+/* If these analysed runs are different ranks, puts them in that order, and gives them the same origin. */
+void sw_timelines_align(sw_timeline *runs, size_t count);
 
 /* Where the edges into `task` end, given that they begin at `first`. */
 size_t sw_timeline_edges_end(const sw_timeline *timeline, size_t task, size_t first);

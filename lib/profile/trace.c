@@ -39,7 +39,7 @@ sw_status sw_trace_stop(void)
     sw_watch_unlock();
     if (!recorder)
         return SW_FAIL(SW_ERROR_STATE, "%s: no trace is on", __func__);
-    const sw_status status = sw_trace_file_write(__func__, recorder->path, &recorder->timeline, 1);
+    const sw_status status = sw_recorder_write(__func__, recorder);
     sw_recorder_destroy(recorder);
     return status;
 }

@@ -103,12 +103,14 @@ static void report_transfer(const sw_transfer_report *report)
         listener->transfer_ended(listener, report);
 }
 
-static void message_ended(const sw_contents *contents, bool sent, size_t bytes, double started)
+static void message_ended(const sw_contents *contents, bool sent, size_t bytes, double started,
+                          uint64_t message)
 {
     const sw_transfer_report report = {.from = sent ? STARPU_MAIN_RAM : SW_OTHER_RANKS,
                                        .to = sent ? SW_OTHER_RANKS : STARPU_MAIN_RAM,
                                        .bytes = bytes,
                                        .array = sw_array_of(contents)->id,
+                                       .message = message,
                                        .span = {from_starpu(started), from_starpu(starpu_timing_now())}};
     pthread_mutex_lock(&lock);
     report_transfer(&report);

@@ -29,6 +29,7 @@ typedef struct sw_transfer_report {
     unsigned to;
     uint64_t bytes;
     uint64_t array;
+    uint64_t message;    /* see sw_observer */
     const void *wrapped; /* its memory, if that is the user's */
     bool goes_home;      /* to that memory */
     sw_interval span;

@@ -128,11 +128,16 @@ void sw_recall_await(void)
     sw_recall_settle();
 }
 
-static void report(const sw_observer *observer, const sw_job *job, const sw_step *step, double started)
+static void report(const sw_observer *observer, const sw_job *job, const sw_batch_step *passed,
+                   double started)
 {
-    for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
+    const sw_step *step = sw_step_of(passed);
+    for (uint32_t v = 0; v < step->view_count; v++) {
+        const sw_view *view = &sw_views(step)[v];
         observer->message_ended(job->arrays[view->slot].contents, !(view->flags & SW_VIEW_WRITE),
-                                sw_rule_length(view, 0, 0) * view->item_size, started);
+                                sw_rule_length(view, 0, 0) * view->item_size, started,
+                                sw_message_codelet_of(passed)->identify(step, v));
+    }
 }
 
 static sw_attempt attempt(sw_task *task, sw_batch_step *step)
@@ -180,7 +185,7 @@ bool sw_recall_pass(sw_batch *batch, sw_batch_step *step)
     if (result != SW_ATTEMPT_PASSED)
         have_recalled(sw_task_of(job));
     else if (observer)
-        report(observer, job, sw_step_of(step), started);
+        report(observer, job, step, started);
     return result == SW_ATTEMPT_PASSED;
 }
 

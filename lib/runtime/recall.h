@@ -21,6 +21,8 @@ typedef struct sw_message_codelet {
     sw_codelet codelet; /* whose `pass` is sw_recall_pass() */
     /* Passes all the messages or none, and never waits. */
     sw_attempt (*attempt)(const sw_step *step);
+    /* The number by which timelines know the message of a view. */
+    uint64_t (*identify)(const sw_step *step, uint32_t view);
 
     /* The rest are called under the order lock. The first gives NULL, or why it cannot be submitted now. */
     const char *(*refusal)(const sw_step *step);

@@ -57,6 +57,15 @@ for ranks in 1 2 3 4 8; do
 done
 expect_failure '--size is 2, but 3 ranks' 3 hydro --size 2
 
+# The halos of hydro pass in batches, and the sends of heat apart.
+for app in hydro heat; do
+    timeout 120 "$MPIEXEC" -n 3 starweave $app --steps 5 --trace $app.json >output
+    ! command -v python3 >/dev/null || python3 "$SW_SOURCE/tests/apps/ranks_timeline.py" $app.json 3
+done
+SW_TRACE=ring-%p.json timeout 120 "$MPIEXEC" -n 2 "$SW_BUILD/doc/examples/mpi_ring" >output
+starweave merge --output ring.json ring-*.json
+! command -v python3 >/dev/null || python3 "$SW_SOURCE/tests/apps/ranks_timeline.py" ring.json 2
+
 # Only rank 0 looks at the picture.
 expect_failure 'cannot write /missing/plate.ppm' 2 "${heat[@]}" --picture /missing/plate.ppm
 expect_failure '--sched takes one scheduler' 2 "${heat[@]}" --sched eager,lws

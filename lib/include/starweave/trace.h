@@ -38,7 +38,8 @@ SW_API sw_status sw_trace_stop(void);
 SW_API bool sw_trace_is_on(void);
 
 /** Writes the runs in `count` of this library's `.json` traces to `path`, in any of the three formats: one
- * above the other, in this order, each from its own time 0. It needs no runner. If an input cannot be read or
+ * above the other, in this order, each from its own time 0. The ranks of one MPI job are instead put in rank
+ * order, on the job's clock, with their messages joined. It needs no runner. If an input cannot be read or
  * is no such trace, the error names it and nothing is written. */
 SW_API sw_status sw_trace_merge(const char *path, const char *const *inputs, size_t count);
 

@@ -160,6 +160,26 @@ function drawPath(surface, path) {
   surface.context.stroke();
 }
 
+// Each run draws the part of a message's line that crosses its canvas, once few enough are in view.
+function drawMessages(surface, canvas) {
+  const {context} = surface;
+  const first = firstReaching(messages.bars, view.start);
+  const most = Math.floor(surface.width / 8) * runs.length;
+  if (messages.bars[first + most]?.start <= view.end)
+    return;
+  const ownTop = canvas.getBoundingClientRect().top;
+  const y = bar => bar.run.canvas.getBoundingClientRect().top - ownTop + bar.lane.top + bar.lane.height / 2;
+  context.strokeStyle = context.fillStyle = theme("--faint");
+  context.beginPath();
+  for (let i = first; messages.bars[i]?.start <= view.end; i++) {
+    const {send, receive, start, end} = messages.bars[i];
+    context.moveTo(surface.x(start), y(send));
+    context.lineTo(surface.x(end), y(receive));
+    context.fillRect(surface.x(end) - 2, y(receive) - 2, 4, 4);
+  }
+  context.stroke();
+}
+
 function drawHovered(surface, bar) {
   const {context} = surface;
   const inputs = (bar.after ?? []).slice(0, 200);
@@ -187,6 +207,7 @@ function drawRun(run) {
     context.fillRect(Math.round(surface.x(time)), 0, 1, surface.height);
   run.lanes.forEach(lane => drawLane(surface, lane));
   drawPath(surface, run.path);
+  drawMessages(surface, run.canvas);
   if (run.lanes.includes(view.hovered?.lane))
     drawHovered(surface, view.hovered);
 }

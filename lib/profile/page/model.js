@@ -51,14 +51,26 @@ function indexLane(lane) {
     bar.reach = reach = Math.max(reach, bar.end);
 }
 
+// A message between ranks has an end in each of two runs.
+const messagesByNumber = new Map();
+
+function addEnd(number, end, bar) {
+  const message = messagesByNumber.get(number) ?? {};
+  messagesByNumber.set(number, message);
+  return Object.assign(message, {[end]: bar});
+}
+
 function readRun(data) {
   const lanes = data.lanes.map(([name, kind]) => ({name, kind, bars: [], busy: 0}));
   const labels = data.labels.map(([call, name, file, line]) => ({call, name, file, line, kind: kindOf(name || call)}));
   const run = {title: data.title, dropped: data.dropped, tasks: [], path: [], pathTime: 0, bytes: 0, end: 0};
   for (const row of data.tasks)
     readTask(run, lanes, labels, row);
-  for (const [lane, start, duration, bytes, array] of data.transfers) {
-    addBar(run, {lane: lanes[lane], start, end: start + duration, bytes, array, kind: TRANSFER});
+  for (const [lane, start, duration, bytes, array, message, sent] of data.transfers) {
+    const bar = {run, lane: lanes[lane], start, end: start + duration, bytes, array, kind: TRANSFER};
+    addBar(run, bar);
+    if (message)
+      bar.message = addEnd(message, sent ? "send" : "receive", bar);
     run.bytes += bytes;
     TRANSFER.count++;
   }
@@ -69,6 +81,9 @@ function readRun(data) {
 }
 
 const runs = JSON.parse(document.getElementById("data").textContent).map(readRun);
+const messages = {bars: [...messagesByNumber.values()].filter(({send, receive}) => send && receive)
+                                                      .map(ends => ({...ends, start: ends.send.start, end: ends.receive.end}))};
+indexLane(messages);
 const rankedKinds = [...kinds.values()].sort((a, b) => b.time - a.time);
 rankedKinds.forEach((kind, rank) => kind.colour = PALETTE[rank % PALETTE.length]);
 

@@ -96,7 +96,8 @@ function taskFacts(task) {
 
 function transferFacts(transfer) {
   const seconds = (transfer.end - transfer.start) / 1e9;
-  return [["array", `${transfer.array}`], ["bytes", formatCount(transfer.bytes)],
+  return [["from", transfer.message?.send?.run.title], ["to", transfer.message?.receive?.run.title],
+          ["array", `${transfer.array}`], ["bytes", formatCount(transfer.bytes)],
           ["rate", seconds && `${formatBytes(transfer.bytes / seconds)}/s`]];
 }
 

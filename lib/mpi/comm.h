@@ -35,6 +35,7 @@ struct sw_mpi_comm {
     int rank;
     int size;
     uint64_t name; /* the same on every rank */
+    int gpu;       /* whose memory MPI takes, or -1 */
     int greatest_tag;
     int finalize_key;
     int yield_hook;

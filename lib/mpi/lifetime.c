@@ -1,6 +1,7 @@
 /* A communicator's life: joining, leaving, and waiting for the other ranks to leave. */
 #include "codelets/base/fp_environment.h"
 #include "lib/mpi/clock.h"
+#include "lib/mpi/gpu_aware.h"
 #include "lib/mpi/halo.h"
 #include "lib/mpi/progress.h"
 #include "lib/mpi/step.h"
@@ -105,6 +106,7 @@ static sw_status set_up(const char *function, sw_mpi_comm *comm, sw_runner *runn
     sw_list_init(&comm->ended);
     for (sw_peer *peer = comm->peers; peer < comm->peers + comm->size; peer++)
         sw_list_init(&peer->waiting);
+    SW_TRY(sw_gpu_aware_find(function, &comm->gpu));
     const int error = sw_progress_start(comm);
     return error ? SW_FAIL(SW_ERROR_MEMORY, "%s: cannot start a thread: %s", function, strerror(error))
                  : SW_OK;

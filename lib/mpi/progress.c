@@ -44,6 +44,7 @@ static void granted(sw_message_acquire *held)
     message_apart *apart = SW_CONTAINER(held, message_apart, held);
     sw_message *message = &apart->message;
     message->data = held->data;
+    message->is_on_gpu = held->gpu >= 0;
     if (held->acquire.use.access & SW_READ)
         message->length = held->length;
     if (held->cause)
@@ -55,7 +56,12 @@ void sw_progress_submit(const sw_message *message, sw_queue *queue, const sw_ste
                         bool aside)
 {
     message_apart *apart = sw_mpi_allocate(NULL, sizeof *apart);
-    *apart = (message_apart){.held = {.granted = granted, .aside = aside}, .message = *message};
+    // A packet's body and a reduction's stages are on the host anyway.
+    const bool is_direct = message->key.channel != SW_REDUCTION_CHANNEL &&
+                           message->capacity * sw_signature_item_size(&message->signature) > SW_LARGEST_BODY;
+    *apart = (message_apart){
+        .held = {.granted = granted, .aside = aside, .gpu = is_direct ? message->comm->gpu : -1},
+        .message = *message};
     sw_private_acquire(&apart->held, queue, steps, view);
 }
 
@@ -120,6 +126,8 @@ static void *make_progress(void *argument)
     for (comm->is_asleep = true; !comm->was_used && sw_list_is_empty(&comm->granted);)
         pthread_cond_wait(&comm->wake, &comm->lock);
     comm->is_asleep = false;
+    if (comm->gpu >= 0)
+        sw_private_use_gpu(comm->gpu);
     for (int64_t lingers_until = 0; !sw_protocol_wind_down(comm);) {
         const bool had_own = comm->moving > 0 || !sw_list_is_empty(&comm->granted);
         const bool has_moved = take_turn(comm);
@@ -138,6 +146,12 @@ static void *make_progress(void *argument)
     return NULL;
 }
 
+bool sw_progress_help(sw_mpi_comm *comm)
+{
+    // MPI needs the GPU to be the current one of the thread that moves its memory.
+    return !(comm->gpu >= 0 && comm->moving > 0) && sw_wire_poll(&comm->wire);
+}
+
 static void forget(sw_message *message)
 {
     message->ended = NULL;
@@ -154,7 +168,7 @@ void sw_progress_run(sw_message *messages, size_t count)
     }
     for (const sw_message *next = messages; next < messages + count; next++) {
         while (next->ended) {
-            if (sw_wire_poll(&comm->wire))
+            if (sw_progress_help(comm))
                 continue;
             pthread_mutex_unlock(&comm->lock);
             sched_yield();

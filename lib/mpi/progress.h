@@ -17,6 +17,10 @@ void sw_progress_join(sw_mpi_comm *comm);
 /* The communicator's lock. Says that there is more to see to, but no hurry. */
 void sw_progress_nudge(sw_mpi_comm *comm);
 
+/* The communicator's lock. Polls on another thread than its own, and returns whether anything came or ended.
+ */
+bool sw_progress_help(sw_mpi_comm *comm);
+
 /* Order lock. These take over a message that has taken its turn. The first is for one view of a step, and the
  * second for one that has failed already, and has no array. */
 void sw_progress_submit(const sw_message *message, sw_queue *queue, const sw_steps *steps, uint32_t view,

@@ -41,6 +41,18 @@ static size_t bytes_of(const sw_message *message)
     return message->length * sw_signature_item_size(&message->signature);
 }
 
+/* To a packet's body, or from one. */
+static void copy_items(sw_message *message, void *to, const void *from)
+{
+    const size_t bytes = bytes_of(message);
+    if (bytes > 0 && !message->is_on_gpu)
+        memcpy(to, from, bytes);
+    const char *error =
+        bytes > 0 && message->is_on_gpu ? sw_private_copy(message->comm->gpu, to, from, bytes) : NULL;
+    if (error)
+        sw_message_fail(message, SW_ERROR_DEVICE, "the GPU could not copy %s: %s", message->noun, error);
+}
+
 static void add_waiting(sw_message *message, sw_hash_table *table, sw_key key)
 {
     message->entry.key = key;
@@ -190,25 +202,28 @@ static void start_send(sw_message *message)
 {
     sw_mpi_comm *comm = message->comm;
     const int rank = message->key.rank;
-    const size_t bytes = bytes_of(message);
-    sw_packet header = {.entry.key = message->key,
-                        .kind = SW_PACKET_ITEMS,
-                        .length = message->length,
-                        .signature = message->signature};
+    const size_t bytes = message->status == SW_OK ? bytes_of(message) : 0;
+    const int tag = bytes > SW_LARGEST_BODY ? unused_tag(comm, rank) : 0;
+    sw_packet *packet = new_packet((sw_packet){.entry.key = message->key,
+                                               .kind = SW_PACKET_ITEMS,
+                                               .tag = tag,
+                                               .length = message->length,
+                                               .body_size = tag ? 0 : bytes,
+                                               .signature = message->signature},
+                                   NULL);
+    if (packet->body_size > 0)
+        copy_items(message, sw_packet_body(packet), message->data);
     if (message->status != SW_OK) {
-        sw_wire_send_packet(&comm->wire, rank, sw_failure_packet(message, SW_ERROR_PEER));
-    } else if (bytes <= SW_LARGEST_BODY) {
-        header.body_size = bytes;
-        sw_wire_send_packet(&comm->wire, rank, new_packet(header, message->data));
-    } else {
-        header.tag = unused_tag(comm, rank);
-        add_waiting(message, &comm->sends, (sw_key){.rank = rank, .turn = (uint64_t)header.tag});
-        sw_wire_send_packet(&comm->wire, rank, new_packet(header, NULL));
-        sw_wire_send(&comm->wire, rank, header.tag, message->data, bytes,
-                     (sw_completion){items_sent, message});
+        free(packet);
+        packet = sw_failure_packet(message, SW_ERROR_PEER);
+    }
+    sw_wire_send_packet(&comm->wire, rank, packet);
+    if (!tag) {
+        message->ended(message);
         return;
     }
-    message->ended(message);
+    add_waiting(message, &comm->sends, (sw_key){.rank = rank, .turn = (uint64_t)tag});
+    sw_wire_send(&comm->wire, rank, tag, message->data, bytes, (sw_completion){items_sent, message});
 }
 
 /* ---- Receiving ---- */
@@ -278,8 +293,8 @@ static void deliver(sw_message *message, sw_packet *packet)
                         (sw_completion){items_received, message});
     else if (tag)
         discard(wire, message->key.rank, tag, packet->length * sw_signature_item_size(&packet->signature));
-    else if (suits && packet->body_size > 0)
-        memcpy(message->data, sw_packet_body(packet), packet->body_size);
+    else if (suits)
+        copy_items(message, message->data, sw_packet_body(packet));
     free(packet);
     if (!tag || !suits)
         message->ended(message);

@@ -13,6 +13,7 @@ typedef struct sw_message {
     bool sends;
     bool has_fixed_length; /* a receive takes only `length` items */
     uint32_t unit;         /* a halo's bytes per index */
+    bool is_on_gpu;        /* its `data` */
     void *data;
     uint64_t length;
     uint64_t capacity;

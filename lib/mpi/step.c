@@ -151,7 +151,7 @@ static sw_attempt attempt(const sw_step *step)
         const sw_message message = message_of(step, v);
         do
             result = look_at(&message);
-        while (result == SW_ATTEMPT_NOT_YET && sw_wire_poll(&comm->wire));
+        while (result == SW_ATTEMPT_NOT_YET && sw_progress_help(comm));
     }
     for (uint32_t v = 0; v < step->view_count && result == SW_ATTEMPT_PASSED; v++) {
         sw_message message = message_of(step, v);

@@ -3,6 +3,7 @@
 #include "codelets/starpu/observer.h"
 #include "lib/private/private.h"
 #include "lib/runtime/async_acquire.h"
+#include "lib/runtime/branches.h"
 
 static void on_acquired(sw_acquire *acquire)
 {
@@ -25,18 +26,29 @@ static void on_acquired(sw_acquire *acquire)
     held->granted(held);
 }
 
+/* A queue that may use the CPU too might have the array on either side. */
+static unsigned choose_node(sw_message_acquire *held, const sw_queue *queue, const sw_array *array)
+{
+    const sw_worker *worker = held->gpu >= 0 ? sw_worker_find(SW_SIDE_GPU, held->gpu) : NULL;
+    if (worker && !queue->placement.allowed[SW_SIDE_CPU] && !array->in_place && !array->is_adopted &&
+        !array->contents.managed.follows_work && sw_array_bytes(array) <= sw_batch_most_bytes())
+        return worker->node;
+    held->gpu = -1;
+    return STARPU_MAIN_RAM;
+}
+
 void sw_private_acquire(sw_message_acquire *held, sw_queue *queue, const sw_steps *steps, uint32_t view)
 {
     const sw_view *use = &sw_views(sw_step_of(steps->first))[view];
     const sw_step_names *names = sw_names_of(steps->first);
     sw_array *array = sw_steps_array(steps, use->slot);
-    held->acquire = sw_acquire_of(array, use->flags & SW_READ_WRITE, STARPU_MAIN_RAM);
+    held->acquire = sw_acquire_of(array, use->flags & SW_READ_WRITE, choose_node(held, queue, array));
     held->label = names->label;
     held->noun = names->operands[view].noun;
     held->shaped = use->rank != 0;
     held->cause = NULL;
     if (use->flags & SW_READ)
-        array->usage.returns_to[SW_SIDE_CPU] = true;
+        array->usage.returns_to[sw_node_side(held->acquire.node)] = true;
     sw_async_acquire(&held->acquire, held->aside ? array->runner->housekeeping : queue, true, on_acquired);
 }
 

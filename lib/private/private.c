@@ -2,6 +2,7 @@
 #include "lib/private/private.h"
 
 #include "codelets/exact_sum/exact_sum.h"
+#include "lib/placement/engine.h"
 #include "lib/profile/recorder.h"
 #include "lib/runtime/pending.h"
 
@@ -50,6 +51,25 @@ sw_status sw_private_list_cores(int *processors, int *count)
     *count = layout.core_count;
     memcpy(processors, layout.processors, sizeof layout.processors);
     return SW_OK;
+}
+
+int sw_private_only_gpu(void)
+{
+    const sw_worker *worker = sw_the_engine.gpu_count == 1 ? sw_worker_find(SW_SIDE_GPU, -1) : NULL;
+    return worker ? worker->number : -1;
+}
+
+void sw_private_use_gpu(int gpu)
+{
+    (void)sw_gpu.set_current(gpu);
+}
+
+const char *sw_private_copy(int gpu, void *to, const void *from, size_t bytes)
+{
+    sw_gpu_error error = sw_gpu.copy(gpu, to, from, bytes, sw_gpu.thread_stream);
+    if (!error)
+        error = sw_gpu.synchronize(gpu, sw_gpu.thread_stream);
+    return error ? sw_gpu.error_text(error) : NULL;
 }
 
 void sw_private_set_rank(int rank, int64_t epoch)

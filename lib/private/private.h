@@ -27,6 +27,17 @@ SW_API void sw_private_set_rank(int rank, int64_t epoch);
 SW_API void sw_private_add_destroy_hook(sw_runner *runner, sw_destroy_hook *hook);
 SW_API void sw_private_remove_destroy_hook(sw_destroy_hook *hook);
 
+/* ---- GPUs ---- */
+
+/* The number of the engine's GPU if it has just one, or else -1. */
+SW_API int sw_private_only_gpu(void);
+
+/* Makes it the calling thread's current one. */
+SW_API void sw_private_use_gpu(int gpu);
+
+/* Copies between its memory and the host's, and waits. Gives NULL, or what went wrong. */
+SW_API const char *sw_private_copy(int gpu, void *to, const void *from, size_t bytes);
+
 /* ---- Calls ---- */
 
 /* One public call on a queue. */
@@ -65,6 +76,8 @@ typedef struct sw_message_acquire {
     /* Called on any thread, perhaps by sw_private_acquire(), once earlier work on the array has ended. */
     void (*granted)(struct sw_message_acquire *held);
     bool aside; /* the queue neither waits for it nor hears of its failure */
+    /* The GPU in whose memory it may be granted, or -1. It is changed to -1 if the host's will serve. */
+    int gpu;
 
     /* Set by then. */
     sw_label label;

@@ -54,6 +54,10 @@ if [[ -f $mock && ${SW_SANITIZERS:-} != *thread* ]]; then
     processors=${processors##* }
     run 2 "${on_mock[@]}" "LD_PRELOAD=$mock:$SW_BUILD/tests/lib/runner/.libs/libodd_system.so" \
         "SW_TEST_GPU_PROCESSOR=1:${processors%%[,-]*}" "SW_MOCK_EXCLUSIVE=$PWD/claims" mpi_lifetimes own-gpus
+    # The mock's memory is the host's, so any MPI can take it.
+    for aware in 0 1; do
+        run 2 "${on_mock[@]}" SW_MPI_GPU_AWARE=$aware CK_RUN_CASE=an_aware_mpi_takes_items_from_where_they_lie_on_the_gpu mpi_suite
+    done
     run 2 "${on_mock[@]}" mpi_lifetimes cleans-up-at-exit
     timeout 60 "$MPIEXEC" -n 2 env "${on_mock[@]}" mpi_lifetimes fails-with-a-message-pending >output 2>&1
     if [ $? -eq 1 ]; then

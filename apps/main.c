@@ -18,12 +18,13 @@ extern const app hydro_app;
 extern const app md_app;
 extern const app merge_app;
 extern const app stream_app;
+extern const app versus_mpi_app;
 
 static const app *const apps[] = {
-    &info_app, &replay_app, &heat_app,     &particles_app, &cg_app,    &hydro_app,
-    &md_app,   &stream_app, &membench_app, &bench_app,     &merge_app,
+    &info_app, &replay_app,     &heat_app,     &particles_app, &cg_app,    &hydro_app,
+    &md_app,   &stream_app,     &membench_app, &bench_app,     &merge_app,
 #ifdef SW_WITH_MPI
-    &halo_app,
+    &halo_app, &versus_mpi_app,
 #endif
 };
 

@@ -58,7 +58,7 @@ extern const bench_row bench_small_gather_rows[];
 extern const bench_row bench_half_ported_rows[];
 extern const bench_row bench_placement_rows[];
 extern const bench_row bench_pipeline_rows[];
-extern const bench_row bench_halo_rows[];
+extern const bench_row bench_mpi_rows[];
 extern const bench_row bench_idle_rows[];
 extern const bench_row bench_scale_rows[];
 extern const bench_row bench_growth_rows[];

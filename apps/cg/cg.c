@@ -7,7 +7,6 @@
 #include <math.h>
 
 enum {
-    LONGEST_SIDE = 430, // keeps the entries under 2^31
     BYTES_PER_ROW = 376
 };
 
@@ -18,7 +17,7 @@ static bool plain;
 static bool exact;
 
 static const app_option options[] = {
-    {"size", "N", "points along the cube's side", .count = &side, .least = 1, .most = LONGEST_SIDE},
+    {"size", "N", "points along the cube's side", .count = &side, .least = 1, .most = CG_LONGEST_SIDE},
     {"steps", "N", "the most iterations", .count = &steps, .least = 1, .most = 1e9},
     {"tolerance", "X", "stop once the residual is this part of the first", .real = &tolerance,
      .least = 1e-100, .most = 1},

@@ -4,6 +4,10 @@
 
 #include "apps/command/solver.h"
 
+enum {
+    CG_LONGEST_SIDE = 430 // keeps the entries under 2^31
+};
+
 extern const solver_method cg_method;
 
 #endif

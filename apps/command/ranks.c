@@ -48,6 +48,13 @@ sw_mpi_comm *ranks_comm(void)
     return comm;
 }
 
+sw_status ranks_in_step(sw_status status)
+{
+    int failures = status != SW_OK;
+    MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    return status != SW_OK || failures == 0 ? status : app_fail(SW_ERROR_PEER, "another rank has failed");
+}
+
 sw_status ranks_leave(const char *failure)
 {
     sw_mpi_comm *left = comm;

@@ -10,6 +10,10 @@ int ranks_self(void);
 /* In a build with MPI: the job's communicator, or NULL for a lone process. */
 struct sw_mpi_comm *ranks_comm(void);
 
+/* Likewise. Ranks that make plain MPI calls together may not leave alone, so this fails on all if it does on
+ * one. */
+sw_status ranks_in_step(sw_status status);
+
 typedef struct ranks_share {
     size_t first, count;
 } ranks_share;

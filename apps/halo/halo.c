@@ -48,14 +48,6 @@ static sw_status run_round(const trial *run)
     return run->threads ? SW_OK : sw_queue_wait(run->queue);
 }
 
-/* The ranks make plain MPI calls together, so none may leave alone. */
-static sw_status in_step(sw_status status)
-{
-    int failures = status != SW_OK;
-    MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    return status != SW_OK || failures == 0 ? status : app_fail(SW_ERROR_PEER, "another rank has failed");
-}
-
 static int compare_times(const void *one, const void *other)
 {
     return (*(const double *)one > *(const double *)other) - (*(const double *)one < *(const double *)other);
@@ -69,7 +61,7 @@ static sw_status time_rounds(const trial *run, double *microseconds)
         const double start = app_now();
         const sw_status status = run_round(run);
         times[round] = (app_now() - start) / IN_A_ROW / micro;
-        SW_TRY(in_step(status));
+        SW_TRY(ranks_in_step(status));
     }
     MPI_Allreduce(MPI_IN_PLACE, times + 1, (int)settings.rounds, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     qsort(times + 1, settings.rounds, sizeof *times, compare_times);
@@ -149,22 +141,22 @@ static sw_status measure(app_context *context, sw_runner *runner, int cores, siz
     double serial = 0;
     double threaded = 0;
     double ours = 0;
-    SW_TRY(in_step(ring_create(&run.mesh, context, size, ranks_self(), ranks_count())));
+    SW_TRY(ranks_in_step(ring_create(&run.mesh, context, size, ranks_self(), ranks_count())));
     SW_TRY(time_by_hand(&run, cores, 1, &serial));
     SW_TRY(time_by_hand(&run, cores, cores, &threaded));
-    SW_TRY(in_step(prepare(&run, runner)));
+    SW_TRY(ranks_in_step(prepare(&run, runner)));
     SW_TRY(time_rounds(&run, &ours));
-    SW_TRY(in_step(take_down(&run)));
+    SW_TRY(ranks_in_step(take_down(&run)));
     run.verified &= ring_check(&run.mesh);
     MPI_Allreduce(MPI_IN_PLACE, &run.verified, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
 
     const double best = serial < threaded ? serial : threaded;
     app_say(context, "%13s %12.1f %12.1f %12.1f %7.2f%s\n", app_bytes(size).text, ours, serial, threaded,
             ours / best, run.verified ? "" : "  WRONG");
-    SW_TRY(in_step(app_report_row(context, "sizes", "{s:I, s:f, s:f, s:f}", "bytes", (json_int_t)size,
-                                  "microseconds", ours, "serial_microseconds", serial,
-                                  "threaded_microseconds", threaded)));
-    return in_step(app_verdict(context, run.verified));
+    SW_TRY(ranks_in_step(app_report_row(context, "sizes", "{s:I, s:f, s:f, s:f}", "bytes", (json_int_t)size,
+                                        "microseconds", ours, "serial_microseconds", serial,
+                                        "threaded_microseconds", threaded)));
+    return ranks_in_step(app_verdict(context, run.verified));
 }
 
 static sw_status run(app_context *context)
@@ -179,7 +171,8 @@ static sw_status run(app_context *context)
             "Microseconds per exchange of %d fields with 2 neighbours, on %d ranks; rank 0 has %d cores.\n"
             "per neighbour    Starweave      by hand  with OpenMP   ratio\n",
             RING_FIELDS, ranks_count(), info.core_count);
-    SW_TRY(in_step(app_report(context, "{s:i, s:i}", "ranks", ranks_count(), "cores", info.core_count)));
+    SW_TRY(
+        ranks_in_step(app_report(context, "{s:i, s:i}", "ranks", ranks_count(), "cores", info.core_count)));
     for (size_t i = 0; i < (settings.size ? 1 : APP_COUNT_OF(default_sizes)); i++)
         SW_TRY(measure(context, runner, info.core_count, settings.size ? settings.size : default_sizes[i]));
     return SW_OK;

@@ -10,6 +10,7 @@ enum {
 };
 
 size_t cpu_kept;
+int cpu_first_core;
 
 static int threads = 1;
 static int processors[CPU_MOST_THREADS];
@@ -61,7 +62,7 @@ static void take_core(int rank)
     if (!bound && processor_count) {
         cpu_set_t set;
         CPU_ZERO(&set);
-        CPU_SET(processors[rank % processor_count], &set);
+        CPU_SET(processors[(cpu_first_core + rank) % processor_count], &set);
         sched_setaffinity(0, sizeof set, &set);
     }
     bound = true;

@@ -33,6 +33,9 @@ void *cpu_streaming_set(void *dst, int byte, size_t bytes);
 
 extern size_t cpu_kept;
 
+/* The cores to pass over, since other ranks use them. */
+extern int cpu_first_core;
+
 bench_peer cpu_peer(bench_job job);
 
 /* Highway's CopyIf on the calling thread, for i32 and f64. Returns how many items it kept. */

@@ -16,25 +16,46 @@ typedef struct region {
     size_t steps;
 } region;
 
-/* Gives every thread the sum or maximum of all, with one barrier. Each passes its own count of these calls.
- */
-static double all_reduce(double own, sw_reduction reduction, unsigned *calls)
+/* What a thread needs for reductions. */
+typedef struct reducer {
+    const peer_ranks *ranks;
+    unsigned calls;
+} reducer;
+
+/* Gives every thread the sum or maximum of all, with one barrier, or two among ranks. */
+static double all_reduce(double own, sw_reduction reduction, reducer *team)
 {
     static struct {
         _Alignas(128) double value;
     } parts[2][CPU_MOST_THREADS];
-    const unsigned set = (*calls)++ % 2;
+    const unsigned set = team->calls++ % 2;
     parts[set][omp_get_thread_num()].value = own;
 #pragma omp barrier
     double all = 0;
     for (int rank = 0; rank < omp_get_num_threads(); rank++)
         all = reduction == SW_SUM ? all + parts[set][rank].value : fmax(all, parts[set][rank].value);
-    return all;
+    if (!team->ranks)
+        return all;
+    static double of_ranks;
+#pragma omp master
+    of_ranks = team->ranks->all_reduce(all, reduction);
+#pragma omp barrier
+    return of_ranks;
 }
 
-static double dot(const double *x, const double *y, cpu_share share, unsigned *calls)
+/* A barrier comes before it. */
+static void exchange(const peer_ranks *ranks, double *const *fields, int count)
 {
-    return all_reduce(cpu_dot(x, y, share), SW_SUM, calls);
+    if (!ranks)
+        return;
+#pragma omp master
+    ranks->exchange(ranks, fields, count);
+#pragma omp barrier
+}
+
+static double dot(const double *x, const double *y, cpu_share share, reducer *team)
+{
+    return all_reduce(cpu_dot(x, y, share), SW_SUM, team);
 }
 
 static void multiply(const peer_cg *c, cpu_share share)
@@ -59,16 +80,20 @@ static void cg_steps(const void *context, cpu_share share)
 {
     const region *job = context;
     const peer_cg c = job->solver->cg;
-    unsigned calls = 0;
+    reducer team = {.ranks = job->solver->ranks};
     double rr = job->solver->scalars[0];
+    const size_t first = team.ranks ? (size_t)team.ranks->first * (size_t)team.ranks->stride : 0;
+    share.begin += first;
+    share.end += first;
     for (size_t step = 0; step < job->steps; step++) {
+        exchange(team.ranks, &c.p, 1);
         multiply(&c, share);
-        const double alpha = rr / dot(c.p, c.q, share, &calls);
+        const double alpha = rr / dot(c.p, c.q, share, &team);
         EACH_OWN (i, share)
             c.x[i] += alpha * c.p[i];
         EACH_OWN (i, share)
             c.r[i] -= alpha * c.q[i];
-        const double next = dot(c.r, c.r, share, &calls);
+        const double next = dot(c.r, c.r, share, &team);
         const double beta = next / rr;
         rr = next;
         EACH_OWN (i, share)
@@ -85,15 +110,20 @@ static void cg_steps(const void *context, cpu_share share)
     _Pragma("omp simd") for (int64_t at = row * (h).pitch + (left); at < row * (h).pitch + (right); at++)
 
 /* The thread has the rows from `top` to `bottom`. Returns `ratio`, which the sweep along axis 0 finds. */
-INLINED double sweep(const peer_hydro h, int axis, int32_t top, int32_t bottom, double ratio, unsigned *calls)
+INLINED double sweep(const peer_hydro h, int axis, int32_t top, int32_t bottom, double ratio, reducer *team)
 {
-    const bool first = axis && top == 0 && bottom > 0;
-    const bool last = axis && bottom == h.n && top < bottom;
+    const peer_ranks *ranks = team->ranks;
+    const bool first = axis && top == (ranks ? ranks->first : 0) && top < bottom;
+    const bool last = axis && bottom == (ranks ? ranks->end : h.n) && top < bottom;
     for (int32_t line = axis ? 0 : top; line < (axis ? h.n : bottom); line++) {
-        if (!axis || first)
+        if (!axis || (first && top == 0))
             hydro_reflect(&h, axis, line, false);
-        if (!axis || last)
+        if (!axis || (last && bottom == h.n))
             hydro_reflect(&h, axis, line, true);
+    }
+    if (axis && ranks) {
+#pragma omp barrier
+        exchange(ranks, (double *[]){h.density, h.momentum[0], h.momentum[1], h.energy}, 4);
     }
     EACH_CELL (at, h, top - first, bottom + last, -!axis, h.n + !axis)
         hydro_gas_law(&h, axis, at);
@@ -108,7 +138,7 @@ INLINED double sweep(const peer_hydro h, int axis, int32_t top, int32_t bottom, 
                 fastest = speed > fastest ? speed : fastest;
             }
         }
-        ratio = HYDRO_COURANT / all_reduce(fastest, SW_MAX, calls);
+        ratio = HYDRO_COURANT / all_reduce(fastest, SW_MAX, team);
     }
     EACH_CELL (at, h, top, bottom + last, 0, h.n + !axis)
         hydro_face(&h, axis, at);
@@ -126,12 +156,14 @@ static void hydro_steps(const void *context, cpu_share share)
 {
     const region *job = context;
     const peer_hydro h = job->solver->hydro;
-    const int32_t top = h.n * share.rank / omp_get_num_threads();
-    const int32_t bottom = h.n * (share.rank + 1) / omp_get_num_threads();
-    unsigned calls = 0;
+    reducer team = {.ranks = job->solver->ranks};
+    const int32_t first = team.ranks ? team.ranks->first : 0;
+    const int32_t rows = team.ranks ? team.ranks->end - first : h.n;
+    const int32_t top = first + rows * share.rank / omp_get_num_threads();
+    const int32_t bottom = first + rows * (share.rank + 1) / omp_get_num_threads();
     for (size_t step = 0; step < job->steps; step++) {
-        const double ratio = sweep(h, 0, top, bottom, 0, &calls);
-        sweep(h, 1, top, bottom, ratio, &calls);
+        const double ratio = sweep(h, 0, top, bottom, 0, &team);
+        sweep(h, 1, top, bottom, ratio, &team);
         if (share.rank == 0)
             job->solver->scalars[0] += ratio / h.n;
     }
@@ -188,7 +220,7 @@ static void md_steps(const void *context, cpu_share share)
 {
     const region *job = context;
     const peer_md m = job->solver->md;
-    unsigned calls = 0;
+    reducer team = {.ranks = job->solver->ranks};
     if (job->solver->step == 0) {
         build_lists(&m, share);
         find_forces(&m, share);
@@ -205,7 +237,7 @@ static void md_steps(const void *context, cpu_share share)
             const md_vector v = md_kick(&m, (int32_t)atom);
             squares += v.x * v.x + v.y * v.y + v.z * v.z;
         }
-        const double kinetic = all_reduce(squares / 2, SW_SUM, &calls);
+        const double kinetic = all_reduce(squares / 2, SW_SUM, &team);
         if (share.rank == 0)
             job->solver->scalars[0] = kinetic;
     }
@@ -215,7 +247,7 @@ static void stream_steps(const void *context, cpu_share share)
 {
     const region *job = context;
     const peer_stream s = job->solver->stream;
-    unsigned calls = 0;
+    reducer team = {.ranks = job->solver->ranks};
     for (size_t step = 0; step < job->steps; step++) {
         EACH_OWN (i, share)
             s.c[i] = s.a[i];
@@ -225,7 +257,7 @@ static void stream_steps(const void *context, cpu_share share)
             s.c[i] = s.a[i] + s.b[i];
         EACH_OWN (i, share)
             s.a[i] = s.b[i] + STREAM_SCALAR * s.c[i];
-        const double product = dot(s.a, s.b, share, &calls);
+        const double product = dot(s.a, s.b, share, &team);
         if (share.rank == 0)
             job->solver->scalars[0] = product;
     }
@@ -233,7 +265,9 @@ static void stream_steps(const void *context, cpu_share share)
 
 void cpu_advance_cg(peer_solver *solver, size_t steps)
 {
-    cpu_for((size_t)solver->cg.rows, cg_steps, &(region){solver, steps});
+    const peer_ranks *ranks = solver->ranks;
+    cpu_for((size_t)(ranks ? (ranks->end - ranks->first) * ranks->stride : solver->cg.rows), cg_steps,
+            &(region){solver, steps});
 }
 
 void cpu_advance_hydro(peer_solver *solver, size_t steps)

@@ -41,6 +41,15 @@ typedef struct peer_stream {
     double *a, *b, *c;
 } peer_stream;
 
+/* For cg and hydro on the CPUs of an MPI job. Each rank has room for the whole problem, and works on some of
+ * its planes or rows, which are `stride` doubles apart. One thread makes these calls. */
+typedef struct peer_ranks {
+    int32_t first, end, stride;
+    double (*all_reduce)(double own, sw_reduction reduction);
+    /* Sends the first and the last to the neighbours, and puts theirs beside them. */
+    void (*exchange)(const struct peer_ranks *ranks, double *const *fields, int count);
+} peer_ranks;
+
 typedef struct peer_solver {
     union {
         peer_cg cg;
@@ -51,7 +60,8 @@ typedef struct peer_solver {
     /* Four, on the side. The first is the one that a run is judged by: the residual's square, the time, the
      * kinetic energy or the dot product. */
     double *scalars;
-    double time_on_host; /* which the plain form of hydro keeps there instead */
+    double time_on_host;     /* which the plain form of hydro keeps there instead */
+    const peer_ranks *ranks; /* or NULL */
     bool recorded;
     size_t steps_in_graph;
     size_t step;                  /* how many have been taken */

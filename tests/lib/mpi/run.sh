@@ -72,6 +72,9 @@ run 4 mpi_ring
 for ranks in 2 3; do
     run "$ranks" starweave halo --size 64K --rounds 1
 done
+for program in cg hydro messages; do
+    run 3 starweave versus-mpi --size 30 $program
+done
 
 echo "$passed passed, $failed failed, $skipped skipped"
 [ $failed -eq 0 ]

@@ -3,5 +3,6 @@
 
 void sw_pack_cpu(const sw_step *step, sw_team *team)
 {
-    sw_move_fields(step, team, sw_gather_cpu);
+    if (!sw_move_short_fields(step, team, SW_GATHERING))
+        sw_move_fields(step, team, sw_gather_cpu);
 }

@@ -13,5 +13,6 @@ size_t sw_unpack_cpu_scratch(const sw_step *step)
 
 void sw_unpack_cpu(const sw_step *step, sw_team *team)
 {
-    sw_move_fields(step, team, sw_scatter_cpu);
+    if (!sw_move_short_fields(step, team, SW_SCATTERING))
+        sw_move_fields(step, team, sw_scatter_cpu);
 }

@@ -2,6 +2,7 @@
 #include "codelets/scatter_combine/scatter_combine.h"
 #include "codelets/unpack/unpack.h"
 #include "lib/operations/combiner.h"
+#include "lib/runtime/objects.h"
 
 #include <starweave/pack.h>
 #include <stdlib.h>
@@ -23,9 +24,7 @@ typedef struct field_shape {
 
 static field_shape shape_of(const sw_array *field)
 {
-    sw_array_info info;
-    sw_array_get_info(field, &info);
-    return (field_shape){sw_size_class(sw_scalar_size(info.scalar)), info.item_size};
+    return (field_shape){sw_size_class(sw_scalar_size(field->scalar)), field->contents.item_size};
 }
 
 /* It passes over what is NULL, which its callers refuse. */

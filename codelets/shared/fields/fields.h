@@ -55,6 +55,10 @@ sw_inner_step sw_inner_step_of(const sw_step *step, uint32_t field);
 /* Runs a gather's or scatter's kernel on each field. What it learns of the list serves the later ones. */
 void sw_move_fields(const sw_step *step, sw_team *team, void (*kernel)(const sw_step *, sw_team *));
 
+/* The same in plain loops, for a list that is too short to repay those kernels' set-up. False, with nothing
+ * moved, unless it is, and is valid, and all items have 4 or 8 bytes. */
+bool sw_move_short_fields(const sw_step *step, const sw_team *team, sw_direction direction);
+
 /* The `work` of one pass through the list. */
 double sw_fields_work(const sw_step *step, sw_side side);
 #endif

@@ -382,8 +382,13 @@ void sw_mover_run(sw_mover *mover, sw_team *team)
     sw_team_spread(team, count, sw_team_grain(team, count, bytes), sw_mover_chunk, mover);
 }
 
-double sw_indexed_work(const sw_step *step, sw_side side)
+double sw_indexed_work_for(const sw_step *step, sw_side side, size_t item_size)
 {
     const double scattered = sw_views(step)->facts & SW_FACT_ASCENDING ? 0 : side == SW_SIDE_CPU ? 24 : 16;
-    return (double)step->count * (2.0 * sw_moved_item_size(step) + sw_views(step)->item_size + scattered);
+    return (double)step->count * (2.0 * (double)item_size + sw_views(step)->item_size + scattered);
+}
+
+double sw_indexed_work(const sw_step *step, sw_side side)
+{
+    return sw_indexed_work_for(step, side, sw_moved_item_size(step));
 }

@@ -97,6 +97,7 @@ void sw_mover_run(sw_mover *mover, sw_team *team);
 
 /* The `work` of all three: the items, their indexes, and an allowance for scattered access. */
 double sw_indexed_work(const sw_step *step, sw_side side);
+double sw_indexed_work_for(const sw_step *step, sw_side side, size_t item_size);
 
 #endif
 #endif

@@ -270,7 +270,7 @@ static void submit_messages(exchange *now, sw_access access)
 
 /* A brief receive may hold up a batch, so it is left to the second half. A large send needs its receive to
  * end, and the program may wait between the halves. */
-static sw_status begin(exchange *now)
+static sw_status begin(exchange *now, bool ends_too)
 {
     sw_mpi_halo *halo = now->halo;
     const lists *read = &halo->sides[now->reads];
@@ -279,12 +279,15 @@ static sw_status begin(exchange *now)
     for (size_t n = 0; n < halo->count && now->status == SW_OK; n++)
         now->status = sw_pack(sw_mpi_queue_of(&now->call, "halo"), read->packed[n], now->fields, now->count,
                               read->indexes[n]);
+    const bool is_on_cpu = now->status == SW_OK && !now->call.queue->placement.allowed[SW_SIDE_GPU];
+    const size_t longest_brief = is_on_cpu && ends_too ? SW_LARGEST_HALO_BODY : SW_LARGEST_BODY;
     halo->terms = (sw_terms){.channel = SW_HALO_CHANNEL,
                              .unit = (uint32_t)now->unit,
                              .purpose = now->digest,
                              .noun = "the packed halo",
                              .exchange = &halo->turns,
-                             .is_brief = halo->longest * now->unit <= SW_LARGEST_BODY};
+                             .has_halo_body = is_on_cpu && ends_too,
+                             .is_brief = halo->longest * now->unit <= longest_brief};
     submit_messages(now, SW_READ);
     if (!halo->terms.is_brief || now->status != SW_OK)
         submit_messages(now, SW_WRITE);
@@ -330,7 +333,7 @@ static sw_status run(const char *function, sw_queue *queue, exchange *now, halve
     if (now->status == SW_OK && now->reads == GHOSTS && (wanted & SECOND))
         now->status = sw_mpi_check_reduction(&now->call, reduction);
     if (wanted & FIRST)
-        SW_TRY(begin(now));
+        SW_TRY(begin(now, wanted & SECOND));
     return wanted & SECOND ? end(now, reduction) : SW_OK;
 }
 

@@ -40,7 +40,9 @@ typedef struct sw_channel {
 } sw_channel;
 
 enum {
-    SW_LARGEST_BODY = 32 << 10 /* of items */
+    SW_LARGEST_BODY = 32 << 10, /* of items */
+    /* For a halo between CPUs. Up to here, two more copies cost less than going apart. */
+    SW_LARGEST_HALO_BODY = 256 << 10
 };
 
 static inline char *sw_packet_body(const sw_packet *packet)

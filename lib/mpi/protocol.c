@@ -27,9 +27,9 @@ void sw_message_fail(sw_message *message, sw_status status, const char *format, 
     va_end(arguments);
 }
 
-static sw_packet *new_packet(sw_packet header, const void *body)
+static sw_packet *new_packet(sw_wire *wire, sw_packet header, const void *body)
 {
-    sw_packet *packet = sw_mpi_allocate(NULL, sizeof *packet + header.body_size);
+    sw_packet *packet = sw_wire_new_packet(wire, header.body_size);
     *packet = header;
     if (body && header.body_size > 0)
         memcpy(sw_packet_body(packet), body, header.body_size);
@@ -120,7 +120,7 @@ static void take_farewell(sw_mpi_comm *comm, sw_packet *farewell)
         if (message->sends) {
             const sw_packet request = {
                 .kind = SW_PACKET_DISCARD, .tag = (int)message->entry.key.turn, .length = bytes_of(message)};
-            sw_wire_send_packet(&comm->wire, rank, new_packet(request, NULL));
+            sw_wire_send_packet(&comm->wire, rank, new_packet(&comm->wire, request, NULL));
         } else {
             remove_waiting(message, &comm->receives);
             sw_list_append(&failed, &message->link);
@@ -141,7 +141,8 @@ void sw_protocol_say_farewell(sw_mpi_comm *comm, const char *text)
     for (int rank = 0; rank < comm->size; rank++) {
         const sw_peer *peer = &comm->peers[rank];
         const size_t table_size = peer->channel_count * sizeof *peer->channels;
-        sw_packet *farewell = new_packet((sw_packet){.entry.key.turn = reductions,
+        sw_packet *farewell = new_packet(&comm->wire,
+                                         (sw_packet){.entry.key.turn = reductions,
                                                      .kind = SW_PACKET_FAREWELL,
                                                      .length = peer->channel_count,
                                                      .body_size = table_size + text_size},
@@ -160,7 +161,8 @@ bool sw_protocol_wind_down(sw_mpi_comm *comm)
     if (comm->said_farewell && !comm->said_end && comm->messages == 0 && comm->reductions == 0) {
         comm->said_end = true;
         for (int rank = 0; rank < comm->size; rank++)
-            sw_wire_send_packet(&comm->wire, rank, new_packet((sw_packet){.kind = SW_PACKET_END}, NULL));
+            sw_wire_send_packet(&comm->wire, rank,
+                                new_packet(&comm->wire, (sw_packet){.kind = SW_PACKET_END}, NULL));
     }
     return comm->said_end && comm->ended_peers == comm->size && comm->wire.count == 0;
 }
@@ -174,7 +176,8 @@ sw_packet *sw_failure_packet(const sw_message *message, sw_status status)
         snprintf(text, sizeof text, "%s", message->text);
     else
         snprintf(text, sizeof text, "rank %d failed: %s", message->comm->rank, message->text);
-    return new_packet((sw_packet){.entry.key = message->key,
+    return new_packet(&message->comm->wire,
+                      (sw_packet){.entry.key = message->key,
                                   .kind = SW_PACKET_FAILURE,
                                   .tag = status,
                                   .body_size = strlen(text) + 1},
@@ -203,8 +206,9 @@ static void start_send(sw_message *message)
     sw_mpi_comm *comm = message->comm;
     const int rank = message->key.rank;
     const size_t bytes = message->status == SW_OK ? bytes_of(message) : 0;
-    const int tag = bytes > SW_LARGEST_BODY ? unused_tag(comm, rank) : 0;
-    sw_packet *packet = new_packet((sw_packet){.entry.key = message->key,
+    const int tag = bytes > 0 && !sw_message_has_body(message) ? unused_tag(comm, rank) : 0;
+    sw_packet *packet = new_packet(&comm->wire,
+                                   (sw_packet){.entry.key = message->key,
                                                .kind = SW_PACKET_ITEMS,
                                                .tag = tag,
                                                .length = message->length,
@@ -295,7 +299,7 @@ static void deliver(sw_message *message, sw_packet *packet)
         discard(wire, message->key.rank, tag, packet->length * sw_signature_item_size(&packet->signature));
     else if (suits)
         copy_items(message, message->data, sw_packet_body(packet));
-    free(packet);
+    sw_wire_free_packet(wire, packet);
     if (!tag || !suits)
         message->ended(message);
 }

@@ -11,6 +11,7 @@ typedef struct sw_message {
     sw_signature signature;
     const char *noun;
     bool sends;
+    bool has_halo_body;    /* SW_LARGEST_HALO_BODY applies */
     bool has_fixed_length; /* a receive takes only `length` items */
     uint32_t unit;         /* a halo's bytes per index */
     bool is_on_gpu;        /* its `data` */
@@ -31,6 +32,13 @@ static inline size_t sw_signature_item_size(const sw_signature *signature)
     return signature->width * sw_scalar_size((sw_scalar)signature->scalar);
 }
 
+/* Whether a send's items go in its packet. */
+static inline bool sw_message_has_body(const sw_message *message)
+{
+    return message->length * sw_signature_item_size(&message->signature) <=
+           (message->has_halo_body ? SW_LARGEST_HALO_BODY : SW_LARGEST_BODY);
+}
+
 /* The number by which timelines know it, or 0 for a reduction, which has no one other end. It needs no lock.
  */
 uint64_t sw_message_number(const sw_message *message);
@@ -38,7 +46,7 @@ uint64_t sw_message_number(const sw_message *message);
 /* Gives it a failure, unless it has one. It needs no lock. */
 SW_PRINTF(3) void sw_message_fail(sw_message *message, sw_status status, const char *format, ...);
 
-/* `ended` may be called at once, and is for a send of at most SW_LARGEST_BODY bytes. */
+/* `ended` may be called at once, and is for a send that has a body. */
 void sw_protocol_start(sw_message *message);
 
 /* Whether the peer has left without submitting the other half of a message. */

@@ -42,6 +42,7 @@ static sw_message message_on(sw_mpi_comm *comm, const sw_terms *terms, sw_route 
                         .signature = {.purpose = terms->purpose},
                         .noun = terms->noun,
                         .sends = is_send,
+                        .has_halo_body = terms->has_halo_body,
                         .unit = terms->unit};
 }
 
@@ -130,9 +131,7 @@ static sw_attempt look_at(const sw_message *message)
     if (sw_protocol_is_unmatched(comm, message->key, message->sends))
         return SW_ATTEMPT_AMISS;
     if (message->sends)
-        return message->length * sw_signature_item_size(&message->signature) <= SW_LARGEST_BODY
-                   ? SW_ATTEMPT_PASSED
-                   : SW_ATTEMPT_AMISS;
+        return sw_message_has_body(message) ? SW_ATTEMPT_PASSED : SW_ATTEMPT_AMISS;
     const sw_packet *packet = (const sw_packet *)sw_hash_table_find(&comm->unclaimed, message->key);
     if (!packet)
         return SW_ATTEMPT_NOT_YET;

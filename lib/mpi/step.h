@@ -23,7 +23,8 @@ typedef struct sw_terms {
     uint64_t purpose; /* see sw_signature */
     const char *noun;
     sw_exchange_turns *exchange; /* or NULL; it must last as long as the arrays do */
-    bool is_brief;               /* no message of the call has more than SW_LARGEST_BODY bytes */
+    bool has_halo_body;          /* see sw_message */
+    bool is_brief;               /* every message of the call fits in its packet */
     bool aside;                  /* see sw_message_acquire */
 } sw_terms;
 

@@ -31,17 +31,36 @@ static void test_latest(sw_wire *wire)
     completion.run(wire, completion.context);
 }
 
-static void free_packet(sw_wire *wire, void *packet)
+sw_packet *sw_wire_new_packet(sw_wire *wire, size_t body_size)
 {
-    (void)wire;
-    free(packet);
+    for (unsigned age = 1; age <= SW_SPARE_PACKETS; age++) {
+        sw_packet **spare = &wire->spares[(wire->next_spare - age) % SW_SPARE_PACKETS];
+        sw_packet *packet = *spare;
+        if (packet && packet->body_size == body_size) {
+            *spare = NULL;
+            wire->next_spare -= age == 1;
+            return packet;
+        }
+    }
+    return sw_mpi_allocate(NULL, sizeof(sw_packet) + body_size);
+}
+
+void sw_wire_free_packet(sw_wire *wire, void *packet)
+{
+    if (((sw_packet *)packet)->body_size > SW_LARGEST_HALO_BODY) {
+        free(packet);
+        return;
+    }
+    sw_packet **spare = &wire->spares[wire->next_spare++ % SW_SPARE_PACKETS];
+    free(*spare);
+    *spare = packet;
 }
 
 void sw_wire_send_packet(sw_wire *wire, int rank, sw_packet *packet)
 {
     MPI_Comm_rank(wire->mpi, &packet->entry.key.rank);
     MPI_Isend(packet, (int)(sizeof *packet + packet->body_size), MPI_BYTE, rank, PACKET_TAG, wire->mpi,
-              add_request(wire, (sw_completion){free_packet, packet}));
+              add_request(wire, (sw_completion){sw_wire_free_packet, packet}));
     test_latest(wire);
 }
 
@@ -89,7 +108,7 @@ static bool take_in_packet(sw_wire *wire)
         return false;
     int bytes = 0;
     MPI_Get_count(&status, MPI_BYTE, &bytes);
-    void *packet = sw_mpi_allocate(NULL, (size_t)bytes);
+    sw_packet *packet = sw_wire_new_packet(wire, (size_t)bytes - sizeof *packet);
     MPI_Imrecv(packet, bytes, MPI_BYTE, &message, add_request(wire, (sw_completion){wire->arrived, packet}));
     test_latest(wire);
     return true;
@@ -129,6 +148,8 @@ bool sw_wire_poll(sw_wire *wire)
 void sw_wire_close(sw_wire *wire)
 {
     MPI_Comm_free(&wire->mpi);
+    for (int s = 0; s < SW_SPARE_PACKETS; s++)
+        free(wire->spares[s]);
     free(wire->requests);
     free(wire->completions);
     free(wire->ended);

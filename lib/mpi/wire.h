@@ -7,6 +7,10 @@
 #include <mpi.h>
 #include <stdbool.h>
 
+enum {
+    SW_SPARE_PACKETS = 16
+};
+
 typedef struct sw_wire sw_wire;
 
 /* What follows a request's end. */
@@ -24,7 +28,14 @@ struct sw_wire {
     MPI_Request *requests;
     sw_completion *completions;
     int *ended;
+    sw_packet *spares[SW_SPARE_PACKETS];
+    unsigned next_spare;
 };
+
+/* Like malloc() and free(), with which they may be mixed. Sizes repeat, and malloc() would give large blocks
+ * back to the system each time. */
+sw_packet *sw_wire_new_packet(sw_wire *wire, size_t body_size);
+void sw_wire_free_packet(sw_wire *wire, void *packet);
 
 /* Takes the packet over. */
 void sw_wire_send_packet(sw_wire *wire, int rank, sw_packet *packet);

@@ -29,7 +29,7 @@ static char *window(const char *global, size_t item_size, size_t depth, size_t c
     return local;
 }
 
-static const size_t depths[] = {0, 3, 2000};
+static const size_t depths[] = {0, 3, 2000, 9000};
 
 TEST_EACH(one_message_per_neighbour_fills_the_ghosts_of_every_field, depths)
 {
@@ -169,17 +169,22 @@ TEST(neighbours_that_disagree_get_errors)
 }
 END_TEST
 
+/* So many 32-bit items of a halo travel outside their packet. */
+enum {
+    VAST = 70000
+};
+
 TEST(a_large_halo_is_safe_from_whatever_comes_instead)
 {
     NEEDS_RANKS(2);
-    const size_t sent[] = {3, LARGE + 1, LARGE, LARGE};
+    const size_t sent[] = {3, VAST + 1, VAST, VAST};
     for (size_t round = 0; round < COUNT_OF(sent); round++) {
         const bool spoilt = round == 2;
         sw_mpi_halo *halo = NULL;
         const sw_mpi_neighbour other = {1 - rank, counting_array(0, rank ? sent[round] : 0),
-                                        counting_array(0, rank ? 0 : LARGE)};
+                                        counting_array(0, rank ? 0 : VAST)};
         OK(sw_mpi_halo_create(comm, &other, rank < 2, &halo));
-        sw_array *field = counting_array(rank, LARGE + 1);
+        sw_array *field = counting_array(rank, VAST + 1);
         if (rank == 1 && spoilt)
             spoil(field);
         if (rank == 0)
@@ -194,9 +199,9 @@ TEST(a_large_halo_is_safe_from_whatever_comes_instead)
         FAILS(sw_queue_wait(queue), rank < 2 ? expected[rank] : SW_OK, "");
         MPI_Barrier(MPI_COMM_WORLD);
         if (rank == 0 && round == 3) {
-            int32_t *items = counting(1, LARGE + 1);
-            items[LARGE] = LARGE;
-            HOLDS(field, items, LARGE + 1);
+            int32_t *items = counting(1, VAST + 1);
+            items[VAST] = VAST;
+            HOLDS(field, items, VAST + 1);
             OK(sw_mpi_halo_exchange(queue, halo, &field, 1));
             FAILS(sw_queue_wait(queue), SW_ERROR_PEER, "rank 1 has destroyed its communicator");
         }

@@ -4,9 +4,14 @@
 #include "codelets/base/spin.h"
 #include "codelets/starpu/observer.h"
 #include "lib/base/closed.h"
+#include "lib/placement/engine.h"
 #include "lib/runtime/branches.h"
 #include "lib/runtime/caller.h"
 #include "lib/runtime/dispatch.h"
+
+enum {
+    MOST_FOR_CALLER = 6
+};
 
 /* Microseconds. */
 static const double least_patience = 1000;
@@ -42,6 +47,9 @@ void sw_recall_note(sw_task *task, sw_resubmit *resubmit)
     messages[number].step = SW_CONTAINER(task->tail, sw_batch_step, next);
     messages[number].steps_before = task->appended - 1;
     atomic_store_explicit(&task->message_count, number + 1, memory_order_relaxed);
+    // A worker with a core of its own passes a run of messages while the rest are being submitted.
+    if (number == MOST_FOR_CALLER && sw_the_engine.spare_processor >= 0 && sw_caller_has(task))
+        sw_task_dispatch(task);
 }
 
 const sw_task *sw_recall_task(void)

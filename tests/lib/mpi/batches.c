@@ -185,3 +185,29 @@ TEST(a_graph_needs_its_plan_whole_and_free)
     FAILS(sw_graph_launch(queue, graph), SW_ERROR_STATE, "has been destroyed");
 }
 END_TEST
+
+/* A busy machine may cause a recall at any time, so one round without is enough. */
+TEST(small_messages_share_a_task_with_the_steps_between_them)
+{
+    enum {
+        STEPS = 50
+    };
+    sw_queue *own = cpu_queue();
+    sw_mpi_comm *alone = NULL;
+    sw_array *total = counting_array(0, 1);
+    OK(sw_mpi_comm_create(runner, MPI_COMM_SELF, NULL, &alone));
+    sw_profile_summary summary = {.tasks = STEPS};
+    for (int round = 0; round < 200 && summary.tasks >= STEPS / 2; round++) {
+        OK(sw_profile_start(NULL));
+        for (int step = 0; step < STEPS; step++) {
+            OK(sw_fill(own, total, &step));
+            OK(sw_mpi_all_reduce(own, alone, total, total, SW_SUM));
+        }
+        OK(sw_queue_wait(own));
+        OK(sw_profile_stop());
+        OK(sw_profile_get_summary(&summary));
+    }
+    ck_assert_uint_lt(summary.tasks, STEPS / 2);
+    HOLDS_VALUES(total, int32_t, STEPS - 1);
+}
+END_TEST

@@ -122,7 +122,7 @@ static bool may_stand_in(const sw_placement *placement)
 
 static bool has_spare_core(void)
 {
-    return sw_worker_find(SW_SIDE_CPU, -1)->cores.lends_last;
+    return sw_worker_find(SW_SIDE_CPU, -1)->cores.lends_last || sw_the_engine.spare_processor >= 0;
 }
 
 void sw_caller_note_gap(sw_queue *queue)

@@ -122,6 +122,7 @@ static void connect_to(sw_mpi_comm *comm, MPI_Comm duplicate)
     MPI_Comm_rank(duplicate, &comm->rank);
     comm->greatest_tag = has_tag ? *greatest_tag : SW_MPI_MAX_TAG;
     comm->wire = (sw_wire){.mpi = duplicate, .arrived = sw_protocol_arrived};
+    MPI_Comm_dup(duplicate, &comm->wire.for_items);
     comm->is_connected = true;
     comm->finalize_key = MPI_KEYVAL_INVALID;
     if (MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalize, &comm->finalize_key, NULL) ==

@@ -84,7 +84,7 @@ void sw_wire_send(sw_wire *wire, int rank, int tag, const void *data, size_t byt
 {
     MPI_Datatype type = MPI_DATATYPE_NULL;
     const int count = describe(bytes, &type);
-    MPI_Issend(data, count, type, rank, tag, wire->mpi, add_request(wire, completion));
+    MPI_Issend(data, count, type, rank, tag, wire->for_items, add_request(wire, completion));
     if (type != MPI_BYTE)
         MPI_Type_free(&type);
 }
@@ -93,7 +93,7 @@ void sw_wire_receive(sw_wire *wire, int rank, int tag, void *data, size_t bytes,
 {
     MPI_Datatype type = MPI_DATATYPE_NULL;
     const int count = describe(bytes, &type);
-    MPI_Irecv(data, count, type, rank, tag, wire->mpi, add_request(wire, completion));
+    MPI_Irecv(data, count, type, rank, tag, wire->for_items, add_request(wire, completion));
     if (type != MPI_BYTE)
         MPI_Type_free(&type);
 }
@@ -148,6 +148,7 @@ bool sw_wire_poll(sw_wire *wire)
 void sw_wire_close(sw_wire *wire)
 {
     MPI_Comm_free(&wire->mpi);
+    MPI_Comm_free(&wire->for_items);
     for (int s = 0; s < SW_SPARE_PACKETS; s++)
         free(wire->spares[s]);
     free(wire->requests);

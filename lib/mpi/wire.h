@@ -19,9 +19,11 @@ typedef struct sw_completion {
     void *context;
 } sw_completion;
 
-/* The first two are set, and the rest starts as zeros. */
+/* The first three are set, and the rest starts as zeros. */
 struct sw_wire {
     MPI_Comm mpi;
+    /* Items that await their receives would lengthen each search for a packet. */
+    MPI_Comm for_items;
     void (*arrived)(sw_wire *wire, void *packet); /* takes it over; its key has the sender's rank */
     int count;                                    /* of the requests that have not ended */
     int room;
@@ -48,7 +50,7 @@ void sw_wire_receive(sw_wire *wire, int rank, int tag, void *data, size_t bytes,
  */
 bool sw_wire_poll(sw_wire *wire);
 
-/* Once no request is left. It frees the communicator too. */
+/* Once no request is left. It frees the communicators too. */
 void sw_wire_close(sw_wire *wire);
 
 #endif

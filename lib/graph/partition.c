@@ -49,11 +49,6 @@ static bool is_full(const sweep *part, size_t number, const sw_steps *node, cons
            part->bytes + found->new_bytes + sw_max(part->scratch, node->scratch) > sw_batch_most_bytes();
 }
 
-static bool is_part_by_itself(const sw_steps *node)
-{
-    return node->stands_alone || sw_steps_are_messages(node);
-}
-
 /* Returns whether branches fork. If they are known to, each is a part by itself. */
 static bool mark_starts(const sw_graph *graph, const sw_encoded *nodes, bool *starts_part,
                         bool is_known_to_fork)
@@ -70,8 +65,7 @@ static bool mark_starts(const sw_graph *graph, const sw_encoded *nodes, bool *st
         forks |= is_branch && found.follows < part.latest_branch;
         const bool is_apart =
             part.latest_branch ? found.follows < part.latest_branch || is_known_to_fork : is_branch;
-        starts_part[number - 1] = !before || is_apart || is_part_by_itself(node) ||
-                                  is_part_by_itself(before) ||
+        starts_part[number - 1] = !before || is_apart || node->stands_alone || before->stands_alone ||
                                   !sw_placements_are_equal(&node->placement, &before->placement) ||
                                   is_full(&part, number, node, &found);
         if (starts_part[number - 1]) {
@@ -89,6 +83,13 @@ static bool mark_starts(const sw_graph *graph, const sw_encoded *nodes, bool *st
 
 void sw_graph_partition(const sw_graph *graph, const sw_encoded *nodes, bool *starts_part)
 {
-    if (mark_starts(graph, nodes, starts_part, false))
+    // A part could join a step that waits for a message to one that the other rank needs first. Steps that
+    // are added one by one are kept apart as in plain submission.
+    bool has_messages = false;
+    for (size_t n = 0; n < graph->nodes.count; n++)
+        has_messages |= sw_steps_are_messages(&nodes[n].steps);
+    if (has_messages)
+        memset(starts_part, true, graph->nodes.count * sizeof *starts_part);
+    else if (mark_starts(graph, nodes, starts_part, false))
         (void)mark_starts(graph, nodes, starts_part, true);
 }

@@ -161,6 +161,28 @@ TEST(a_recorded_send_follows_the_live_length)
 }
 END_TEST
 
+/* The reply comes only once the question has gone, which is recorded behind a step that needs the reply. */
+TEST(recorded_work_behind_a_message_does_not_wait_for_it)
+{
+    sw_array *reply = new_array(SW_I32, 1, 1);
+    sw_array *copy = new_array(SW_I32, 1, 1);
+    sw_array *question = new_array(SW_I32, 1, 1);
+    sw_array *heard = new_array(SW_I32, 1, 1);
+    sw_graph *graph = NULL;
+    OK(sw_graph_begin(queue, &graph));
+    OK(sw_mpi_receive(queue, comm, reply, right, 1));
+    OK(sw_copy(queue, copy, reply));
+    OK(sw_fill(queue, question, &rank));
+    OK(sw_mpi_send(queue, comm, question, right, 0));
+    OK(sw_mpi_receive(queue, comm, heard, left, 0));
+    OK(sw_mpi_send(queue, comm, heard, left, 1));
+    OK(sw_graph_end(graph));
+    for (int launch = 0; launch < 3; launch++)
+        OK(sw_graph_launch(queue, graph));
+    HOLDS_VALUES(copy, int32_t, rank);
+}
+END_TEST
+
 TEST(a_graph_needs_its_plan_whole_and_free)
 {
     const time_loop loop = start_loop(queue);

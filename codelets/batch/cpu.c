@@ -115,11 +115,20 @@ static void complete_next(progress *state)
     sw_batch_complete(state->batch, 1);
 }
 
+/* No step of a batch that has been cut short may run, by itself or fused. */
+static bool is_passed_over(sw_batch *batch, sw_batch_step *next)
+{
+    if (!batch->is_cut_short && next->codelet->pass)
+        batch->is_cut_short = !next->codelet->pass(batch, next);
+    return batch->is_cut_short;
+}
+
 static void run_alone(progress *state)
 {
     fetch_ahead(state->batch, state->run.first);
     sw_batch_advance(state->batch, 1);
-    run_step(state, state->run.first);
+    if (!is_passed_over(state->batch, state->run.first))
+        run_step(state, state->run.first);
     complete_next(state);
 }
 
@@ -187,7 +196,7 @@ static void run_group(progress *state, sw_group *group)
 static void run_next(progress *state)
 {
     sw_group *group = sw_run_group(&state->run);
-    if (group)
+    if (group && !state->batch->is_cut_short)
         run_group(state, group);
     else
         run_alone(state);

@@ -25,13 +25,14 @@ static sw_box box_of(const sw_loop_shape *shape, int rank, uint64_t count)
 }
 
 /* A GPU's thread ends where a kernel fails, which would cut the other members short. A product there could
- * contract with another member's sum. */
+ * contract with another member's sum. Only a loop's own frame makes exact sums. */
 static bool suits_gpu(const sw_loop *loop, const sw_step *step, int rank)
 {
     bool is_small = rank == 1 || step->count <= UINT32_MAX;
     for (const sw_view *view = sw_views(step); view < sw_views(step) + step->view_count; view++)
         is_small &= view->rank < 2 || view->capacity <= UINT32_MAX;
-    return is_small && loop->program && !sw_state_of(loop->call.kernel)->may_fail &&
+    const sw_kernel_state *state = sw_state_of(loop->call.kernel);
+    return is_small && loop->program && !state->may_fail && !state->exact_sums &&
            !sw_kernel_lists(loop->call.kernel, SW_PARAMETER_CONTRACT);
 }
 

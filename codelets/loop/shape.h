@@ -28,7 +28,8 @@ enum {
     SW_LOOP_MOST_WARPS = 8, /* in a block of a loop with reductions */
     /* One block joins the results of this many, while the rest of the GPU waits. */
     SW_LOOP_MOST_REDUCING_BLOCKS = 2048,
-    /* Its scratch memory has room for `block_count`, and from this byte on the results of its blocks. */
+    /* Its scratch memory has room for `block_count`, and from this byte on the results of its blocks. Exact
+     * sums come before all that, laid out alike. */
     SW_LOOP_RESULTS_AT = 16
 };
 

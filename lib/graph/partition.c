@@ -2,6 +2,7 @@
  * plain submission would start another task for the scheduler's sake. */
 #include "lib/graph/graph.h"
 #include "lib/runtime/branches.h"
+#include "lib/runtime/messages.h"
 
 /* The part so far. Nodes count from 1. */
 typedef struct sweep {
@@ -82,6 +83,13 @@ static bool mark_starts(const sw_graph *graph, const sw_encoded *nodes, bool *st
 
 void sw_graph_partition(const sw_graph *graph, const sw_encoded *nodes, bool *starts_part)
 {
-    if (mark_starts(graph, nodes, starts_part, false))
+    // A part could join a step that waits for a message to one that the other rank needs first. Steps that
+    // are added one by one are kept apart as in plain submission.
+    bool has_messages = false;
+    for (size_t n = 0; n < graph->nodes.count; n++)
+        has_messages |= sw_steps_are_messages(&nodes[n].steps);
+    if (has_messages)
+        memset(starts_part, true, graph->nodes.count * sizeof *starts_part);
+    else if (mark_starts(graph, nodes, starts_part, false))
         (void)mark_starts(graph, nodes, starts_part, true);
 }

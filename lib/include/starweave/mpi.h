@@ -1,21 +1,22 @@
 /** @file
- * Many ranks, on StarPU-MPI. This is the optional library `starweave-mpi`; <starweave.h> does not include it.
+ * Many ranks. This is the optional library `starweave-mpi`; <starweave.h> does not include it.
  * MPI must have been started by MPI_Init_thread() with MPI_THREAD_MULTIPLE.
  *
- * Sends, receives, halo exchanges and all-reduces are operations of a queue: they return without waiting, and
+ * Sends, receives, halo exchanges and reductions are operations of a queue: they return without waiting, and
  * take effect in submission order wherever they share an array with other work.
  *
  * Failures travel in place of data. If a source holds a failed result, or the call itself is refused, the
  * matching operations of other ranks fail with SW_ERROR_PEER and the first cause's text. So a refused call
  * still takes its turn, unless its communicator, plan, rank or tag is what was wrong.
  *
- * None of them can be recorded: on a queue that is recording a graph they are refused with SW_ERROR_STATE.
- * Record the work before and after them as two graphs.
+ * They can be recorded, and then take their turns at each launch. A graph holds both halves of an exchange,
+ * or neither.
  */
 #ifndef STARWEAVE_MPI_H
 #define STARWEAVE_MPI_H
 
 #include <mpi.h>
+#include <starweave/kernel.h>
 #include <starweave/reduce.h>
 
 SW_BEGIN_DECLS
@@ -33,7 +34,7 @@ enum {
 
 /** Zero in any field means its default. */
 typedef struct sw_mpi_comm_options {
-    /** The program has started StarPU-MPI itself, on this communicator, and will shut it down. */
+    /** It has no effect: the library does not use StarPU-MPI, so a program may run that beside it. */
     bool starpu_mpi_is_running;
     /** Room for later options. Leave it zero. */
     uint64_t reserved[8];
@@ -41,10 +42,16 @@ typedef struct sw_mpi_comm_options {
 
 /** One neighbour in a halo plan. Both lists hold 32- or 64-bit indexes, and NULL stands for an empty one. */
 typedef struct sw_mpi_neighbour {
-    int rank;
+    int rank;         /**< With MPI_PROC_NULL the entry is ignored. */
     sw_array *owned;  /**< The items that it gets from here, in the order of its `ghosts`. */
     sw_array *ghosts; /**< Where its `owned` items go. */
 } sw_mpi_neighbour;
+
+/** Which of a grid's ghosts are exchanged. */
+typedef enum sw_mpi_stencil {
+    SW_MPI_STAR = 1, /**< Those across faces. */
+    SW_MPI_BOX       /**< Those across edges and corners too. */
+} sw_mpi_stencil;
 
 /** Like sw_runner_create(), but the ranks of `communicator` that are on one node share out its cores and
  * GPUs. Every rank calls it, and if one fails all do. It must make the process's first live runner. */
@@ -69,11 +76,13 @@ SW_API sw_status sw_mpi_comm_abort(sw_mpi_comm *comm, const char *reason);
 SW_API sw_status sw_mpi_comm_destroy(sw_mpi_comm *comm);
 
 /** Sends the live items of `src`. Messages to one rank with one tag match its receives in submission order.
- * Beyond 32 KiB, the send ends, and `src` can be written again, only once that receive has run. */
+ * Beyond 32 KiB, the send ends, and `src` can be written again, only once that receive has run. To
+ * MPI_PROC_NULL it does nothing. */
 SW_API sw_status sw_mpi_send(sw_queue *queue, sw_mpi_comm *comm, sw_array *src, int rank, int tag);
 
 /** Receives into `dst`, which takes the length that was sent. It fails when it runs if the scalar or width
- * differs, or if the items do not fit; sw_array_needed_capacity() then tells how many there were. */
+ * differs, or if the items do not fit; sw_array_needed_capacity() then tells how many there were. From
+ * MPI_PROC_NULL it leaves `dst` as it is. */
 SW_API sw_status sw_mpi_receive(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, int rank, int tag);
 
 /** `dst[i]` combines `src[i]` of every rank, by SW_SUM, SW_MIN or SW_MAX, with the bits that sw_reduce()
@@ -82,11 +91,34 @@ SW_API sw_status sw_mpi_receive(sw_queue *queue, sw_mpi_comm *comm, sw_array *ds
 SW_API sw_status sw_mpi_all_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_array *src,
                                    sw_reduction reduction);
 
+/** Reduces the live items of every rank's `src` into `dst`, which takes length 1 and is the same on every
+ * rank. With SW_SUM_EXACT the result does not depend on how the items are shared among ranks. Other sums add
+ * up each rank's sw_reduce() in rank order. SW_MINLOC and SW_MAXLOC are refused. These calls and all-reduces
+ * match in submission order. */
+SW_API sw_status sw_mpi_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_array *src,
+                               sw_reduction reduction);
+
+/** Sends item `i` of `count` arrays to the rank `destinations[i]`, an SW_I32, or drops it for MPI_PROC_NULL.
+ * Each array then has the items from rank 0, then those from rank 1 and so on, each rank's in their old
+ * order. Created arrays grow as needed. `destinations` must be as long as the arrays, and may be one of them.
+ *
+ * Every rank calls it. It waits for the arrays' writers and for the other ranks, though not for the items,
+ * and so cannot be recorded. If it is refused on one rank, it is on all, and no item moves. */
+SW_API sw_status sw_mpi_migrate(sw_queue *queue, sw_mpi_comm *comm, sw_array *const *arrays, size_t count,
+                                sw_array *destinations);
+
 /** Makes a plan for `count` neighbours. It waits for the lists' writers and copies the lists, and does not
  * communicate. A rank may be its own neighbour. If two ranks list each other several times, those entries
  * pair up in order. */
 SW_API sw_status sw_mpi_halo_create(sw_mpi_comm *comm, const sw_mpi_neighbour *neighbours, size_t count,
                                     sw_mpi_halo **halo);
+
+/** Makes the plan for fields that have `shape`, on a communicator from MPI_Cart_create() with as many
+ * dimensions. Dimension 0 is the shape's first axis. The ghosts are the `depth` layers around the range
+ * `owned`, and those beyond a boundary that is not periodic are left alone. Neighbours may own different
+ * extents along the axis between them, of at least `depth`. It does not communicate. */
+SW_API sw_status sw_mpi_halo_create_cartesian(sw_mpi_comm *comm, sw_range shape, sw_range owned, int depth,
+                                              sw_mpi_stencil stencil, sw_mpi_halo **halo);
 
 /** Destroys a plan without waiting; its exchanges still run. NULL is allowed. */
 SW_API sw_status sw_mpi_halo_destroy(sw_mpi_halo *halo);

@@ -34,9 +34,16 @@ for ranks in 1 2 3 4; do
 done
 run 2 'HWLOC_SYNTHETIC=pack:2 numa:1(memory=1GB) core:2 pu:1' STARPU_USE_NUMA=1 STARPU_WORKERS_GETBIND=0 \
     "STARPU_PERF_MODEL_DIR=$PWD/two-memory-nodes" mpi_suite
-for scenario in without-threads restarts inside-starpu-mpi shares cleans-up-at-exit; do
+for scenario in without-threads restarts shares cleans-up-at-exit; do
     run 2 mpi_lifetimes "$scenario"
 done
+# StarPU-MPI may be missing, or have been built with another MPI.
+libraries=$(ldd "$SW_BUILD/tests/lib/mpi/mpi_lifetimes")
+if [[ $libraries == *libstarpumpi* && $(grep -c -E 'libmpi(ch)?\.so' <<<"$libraries") -eq 1 ]]; then
+    run 2 mpi_lifetimes inside-starpu-mpi
+else
+    skipped=$((skipped + 1))
+fi
 # As on a machine's first run, when all ranks would calibrate.
 run 4 "STARPU_PERF_MODEL_DIR=$PWD/first-run" mpi_lifetimes shares
 mock=$SW_BUILD/tests/mock_gpu/.libs/libcuda.so.1
@@ -47,6 +54,10 @@ if [[ -f $mock && ${SW_SANITIZERS:-} != *thread* ]]; then
     processors=${processors##* }
     run 2 "${on_mock[@]}" "LD_PRELOAD=$mock:$SW_BUILD/tests/lib/runner/.libs/libodd_system.so" \
         "SW_TEST_GPU_PROCESSOR=1:${processors%%[,-]*}" "SW_MOCK_EXCLUSIVE=$PWD/claims" mpi_lifetimes own-gpus
+    # The mock's memory is the host's, so any MPI can take it.
+    for aware in 0 1; do
+        run 2 "${on_mock[@]}" SW_MPI_GPU_AWARE=$aware CK_RUN_CASE=an_aware_mpi_takes_items_from_where_they_lie_on_the_gpu mpi_suite
+    done
     run 2 "${on_mock[@]}" mpi_lifetimes cleans-up-at-exit
     timeout 60 "$MPIEXEC" -n 2 env "${on_mock[@]}" mpi_lifetimes fails-with-a-message-pending >output 2>&1
     if [ $? -eq 1 ]; then
@@ -60,6 +71,9 @@ fi
 run 4 mpi_ring
 for ranks in 2 3; do
     run "$ranks" starweave halo --size 64K --rounds 1
+done
+for program in cg hydro messages; do
+    run 3 starweave versus-mpi --size 30 $program
 done
 
 echo "$passed passed, $failed failed, $skipped skipped"

@@ -202,11 +202,12 @@ void sw_pending_add(sw_request *request)
         request->external = (sw_external){request->sequence, request->external.id};
         sw_list_append(&externals, &request->in_externals);
     }
-    if (request->kind == SW_REQUEST_BARRIER)
-        request->queue->external = request->external;
     sw_list_append(&sw_pending_requests, &request->in_pending);
-    if (request->kind != SW_REQUEST_ACQUIRE)
+    if (request->queue && request->kind != SW_REQUEST_ACQUIRE) {
         sw_list_append(&request->queue->requests, &request->in_queue);
+        if (request->kind == SW_REQUEST_BARRIER)
+            request->queue->external = request->external;
+    }
     for (uint32_t i = 0; i < request->array_count; i++)
         add_use(request, &request->arrays[i]);
     if (request->kind == SW_REQUEST_ACQUIRE)

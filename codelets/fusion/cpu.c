@@ -199,7 +199,7 @@ static void bind(run *all, size_t m, sw_team *team)
 static void join_reductions(const run *all)
 {
     const sw_fusion_layout *layout = all->tiling->layout;
-    const sw_pieces *pieces = all->tiling->pieces;
+    sw_pieces *pieces = all->tiling->pieces;
     uint64_t failed = 0;
     for (size_t m = 0; m < layout->count; m++) {
         const bool fails = all->steps[m]->outcome->fault[0] || (layout->members[m].reads_from & failed);

@@ -5,13 +5,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-sw_status measure_begin(const app_context *context)
+sw_status measure_begin(const app_context *context, measure_detail detail)
 {
     if (context->trace) {
         SW_TRY(sw_trace_stop());
         SW_TRY(sw_trace_start(context->trace, NULL));
     }
-    return sw_profile_start(NULL);
+    return sw_profile_start(&(sw_profile_options){.tasks_only = detail == MEASURE_TASKS});
 }
 
 static sw_status report_workers(app_context *context, const sw_profile_summary *summary)

@@ -4,9 +4,14 @@
 
 #include "apps/command/app.h"
 
+typedef enum measure_detail {
+    MEASURE_TASKS,
+    MEASURE_OPERATIONS /* for measured(); this slows small ones */
+} measure_detail;
+
 /* Starts the library's profile, and with it the clock. A trace is narrowed to what lies between this call and
  * the next, since set-up, such as compiling kernels, would dwarf it. */
-sw_status measure_begin(const app_context *context);
+sw_status measure_begin(const app_context *context, measure_detail detail);
 
 /* Waits for `queue`, and reports the time, each device's share of the work, the transfers and the idle time.
  */

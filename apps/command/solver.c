@@ -78,7 +78,7 @@ sw_status solver_run(solver *s, app_context *context, size_t steps)
 {
     double seconds = 0;
     SW_TRY(solver_create(s, context));
-    SW_TRY(measure_begin(context));
+    SW_TRY(measure_begin(context, MEASURE_TASKS));
     SW_TRY(advance_to_end(s, steps));
     SW_TRY(measure_end(context, s->queue, &seconds));
     SW_TRY(app_report(context, "{s:I}", "size", (json_int_t)s->size));

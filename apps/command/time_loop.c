@@ -120,7 +120,7 @@ sw_status time_loop_run(time_loop *loop, app_context *context, size_t steps)
 {
     double seconds = 0;
     SW_TRY(sw_queue_wait(loop->queue));
-    SW_TRY(measure_begin(context));
+    SW_TRY(measure_begin(context, MEASURE_TASKS));
     SW_TRY(isatty(STDERR_FILENO) ? advance_with_progress(loop, steps) : time_loop_advance(loop, steps));
     SW_TRY(measure_end(context, loop->queue, &seconds));
     app_progress("step", steps, steps);

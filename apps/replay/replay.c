@@ -107,7 +107,7 @@ static sw_status replay(app_context *context, const pattern_list *list, job *job
         SW_TRY(chain_create(&c, context, runner, CHAIN_ITEMS));
 
     double seconds = 0;
-    SW_TRY(measure_begin(context));
+    SW_TRY(measure_begin(context, MEASURE_OPERATIONS));
     for (size_t repeat = 0; repeat < most_runs; repeat++) {
         for (size_t i = 0; i < list->count; i++)
             if (repeat < runs_of(&list->items[i]))

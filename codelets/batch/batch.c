@@ -18,6 +18,7 @@ static const double gap_share = 0.02;
 static const double clock_interval = 200;
 static const double step_overhead = 0.5;
 
+atomic_bool sw_steps_are_counted;
 atomic_bool sw_steps_are_timed;
 
 void sw_batch_init(sw_batch *batch)
@@ -163,6 +164,7 @@ void sw_batch_end_step(sw_batch *batch, sw_batch_step *done)
     if (done->lacks_memory || done->gpu_error)
         done->outcome = (sw_outcome){.failure = 1};
     sw_step_end(step, &done->outcome, batch->slots);
+    batch->operations += sw_steps_are_counted && !done->reader;
     if (sw_step_failed(step, &done->outcome)) {
         batch->failed = batch->has_marks = true;
         sw_batch_close(batch);

@@ -45,13 +45,15 @@ struct sw_batch {
     uint64_t known;       /* of the appended steps */
     uint64_t started;
     uint64_t let_go;
+    uint64_t operations; /* the steps that have ended while they were counted, but for reads */
     void *block;
     double start; /* these are from sw_clock_microseconds() */
     double quiet_since;
     double unclocked; /* microseconds of work since the clock was last read */
 };
 
-/* Whether each step's start and end are wanted. */
+/* Whether the number of steps is wanted, and each one's start and end. */
+extern atomic_bool sw_steps_are_counted;
 extern atomic_bool sw_steps_are_timed;
 
 /* Its hooks and slots are set before it runs. */

@@ -35,6 +35,7 @@ typedef struct tables {
     sw_profile_route routes[MOST_ROUTES];
     sw_profile_route *route_of[SW_ROUTE_ENDS][SW_ROUTE_ENDS];
     uint32_t row_of_worker[SW_WORKER_SLOTS];
+    int64_t busy_until[SW_WORKER_SLOTS];
     size_t launch_limit;
     launch_record launches[]; /* a ring */
 } tables;
@@ -115,26 +116,46 @@ static void count_launch(const launch_record *launch, double seconds)
     profile->launches[profile->totals.launches++ % profile->launch_limit] = *launch;
 }
 
+/* Returns the worker's row. */
+static uint32_t count_work(const sw_job *job, uint64_t tasks, uint64_t launches, double seconds)
+{
+    if (job->worker == SW_CALLBACK_WORKER)
+        add_worker(SW_CALLBACK_WORKER);
+    const uint32_t row = profile->row_of_worker[job->worker];
+    profile->workers[row].tasks += tasks;
+    profile->workers[row].launches += launches;
+    profile->workers[row].busy_seconds += seconds;
+    profile->totals.tasks += tasks;
+    profile->totals.command_seconds += seconds;
+    return row;
+}
+
 static void step_ended(sw_listener *listener, const sw_step_report *report)
 {
     (void)listener;
     const sw_job *job = &report->task->job;
-    if (job->worker == SW_CALLBACK_WORKER)
-        add_worker(SW_CALLBACK_WORKER);
+    const sw_interval span = within_profile(report->span);
+    const double seconds = seconds_of(span.end - span.start);
     const launch_record launch = {
         .step = sw_record_step(report->step, &profile->labels, MOST_LABELS, &profile->obstacles),
-        .span = within_profile(report->span),
-        .worker = profile->row_of_worker[job->worker],
+        .span = span,
+        .worker = count_work(job, report->is_first, 1, seconds),
         .group_size = (uint32_t)job->batch.completed};
-    const double seconds = seconds_of(launch.span.end - launch.span.start);
-    sw_profile_worker *worker = &profile->workers[launch.worker];
-    worker->tasks += report->is_first;
-    worker->launches++;
-    worker->busy_seconds += seconds;
-    profile->totals.tasks += report->is_first;
-    profile->totals.command_seconds += seconds;
     count_launch(&launch, seconds);
     sw_crossings_note_use(&profile->crossings, report, launch.step.label);
+}
+
+/* A GPU's task is begun while the one ahead still runs. */
+static void job_ended(sw_listener *listener, const sw_job *job, sw_interval span)
+{
+    (void)listener;
+    span = within_profile(span);
+    int64_t *busy_until = &profile->busy_until[job->worker];
+    const int64_t start =
+        span.start > *busy_until || job->worker == SW_CALLBACK_WORKER ? span.start : *busy_until;
+    *busy_until = span.end;
+    (void)count_work(job, 1, job->batch.operations, seconds_of(span.end - start));
+    profile->totals.launches += job->batch.operations;
 }
 
 static sw_profile_route *find_route(unsigned from_node, unsigned to_node)
@@ -183,14 +204,18 @@ sw_status sw_profile_start(const sw_profile_options *options)
     SW_REQUIRE_OPEN(SW_CALL_USES);
     if (options)
         SW_TRY(sw_check_reserved(__func__, options->reserved, sizeof options->reserved));
-    const size_t limit = options && options->launch_limit ? options->launch_limit : DEFAULT_LAUNCH_LIMIT;
+    const bool tasks_only = options && options->tasks_only;
+    const size_t asked = options && options->launch_limit ? options->launch_limit : DEFAULT_LAUNCH_LIMIT;
+    const size_t limit = tasks_only ? 0 : asked;
     tables *fresh = limit < PTRDIFF_MAX / 2 / sizeof(launch_record)
                         ? calloc(1, sizeof *fresh + limit * sizeof(launch_record))
                         : NULL;
     if (!fresh)
         return SW_FAIL(SW_ERROR_MEMORY, "%s: there is no memory for %zu launches", __func__, limit);
-    fresh->listener = (sw_listener){
-        .workers_started = workers_started, .step_ended = step_ended, .transfer_ended = transfer_ended};
+    fresh->listener = (sw_listener){.workers_started = workers_started,
+                                    .step_ended = tasks_only ? NULL : step_ended,
+                                    .job_ended = tasks_only ? job_ended : NULL,
+                                    .transfer_ended = transfer_ended};
     fresh->launch_limit = limit;
 
     sw_watch_lock();

@@ -112,9 +112,14 @@ static void job_finished(const sw_job *job)
         report.submitted =
             submitted > 0 && submitted < step->start ? llround(submitted * 1e3) : report.span.start;
         SW_FOR_EACH (sw_listener, listener, &listeners, link)
-            listener->step_ended(listener, &report);
+            if (listener->step_ended)
+                listener->step_ended(listener, &report);
         report.is_first = false;
     }
+    SW_FOR_EACH (sw_listener, listener, &listeners, link)
+        if (listener->job_ended && job->batch.operations > 0)
+            listener->job_ended(listener, job,
+                                (sw_interval){llround(job->batch.start * 1e3), sw_clock_nanoseconds()});
     pthread_mutex_unlock(&lock);
 }
 
@@ -224,10 +229,12 @@ static void transfer_issued(void *token, bool in_flight)
 static void install(void)
 {
     static const sw_observer observer = {job_finished, transfer_begins, transfer_issued, message_ended};
-    const bool wanted = attached && (!sw_list_is_empty(&listeners) ||
-                                     (sw_gpu.profiler_variable && getenv(sw_gpu.profiler_variable)));
-    sw_current_observer = wanted ? &observer : NULL;
-    sw_steps_are_timed = wanted;
+    bool wants_steps = sw_gpu.profiler_variable && getenv(sw_gpu.profiler_variable);
+    SW_FOR_EACH (sw_listener, listener, &listeners, link)
+        wants_steps |= listener->step_ended != NULL;
+    sw_steps_are_counted = attached && (wants_steps || !sw_list_is_empty(&listeners));
+    sw_current_observer = sw_steps_are_counted ? &observer : NULL;
+    sw_steps_are_timed = attached && wants_steps;
 }
 
 void sw_watch_lock(void)

@@ -39,7 +39,9 @@ typedef struct sw_transfer_report {
 typedef struct sw_listener {
     /* `sw_workers` is filled in: called when the listener is added, and after each later start of StarPU. */
     void (*workers_started)(struct sw_listener *listener);
+    /* It has one of these two. Steps are timed only while a listener has the first. */
     void (*step_ended)(struct sw_listener *listener, const sw_step_report *report);
+    void (*job_ended)(struct sw_listener *listener, const sw_job *job, sw_interval span);
     void (*transfer_ended)(struct sw_listener *listener, const sw_transfer_report *report);
     sw_link link;
 } sw_listener;

@@ -41,10 +41,10 @@ static void sleep_until_ended(sw_task *task)
     sw_pending_unlock();
 }
 
-/* Order lock. A profile hears of steps only when their task ends. */
+/* Order lock. Steps are reported only when their task ends. */
 static bool may_stay_open(const sw_open_batch *open)
 {
-    if (open->queue->rhythm.runs_on_caller || sw_current_observer || sw_thread_is_in_task())
+    if (open->queue->rhythm.runs_on_caller || sw_steps_are_timed || sw_thread_is_in_task())
         return false;
     if (open->task->request.external.id == 0)
         return true;
@@ -85,7 +85,7 @@ uint64_t sw_await_queue(sw_queue *queue)
         sw_recall_await();
     sw_open_batch *open = queue->open;
     sw_caller_note_wait(queue, open ? open->task : NULL);
-    if (open && !open->task->takes_wrapped && may_stay_open(open)) {
+    if (open && !open->task->takes_wrapped && !sw_current_observer && may_stay_open(open)) {
         const goal wanted = expect(open, open->task->appended);
         sw_batch *batch = &wanted.task->job.batch;
         const bool is_done = sw_poll(is_reached, &wanted) && !batch->failed;

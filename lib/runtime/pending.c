@@ -189,12 +189,18 @@ void sw_pending_add_write(sw_request *request, sw_job_array *use)
     add_use(request, use);
 }
 
+/* The caller's own acquire has no queue. */
+static sw_external external_of(const sw_queue *queue)
+{
+    return queue ? queue->external : (sw_external){0};
+}
+
 void sw_pending_add(sw_request *request)
 {
     if (!request->is_batch) {
         request->is_external = request->kind != SW_REQUEST_MARKER;
-        request->external = sw_pending_external(request->queue ? request->queue->external : (sw_external){0},
-                                                request->arrays, request->array_count);
+        request->external =
+            sw_pending_external(external_of(request->queue), request->arrays, request->array_count);
     }
     request->sequence = ++sw_pending_count.sequence;
     request->reports = sw_failures_reported;
@@ -203,11 +209,10 @@ void sw_pending_add(sw_request *request)
         sw_list_append(&externals, &request->in_externals);
     }
     sw_list_append(&sw_pending_requests, &request->in_pending);
-    if (request->queue && request->kind != SW_REQUEST_ACQUIRE) {
+    if (request->kind != SW_REQUEST_ACQUIRE)
         sw_list_append(&request->queue->requests, &request->in_queue);
-        if (request->kind == SW_REQUEST_BARRIER)
-            request->queue->external = request->external;
-    }
+    if (request->kind == SW_REQUEST_BARRIER)
+        request->queue->external = request->external;
     for (uint32_t i = 0; i < request->array_count; i++)
         add_use(request, &request->arrays[i]);
     if (request->kind == SW_REQUEST_ACQUIRE)

@@ -27,13 +27,13 @@ bool sw_task_reserve_arrays(sw_task *task, uint32_t more)
     if (count + more <= task->room && task->job.arrays)
         return true;
     const uint32_t room = (uint32_t)sw_max(count + more, 2 * (uint64_t)count + 1);
-    sw_job_array *arrays = malloc(room * (sizeof(sw_job_array) + 2 * sizeof(sw_slot) + sizeof(sw_last_use)));
+    sw_job_array *arrays = calloc(room, sizeof(sw_job_array) + 2 * sizeof(sw_slot) + sizeof(sw_last_use));
     if (!arrays)
         return false;
     sw_job_array *old = task->job.arrays;
     sw_slot *slots = (sw_slot *)(arrays + room);
     sw_last_use *uses = (sw_last_use *)(slots + 2 * (size_t)room);
-    if (count > 0) {
+    if (old && count > 0) {
         memcpy(arrays, old, count * sizeof *arrays);
         memcpy(uses, task->uses, count * sizeof *uses);
         sw_pending_lock();

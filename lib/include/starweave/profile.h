@@ -23,8 +23,11 @@ enum {
 typedef struct sw_profile_options {
     /** How many of the latest launches are kept for sw_profile_get_launch(). Default: 4096. */
     size_t launch_limit;
+    /** Times whole tasks and transfers, and so hardly slows small operations. They are counted, but get no
+     * rows. */
+    bool tasks_only;
     /** Room for later options. Leave it zero. */
-    uint64_t reserved[8];
+    uint64_t reserved[7];
 } sw_profile_options;
 
 /** The totals of a profile, and how many rows each of its tables has. */

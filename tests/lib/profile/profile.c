@@ -269,6 +269,37 @@ TEST_WITH(profile_is_bounded_and_loses_no_count, TEST_ONCE, 1)
 }
 END_TEST
 
+TEST(profile_of_tasks_only_counts_operations_but_has_no_rows_for_them)
+{
+    enum {
+        STEPS = 300
+    };
+    sw_array *array = new_array(SW_I32, 1, 100);
+    OK(sw_fill(queue, array, &seven));
+    OK(sw_queue_wait(queue));
+    OK(sw_profile_start(&(sw_profile_options){.tasks_only = true}));
+    for (int32_t step = 0, item = 0; step < STEPS; step++) {
+        OK(sw_fill(queue, array, &step));
+        OK(sw_array_read(array, 99, 1, &item));
+        ck_assert_int_eq(item, step);
+    }
+    const sw_profile_summary summary = finish();
+    ck_assert_uint_eq(summary.launches, STEPS);
+    ck_assert(summary.tasks >= 1 && summary.tasks <= STEPS);
+    ck_assert(summary.operation_count == 0 && summary.launch_count == 0);
+    uint64_t launches = 0;
+    for (size_t w = 0; w < summary.worker_count; w++) {
+        sw_profile_worker worker;
+        OK(sw_profile_get_worker(w, &worker));
+        launches += worker.launches;
+        ck_assert((worker.busy_seconds > 0) == (worker.tasks > 0));
+        ck_assert_double_le(worker.busy_seconds, summary.seconds);
+    }
+    ck_assert_uint_eq(launches, STEPS);
+    ck_assert_ptr_null(strstr(printed(), "sw_fill"));
+}
+END_TEST
+
 TEST_WITH(profile_outlives_its_runners, TEST_FRESH, 1)
 {
     OK(sw_profile_start(NULL));

@@ -6,7 +6,7 @@
 #include <sanitizer/tsan_interface.h>
 void AnnotateIgnoreWritesBegin(const char *file, int line);
 void AnnotateIgnoreWritesEnd(const char *file, int line);
-/* libgomp orders its threads in ways that it cannot see. */
+/* libgomp and StarPU hand work to other threads in ways that it cannot see. */
 #define SW_HAND_OVER(token) __tsan_release(token)
 #define SW_TAKE_OVER(token) __tsan_acquire(token)
 #define SW_UNWATCHED __attribute__((no_sanitize("thread")))

@@ -1,5 +1,6 @@
 #include "lib/runtime/dispatch.h"
 
+#include "codelets/base/races.h"
 #include "codelets/starpu/observer.h"
 #include "lib/base/closed.h"
 #include "lib/placement/engine.h"
@@ -17,6 +18,7 @@ static void on_epilogue(void *argument)
 static void on_ready(void *argument)
 {
     sw_task *task = argument;
+    SW_TAKE_OVER(task);
     struct starpu_task *starpu = starpu_task_get_current();
     if (task->request.demand == SW_DEMAND_EITHER || task->job.batch.state / 2 == 1)
         sw_job_estimate(&task->job);
@@ -158,6 +160,7 @@ void sw_task_dispatch_on(sw_task *task, const starpu_data_handle_t *handles)
         sw_placement_restrict(starpu, job);
     follow_queue(starpu, task);
     sw_task_retain(task);
+    SW_HAND_OVER(task);
     const int refused = starpu_task_submit(starpu);
     STARPU_ASSERT(!refused); // sw_steps_check_fit() has found a worker
     let_go_of_handles(task);

@@ -95,7 +95,8 @@ void bench_markdown(FILE *file, const json_t *report)
     }
 }
 
-/* Neighbouring rows of one side, unit and machine, whose names agree up to the first slash. */
+/* Neighbouring rows of one side, unit and machine, whose names agree up to the first slash, or the second
+ * for whole programs. */
 typedef struct row_group {
     const json_t *rows;
     size_t begin;
@@ -122,8 +123,10 @@ static size_t shared_length(const char *one, const char *other, size_t most)
 
 static bool belong_together(const json_t *one, const json_t *other)
 {
+    const char *name = bench_text(one, "name");
+    const bool is_program = strstr(name, "apps/") == name || strstr(name, "mpi/") == name;
     return same(one, other, "side") && same(one, other, "unit") && same(one, other, "machine") &&
-           shared_length(bench_text(one, "name"), bench_text(other, "name"), SIZE_MAX) > 0;
+           shared_length(name, bench_text(other, "name"), SIZE_MAX) > (is_program ? strcspn(name, "/") : 0);
 }
 
 static bool is_graded(const json_t *baseline)

@@ -138,6 +138,7 @@ static int transfer(void *source, unsigned from, void *destination, unsigned to,
     const size_t bytes = live_bytes(src);
     const bool has_memory = sw_buffer_is_usable(dst, to, false, true);
     dst->lost = bytes > 0 && (!has_memory || src->unallocated || src->lost);
+    SW_PASS_THROUGH(src->contents);
     // StarPU has made an event for the stream, and destroys it only for a transfer that was left pending.
     if (bytes == 0 || dst->lost)
         return stream ? -EAGAIN : 0;

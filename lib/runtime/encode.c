@@ -65,7 +65,9 @@ static uint64_t signature_of(const sw_op *op)
 static void add_values(sw_step *step, const sw_op *op)
 {
     char *values = (char *)sw_values(step);
-    memset(values, 0, op->values_size);
+    // The padding too, since steps are compared by their bytes.
+    char *padding = (char *)(sw_views(step) + step->view_count);
+    memset(padding, 0, (size_t)(values - padding) + op->values_size);
     for (const sw_op_value_piece *piece = op->pieces; piece < op->pieces + op->piece_count; piece++)
         memcpy(values + piece->offset, piece->data, piece->size);
 }

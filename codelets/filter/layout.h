@@ -39,7 +39,8 @@ typedef struct sw_filter_layout {
     bool real_keys;
     uint32_t lane_count;
     uint32_t key_offset; /* bytes into an item of the keys */
-    sw_call selection;   /* the predicate, or with no kernel, the keys and the scalar */
+    uint8_t padding[4];
+    sw_call selection; /* the predicate, or with no kernel, the keys and the scalar */
     sw_call setter;
     struct sw_program *program; /* with a user's kernel, if it may run on a GPU */
 } sw_filter_layout;

@@ -13,6 +13,7 @@ typedef struct sw_progression {
     uint32_t first;
     uint32_t step;
     bool real;
+    uint8_t padding[3];
 } sw_progression;
 
 /* One component of the progression's `first` or `step`. */

@@ -20,6 +20,7 @@ typedef struct sw_loop {
     sw_program *program;
     sw_loop_shape shape;
     unsigned threads_per_iteration; /* in that program */
+    uint8_t padding[4];
 } sw_loop;
 
 extern sw_codelet sw_loop_codelet;

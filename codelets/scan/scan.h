@@ -11,6 +11,7 @@ SW_BEGIN_DECLS
 typedef struct sw_scan {
     sw_combiner combiner;
     bool inclusive;
+    uint8_t padding[7];
 } sw_scan;
 
 extern struct sw_codelet sw_scan_codelet;

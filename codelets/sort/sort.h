@@ -22,6 +22,7 @@ enum {
 typedef struct sw_sorting {
     sw_ranking ranking;
     uint8_t kind; /* an sw_sort_kind */
+    uint8_t padding[7];
 } sw_sorting;
 
 /* The step's radix sort. What that sorts and no view takes goes to the first `room` bytes of scratch memory.

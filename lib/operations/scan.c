@@ -11,7 +11,8 @@ static sw_status scan(const char *function, sw_queue *queue, sw_array *dst, sw_a
     const sw_operand from = sw_op_array(&op, "the source", src, SW_READ, SW_RULE_COUNT, 0);
     sw_op_expect_alike(&op, to, from);
     sw_op_allow_in_place(&op, from);
-    const sw_scan how = {sw_combiner_of(sw_op_view(&op, from), reduction), inclusive};
+    const sw_scan how = {.combiner = sw_combiner_of(sw_op_view(&op, from), reduction),
+                         .inclusive = inclusive};
     sw_op_copied_value(&op, &how, NULL, sizeof how, _Alignof(sw_scan));
     return sw_op_submit(&op);
 }

@@ -33,7 +33,8 @@ static void add_sorted_keys(sw_op *op, sw_operand operand, const char *noun, sw_
 
 static sw_status submit(sw_op *op, sw_operand keys, sw_sort_kind kind, sw_sort_order order)
 {
-    const sw_sorting sorting = {sw_ranking_of(sw_op_view(op, keys), order == SW_DESCENDING), kind};
+    const sw_sorting sorting = {.ranking = sw_ranking_of(sw_op_view(op, keys), order == SW_DESCENDING),
+                                .kind = kind};
     sw_op_copied_value(op, &sorting, NULL, sizeof sorting, _Alignof(sw_sorting));
     return sw_op_submit(op);
 }

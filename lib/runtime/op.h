@@ -102,7 +102,8 @@ size_t sw_op_alignment(const sw_op *op, sw_operand operand);
 size_t sw_op_value(sw_op *op, const char *noun, const void *data, size_t size, size_t alignment);
 
 /* The same for a copy of a user's value that came from `origin`. A recorded graph follows values by origin;
- * that address is compared, never read. */
+ * that address is compared, never read. Without one, its bytes enter the signature, so it must have no
+ * implicit padding. */
 size_t sw_op_copied_value(sw_op *op, const void *data, const void *origin, size_t size, size_t alignment)
     SW_PRIVATE(op_copied_value);
 

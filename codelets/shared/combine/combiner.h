@@ -37,6 +37,7 @@ typedef struct sw_combiner {
     uint8_t locates;        /* an sw_locating */
     bool any_order;
     bool exact; /* a sum of reals that is left to exact.h */
+    uint8_t padding[3];
 } sw_combiner;
 
 SW_INLINE uint32_t sw_result_size(const sw_combiner *combiner)

@@ -4,6 +4,8 @@
 module cg_loops
     use starweave
     implicit none
+    private
+    public :: multiply_tile, dot_tile, axpy_tile, xpay_tile
 contains
     !> The eight partial sums are those of SW_FOR, so both forms give the same bits. Here and below, the
     !> parentheses keep the compiler from fusing a product with a sum.
@@ -26,61 +28,99 @@ contains
         row = ((lanes(0) + lanes(4)) + (lanes(2) + lanes(6))) + ((lanes(1) + lanes(5)) + (lanes(3) + lanes(7)))
     end function
 
+    !> The loops take plain arrays, whose stride the compiler knows, and each tile's procedure passes them its part.
+    pure subroutine multiply(n, y, starts, columns, values, x)
+        integer, intent(in) :: n, starts(n + 1), columns(*)
+        real(8), intent(out) :: y(n)
+        real(8), intent(in) :: values(*), x(*)
+        integer :: i
+        do i = 1, n
+            y(i) = row_product(starts(i + 1) - starts(i), values(starts(i)), columns(starts(i)), x)
+        end do
+    end subroutine
+
+    pure subroutine dot(n, term, x, y)
+        integer, intent(in) :: n
+        real(8), intent(out) :: term(n)
+        real(8), intent(in) :: x(n), y(n)
+        integer :: i
+        !GCC$ vector
+        do i = 1, n
+            term(i) = x(i)*y(i)
+        end do
+    end subroutine
+
+    pure subroutine axpy(n, y, a, x)
+        integer, intent(in) :: n
+        real(8), intent(inout) :: y(n)
+        real(8), intent(in) :: a, x(n)
+        integer :: i
+        !GCC$ vector
+        do i = 1, n
+            y(i) = y(i) + (a*x(i))
+        end do
+    end subroutine
+
+    pure subroutine xpay(n, y, a, x)
+        integer, intent(in) :: n
+        real(8), intent(inout) :: y(n)
+        real(8), intent(in) :: a, x(n)
+        integer :: i
+        !GCC$ vector
+        do i = 1, n
+            y(i) = x(i) + (a*y(i))
+        end do
+    end subroutine
+
+    pure integer function length_of(tile)
+        type(sw_tile), intent(in) :: tile
+        length_of = int(tile%upper(1) - tile%lower(1) + 1)
+    end function
+
     recursive subroutine multiply_tile(tile)
         type(sw_tile), intent(in) :: tile
         real(8), pointer, contiguous :: y(:), values(:), x(:)
         integer, pointer, contiguous :: starts(:), columns(:)
-        integer(8) :: i
         call sw_tile_get(tile, 1, y)
         call sw_tile_get(tile, 2, starts)
         call sw_tile_get(tile, 3, columns)
         call sw_tile_get(tile, 4, values)
         call sw_tile_get(tile, 5, x)
-        do i = tile%lower(1), tile%upper(1)
-            y(i) = row_product(starts(i + 1) - starts(i), values(starts(i):), columns(starts(i):), x)
-        end do
+        call multiply(length_of(tile), y(tile%lower(1):), starts(tile%lower(1):), columns, values, x)
     end subroutine
 
     recursive subroutine dot_tile(tile)
         type(sw_tile), intent(in) :: tile
         real(8), pointer, contiguous :: term(:), x(:), y(:)
-        integer(8) :: i
         call sw_tile_get(tile, 1, term)
         call sw_tile_get(tile, 2, x)
         call sw_tile_get(tile, 3, y)
-        do concurrent(i=tile%lower(1):tile%upper(1))
-            term(i) = x(i)*y(i)
-        end do
+        call dot(length_of(tile), term, x(tile%lower(1):), y(tile%lower(1):))
     end subroutine
 
     recursive subroutine axpy_tile(tile)
         type(sw_tile), intent(in) :: tile
         real(8), pointer, contiguous :: y(:), x(:)
         real(8) :: a
-        integer(8) :: i
         call sw_tile_get(tile, 1, y)
         call sw_tile_get(tile, 2, a)
         call sw_tile_get(tile, 3, x)
-        do concurrent(i=tile%lower(1):tile%upper(1))
-            y(i) = y(i) + (a*x(i))
-        end do
+        call axpy(length_of(tile), y(tile%lower(1):), a, x(tile%lower(1):))
     end subroutine
 
     recursive subroutine xpay_tile(tile)
         type(sw_tile), intent(in) :: tile
         real(8), pointer, contiguous :: y(:), x(:)
         real(8) :: a
-        integer(8) :: i
         call sw_tile_get(tile, 1, y)
         call sw_tile_get(tile, 2, a)
         call sw_tile_get(tile, 3, x)
-        do concurrent(i=tile%lower(1):tile%upper(1))
-            y(i) = x(i) + (a*y(i))
-        end do
+        call xpay(length_of(tile), y(tile%lower(1):), a, x(tile%lower(1):))
     end subroutine
 end module
 
 program fortran_cg
+    use starweave
     use cg_loops
     implicit none
     integer, allocatable, target, save :: row_starts(:), row_columns(:)

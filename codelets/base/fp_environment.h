@@ -5,26 +5,34 @@
 
 #ifdef __x86_64__
 #include <fpu_control.h>
+#include <stdbool.h>
 #include <xmmintrin.h>
 
 /* fegetenv() and fesetenv() would add a tenth to the cost of a submission. */
 typedef struct sw_fp_environment {
     unsigned sse;
     fpu_control_t x87;
+    unsigned short x87_flags;
 } sw_fp_environment;
 
 static inline sw_fp_environment sw_fp_get(void)
 {
     sw_fp_environment now = {.sse = _mm_getcsr()};
     _FPU_GETCW(now.x87);
+    __asm__ volatile("fnstsw %0" : "=a"(now.x87_flags));
+    now.x87_flags &= _MM_EXCEPT_MASK;
     return now;
 }
 
 static inline void sw_fp_restore(const sw_fp_environment *saved)
 {
     const sw_fp_environment now = sw_fp_get();
-    if (now.sse != saved->sse)
-        _mm_setcsr(saved->sse);
+    // The x87's flags can only be cleared together. SSE's have the same bits, and fetestexcept() reads both.
+    const bool has_raised = now.x87_flags != saved->x87_flags;
+    if (has_raised)
+        __asm__ volatile("fnclex");
+    if (has_raised || now.sse != saved->sse)
+        _mm_setcsr(saved->sse | (has_raised ? saved->x87_flags : 0));
     if (now.x87 != saved->x87)
         _FPU_SETCW(saved->x87);
 }
@@ -33,7 +41,8 @@ static inline void sw_fp_restore(const sw_fp_environment *saved)
 static inline sw_fp_environment sw_fp_reset(void)
 {
     const sw_fp_environment saved = sw_fp_get();
-    sw_fp_restore(&(sw_fp_environment){_MM_MASK_MASK | (saved.sse & _MM_EXCEPT_MASK), _FPU_DEFAULT});
+    sw_fp_restore(
+        &(sw_fp_environment){_MM_MASK_MASK | (saved.sse & _MM_EXCEPT_MASK), _FPU_DEFAULT, saved.x87_flags});
     return saved;
 }
 

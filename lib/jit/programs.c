@@ -93,6 +93,7 @@ static int first_lacking(const sw_program *program)
 
 static sw_failure *load_for(sw_program *program, const sw_device_unit *unit, int capability)
 {
+    SW_DEFAULT_FP_ENVIRONMENT(); // a driver compiles an image that is not yet machine code
     sw_bytes image;
     sw_failure *failure = find_image(unit, capability, &image);
     for (const sw_worker *worker = sw_workers; worker < sw_workers + sw_worker_count && !failure; worker++) {

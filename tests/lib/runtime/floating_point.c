@@ -1,4 +1,5 @@
 /* The caller's floating-point settings change no result, and are kept. */
+#include "codelets/base/fp_environment.h"
 #include "tests/support/memory.h"
 
 #include <fenv.h>
@@ -10,7 +11,7 @@
 
 enum {
     LENGTH = 100000,
-    TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW,
+    TRAPS = FE_ALL_EXCEPT,
     FLUSH_TO_ZERO = 0x8040
 };
 
@@ -53,6 +54,23 @@ static void unsettle_member(void *data, int rank, int size)
 static int unsettle_team(const sw_task_context *context)
 {
     return sw_task_parallel(context, unsettle_member, NULL);
+}
+
+/* As a compiler or a driver may, on the caller's thread. */
+static void divide_long_doubles(void)
+{
+    SW_DEFAULT_FP_ENVIRONMENT();
+    volatile long double number = 0;
+    number = 1 / number;
+}
+
+TEST(flags_of_long_doubles_stay_as_they_were)
+{
+    feclearexcept(FE_ALL_EXCEPT);
+    volatile long double third = 3;
+    third = 1 / third;
+    divide_long_doubles();
+    ck_assert_int_eq(fetestexcept(FE_ALL_EXCEPT), FE_INEXACT);
 }
 
 static const char *const schedulers[] = {"dmdas", "lws", "eager", "modular-heft"};

@@ -73,9 +73,10 @@ __forceinline__ int sw_place_in_segment(int round, int turn)
     return round + turn * sw_lane_threads + threadIdx.x % sw_lane_threads;
 }
 
+/* The turn is added last, so that the addresses of a round differ by constants. */
 __forceinline__ int64_t sw_lanes_index_(int64_t segment, int round, int turn)
 {
-    return sw_own_segment(segment) + unsigned(sw_place_in_segment(round, turn));
+    return sw_own_segment(segment) + unsigned(sw_place_in_segment(round, 0)) + turn * sw_lane_threads;
 }
 
 __forceinline__ int sw_lanes_count_(int64_t segment, int64_t end)

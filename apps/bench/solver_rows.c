@@ -188,6 +188,7 @@ static sw_status pass_on_each_place(void *context, double seconds[BENCH_MOST_RIV
 {
     SW_TRY(time_ours(context, PLACE_AUTO, &seconds[PLACE_AUTO]));
     SW_TRY(time_ours(context, PLACE_CPU, &seconds[PLACE_CPU]));
+    bench_let_workers_rest(); // the team spins for some milliseconds, also on this thread's core
     return time_ours(context, PLACE_GPU, &seconds[PLACE_GPU]);
 }
 

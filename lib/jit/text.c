@@ -1,5 +1,7 @@
 /* Kernels from text. The text goes through the same macros as a C program's, so that one reading of it
  * serves the CPU and the GPU. */
+#include "lib/jit/text.h"
+
 #include "lib/jit/host_compiler.h"
 #include "lib/jit/kernel.h"
 
@@ -18,6 +20,9 @@ typedef struct made_kernel {
     sw_kernel kernel;
 } made_kernel;
 
+static const char usual_headers[] = "#include <float.h>\n#include <limits.h>\n#include <math.h>\n"
+                                    "#include <stdlib.h>\n#include <starweave/kernel.h>\n";
+
 static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
 static void *made_kernels; /* a tree of tsearch() */
 
@@ -27,27 +32,20 @@ static bool is_identifier(const char *name)
     return length > 0 && length <= LONGEST_NAME && !name[length] && !isdigit((unsigned char)*name);
 }
 
-/* The length of the preamble's lines up to its last #include, which cannot stand in a macro's argument. */
-static int header_length(const char *preamble)
+static bool has_include(const char *text)
 {
-    const char *end = preamble;
-    for (const char *line = preamble, *next = NULL; *line; line = next) {
-        next = strchrnul(line, '\n');
-        next += *next == '\n';
-        line += strspn(line, " \t");
-        if (*line == '#' && strncmp(line + 1 + strspn(line + 1, " \t"), "include", strlen("include")) == 0)
-            end = next;
-    }
-    return (int)(end - preamble);
+    for (const char *hash = text; (hash = strchr(hash, '#')); hash++)
+        if (strncmp(hash + 1 + strspn(hash + 1, " \t"), "include", strlen("include")) == 0)
+            return true;
+    return false;
 }
 
-/* Those lines become a header, as SW_HEADER() lays one out. */
-static void write_header(FILE *out, const char *preamble, int length)
+/* As SW_HEADER() lays one out. */
+static void write_header(FILE *out, const char *preamble)
 {
-    fprintf(out, "#line 1 \"preamble\"\n%.*s\nstatic const char sw_header_text[] = \"\\0\\0\"\"", length,
-            preamble);
-    for (int at = 0; at < length; at++)
-        fprintf(out, "\\%03o", (unsigned char)preamble[at]);
+    fprintf(out, "#line 1 \"preamble\"\n%s\nstatic const char sw_header_text[] = \"\\0\\0\"\"", preamble);
+    for (const char *at = preamble; *at; at++)
+        fprintf(out, "\\%03o", (unsigned char)*at);
     fputs("\";\n", out);
 }
 
@@ -55,32 +53,42 @@ static void write_header(FILE *out, const char *preamble, int length)
 static char *write_source(const sw_kernel_source *text)
 {
     const char *preamble = text->preamble ? text->preamble : "";
-    const int length = header_length(preamble);
-    int line = 1;
-    for (int at = 0; at < length; at++)
-        line += preamble[at] == '\n';
+    // An #include cannot stand in a macro's argument.
+    const bool is_header = has_include(preamble);
     char *source = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&source, &size);
     if (!out)
         return NULL;
-    fputs("#include <float.h>\n#include <limits.h>\n#include <math.h>\n#include <stdlib.h>\n"
-          "#include <starweave/kernel.h>\n",
-          out);
-    if (length > 0)
-        write_header(out, preamble, length);
+    fputs(usual_headers, out);
+    if (is_header)
+        write_header(out, preamble);
+    else
+        fprintf(out, "SW_PREAMBLE(text,\n#line 1 \"preamble\"\n%s\n);\n", preamble);
+    const char *uses = is_header ? "SW_INCLUDE(text), " : "SW_USES(text), ";
     fprintf(out,
-            "SW_PREAMBLE(text,\n#line %d \"preamble\"\n%s\n);\n"
-            "#line 1 \"parameters\"\n%s(sw_text, (%s%s%s\n),\n"
+            "#line 1 \"parameters\"\n%s(sw_text, (%s%s\n),\n"
             "{\n#line 1 \"body\"\n%s\n});\n"
             "const sw_kernel *const sw_exported_kernel = &sw_text;\n",
-            line, preamble + length, sw_kernel_macro(text->kind), length > 0 ? "SW_INCLUDE(text), " : "",
-            preamble[length] ? "SW_USES(text), " : "", text->parameters ? text->parameters : "", text->body);
+            sw_kernel_macro(text->kind), *preamble ? uses : "", text->parameters ? text->parameters : "",
+            text->body);
     const bool failed = ferror(out);
     if (fclose(out) == 0 && !failed)
         return source;
     free(source);
     return NULL;
+}
+
+sw_status sw_preprocess_preamble(const char *function, const char *name, const char *text, char **output)
+{
+    *output = NULL;
+    char *source = NULL;
+    if (asprintf(&source, "%s#line 1 \"preamble\"\n%s\n", usual_headers, text) < 0)
+        return SW_FAIL(SW_ERROR_MEMORY, "%s: out of memory", function);
+    sw_failure *failure = sw_host_preprocess(
+        &(sw_host_source){name, source, .reads_files = sw_includes_own_file(text)}, output);
+    free(source);
+    return sw_failure_return(function, failure);
 }
 
 static int compare_kernels(const void *left, const void *right)

@@ -1,9 +1,8 @@
 #include "lib/bindings/fortran/kernel_text.h"
 
 #include "lib/bindings/fortran/glue.h"
-#include "lib/bindings/fortran/scanner.h"
+#include "lib/bindings/fortran/kernel_file.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,18 +71,6 @@ static void write_body(FILE *out, const text_kernel *kernel, const sw_variant_ke
     fwrite(copied, 1, (size_t)(body.start + body.length - copied), out);
 }
 
-/* It is all the text outside the kernels. Their lines stay, so that the compiler counts right. */
-static void write_preamble(FILE *out, const char *text)
-{
-    for (sw_definition next; sw_find_definition(text, &next); text = next.whole.start + next.whole.length) {
-        fwrite(text, 1, (size_t)(next.whole.start - text), out);
-        for (int at = 0; at < next.whole.length; at++)
-            if (next.whole.start[at] == '\n')
-                fputc('\n', out);
-    }
-    fputs(text, out);
-}
-
 static sw_status make(const sw_fortran_kernel *self, sw_variant *variant)
 {
     const text_kernel *kernel = (const text_kernel *)self;
@@ -96,7 +83,7 @@ static sw_status make(const sw_fortran_kernel *self, sw_variant *variant)
     fprintf(out, "%.*s%c", parameters.length, parameters.start, '\0');
     write_body(out, kernel, &variant->key);
     fputc('\0', out);
-    write_preamble(out, kernel->text);
+    sw_kernel_file_write_preamble(out, kernel->text, &kernel->definition);
     const bool failed = ferror(out);
     sw_status status = SW_OK;
     if (fclose(out) != 0 || failed) {
@@ -156,13 +143,8 @@ static sw_status check_macros(const char *function, const text_kernel *kernel)
 
 static sw_status describe(const char *function, text_kernel *made, const char *name)
 {
-    sw_definition *found = &made->definition;
-    for (const char *rest = made->text; !sw_piece_is(found->name, name);
-         rest = found->whole.start + found->whole.length)
-        if (!sw_find_definition(rest, found))
-            return SW_FAIL(SW_ERROR_ARGUMENT, "%s: %s has no SW_KERNEL(%s, (parameters), body) or the like",
-                           function, made->origin, name);
-    made->count = sw_read_parameters(found->parameters, made->parameters);
+    SW_TRY(sw_kernel_file_find(function, made->origin, made->text, name, &made->definition));
+    made->count = sw_read_parameters(made->definition.parameters, made->parameters);
     return check_macros(function, made);
 }
 
@@ -210,16 +192,9 @@ sw_status sw_fortran_kernel_load(const char *path, const char *name, const sw_ke
 {
     *kernel = NULL;
     char *text = NULL;
-    size_t room = 0;
-    FILE *file = fopen(path, "re");
-    const bool is_empty = file && getdelim(&text, &room, '\0', file) < 0;
-    const sw_status status =
-        !file || ferror(file)
-            ? SW_FAIL(SW_ERROR_IO, "sw_kernel_load: cannot read %s: %s", path, strerror(errno))
-            : create("sw_kernel_load", strpbrk(path, "\"\\\n") ? "the file" : path, is_empty ? "" : text,
-                     name, kernel);
-    if (file)
-        fclose(file);
+    sw_status status = sw_kernel_file_read("sw_kernel_load", path, &text);
+    if (status == SW_OK)
+        status = create("sw_kernel_load", strpbrk(path, "\"\\\n") ? "the file" : path, text, name, kernel);
     free(text);
     return status;
 }

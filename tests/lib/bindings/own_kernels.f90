@@ -77,6 +77,7 @@ program own_kernels
     call filters_from_one()
     call lists_arrays()
     call views_from_one()
+    call reads_a_file_as_a_compiler_does()
     call explains_wrong_text()
     call wraps_derived_types()
     call ok(sw_runner_destroy(runner))
@@ -264,10 +265,41 @@ contains
         call ok(sw_array_release(whole))
     end subroutine
 
+    !> With a byte order mark and CRLF, as Windows saves it.
+    subroutine reads_a_file_as_a_compiler_does()
+        character(*), parameter :: crlf = achar(13)//nl, head = 'SW_KERNEL(a, (SW_OUT(int, x)), { x(i) = '
+        type(sw_kernel) :: kernel
+        type(sw_array) :: x
+        call save(char(239)//char(187)//char(191)//'#ifndef GUARD'//crlf//'#define GUARD'//crlf// &
+                  '#include <math.h> /* two'//crlf//'lines */'//crlf//'#define FACTOR \'//crlf//'2'//crlf// &
+                  '#ifdef OLD'//crlf//head//'0; });'//crlf//'#else'//crlf//head//'FACTOR * i; });'//crlf// &
+                  '#endif'//crlf//'#undef FACTOR'//crlf//'#define FACTOR 3'//crlf//'#endif')
+        call ok(sw_kernel_load('saved.kernels', 'a', kernel))
+        call expect(any(sw_kernel_compile(kernel, 0) == [SW_OK, SW_ERROR_UNAVAILABLE]), 'it compiles for GPUs')
+        x = array_of(runner, [0, 0])
+        call ok(sw_for(anywhere, kernel, 2, [sw_arg(x)]))
+        call holds(x, [2, 4], 'the kernel that the preprocessor keeps, with the macros before it')
+        call save(char(255)//char(254)//'S'//achar(0))
+        call fails(sw_kernel_load('saved.kernels', 'a', kernel), SW_ERROR_ARGUMENT, 'save it as UTF-8')
+        call save('')
+        call fails(sw_kernel_load('saved.kernels', 'a', kernel), SW_ERROR_ARGUMENT, 'has no SW_KERNEL(a,')
+        call fails(sw_kernel_parse(head//'1; })'//nl//head//'2; })', 'a', kernel), SW_ERROR_ARGUMENT, 'in lines 1 and 2')
+        call fails(sw_kernel_parse('#if 0'//nl//head//'1; })'//nl//'#endif', 'a', kernel), SW_ERROR_ARGUMENT, '#if')
+        call fails(sw_kernel_parse('SW_PREAMBLE(p, );'//head//'1; })', 'a', kernel), SW_ERROR_ARGUMENT, 'plain C')
+    end subroutine
+
+    subroutine save(text)
+        character(*), intent(in) :: text
+        integer :: unit
+        open (newunit=unit, file='saved.kernels', access='stream', status='replace')
+        write (unit) text
+        close (unit)
+    end subroutine
+
     subroutine explains_wrong_text()
         type(sw_kernel) :: kernel
         call fails(sw_kernel_load('absent.kernels', 'a', kernel), SW_ERROR_IO, 'cannot read absent.kernels')
-        call fails(sw_kernel_parse('SW_KERNEL(a, (), { ', 'a', kernel), SW_ERROR_ARGUMENT, 'has no SW_KERNEL(a,')
+        call fails(sw_kernel_parse('SW_KERNEL(a, (), { ', 'a', kernel), SW_ERROR_COMPILE, 'unterminated')
         call fails(sw_kernel_parse(nl//'#define HERE x(i)'//nl//'SW_KERNEL(a, (SW_OUT(int, x)), { HERE = 0; })', 'a', &
                                    kernel), SW_ERROR_COMPILE, 'text:2: macro HERE names the index i')
     end subroutine

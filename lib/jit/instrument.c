@@ -48,9 +48,11 @@ static const sw_token *write_site(const writer *to, const sw_item_site *site)
     fprintf(to->out, "(&sw_watch_of_%s, sw_items_of_%s", name, name);
     for (int axis = 0; axis == 0 || axis < site->rank; axis++) {
         fputs(", (", to->out);
-        if (site->local)
-            fprintf(to->out, "(__typeof__(*sw_items_of_%s) *)%.*s - sw_items_of_%s + ", name,
-                    site->local->length, site->local->text, name);
+        if (site->pointer.first) {
+            fprintf(to->out, "(__typeof__(*sw_items_of_%s) *)", name);
+            write_between(to, "(", site->pointer, ")");
+            fprintf(to->out, " - sw_items_of_%s + ", name);
+        }
         write_between(to, site->is_sum ? "(0L " : "(", site->axes[axis], "))");
     }
     fputs("))", to->out);
@@ -88,8 +90,10 @@ static const sw_token *write_marked(const writer *to, const sw_token *token)
         write_between(to, "(", site->object, ")))");
         return site->object.end;
     }
-    if (at->site)
-        return write_site(to, at->site);
+    if ((site = at->site)) {
+        at->site = NULL;
+        return write_site(to, site);
+    }
     if (at->ends_lanes)
         return write_lanes_end(to, token);
     if (!at->part_of)
@@ -101,7 +105,7 @@ static const sw_token *write_marked(const writer *to, const sw_token *token)
     return sw_token_after(token);
 }
 
-/* The lanes of an SW_FOR must all come to its end. */
+/* The threads of an iteration must all come to each SW_FOR, so they leave a loop around one together. */
 static bool holds_lanes(const sw_token *keyword)
 {
     const sw_token *first = keyword;
@@ -113,13 +117,19 @@ static bool holds_lanes(const sw_token *keyword)
     return false;
 }
 
+static bool is_given(const sw_token *token)
+{
+    return token->kind == SW_TOKEN_NUMBER || sw_refers_to(token, SW_DECLARES_ENUMERATOR) ||
+           sw_refers_to(token, SW_DECLARES_ARGUMENT);
+}
+
 /* `k < n; k++` ends whatever the items are, and a compiler unrolls it only as it is. */
 static bool is_counted(const sw_token *condition, const sw_token *step)
 {
     return sw_token_starts_with(condition, "sw_") ||
            (condition->kind == SW_TOKEN_NAME && sw_token_is(condition + 1, "< <= > >=") &&
             (sw_token_is(step, "++ --") || sw_token_is(step + 1, "++ --") ||
-             (sw_token_is(step + 1, "+= -=") && sw_token_closes(step + 3))));
+             (sw_token_is(step + 1, "+= -=") && sw_token_closes(step + 3) && is_given(step + 2))));
 }
 
 static bool jumps_back(const sw_token *keyword)
@@ -134,10 +144,10 @@ static bool jumps_back(const sw_token *keyword)
 static const sw_token *write_loop(const writer *to, const sw_token *token)
 {
     if (sw_token_is(token, "goto") && jumps_back(token)) {
-        fputs(" if (sw_has_strayed()); else goto", to->out);
+        fputs(" if (sw_any_lane(sw_has_strayed())); else goto", to->out);
         return token + 1;
     }
-    if (!sw_token_is(token, "while for") || !sw_token_opens(token + 1) || holds_lanes(token))
+    if (!sw_token_is(token, "while for") || !sw_token_opens(token + 1))
         return NULL;
     const bool is_for = sw_token_is(token, "for");
     const sw_token *first = is_for ? sw_token_find(token + 2, ";") + 1 : token + 2;
@@ -147,7 +157,7 @@ static const sw_token *write_loop(const writer *to, const sw_token *token)
     if (is_for ? is_counted(first, end + 1) : sw_token_is(first, "0") && first + 1 == end)
         return NULL;
     write_between(to, is_for ? " for (" : " while (", (sw_token_range){token + 2, first},
-                  " !sw_has_strayed()");
+                  holds_lanes(token) ? " !sw_any_lane(sw_has_strayed())" : " !sw_has_strayed()");
     if (first < end)
         write_between(to, " && (", (sw_token_range){first, end}, ")");
     return end;

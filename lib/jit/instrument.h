@@ -1,6 +1,7 @@
 /* Writing a kernel's body again, in its own language, with a check at each subscript that needs one. The text
  * calls what codelets/shared/kernel/checks.cuh defines for a GPU, and host_checks.h for a CPU. It expects
- * `sw_watch_of_NAME` and `sw_items_of_NAME` for each watched array, and a macro sw_has_strayed(). */
+ * `sw_watch_of_NAME` and `sw_items_of_NAME` for each watched array, and sw_has_strayed() and sw_any_lane().
+ */
 #ifndef SW_JIT_INSTRUMENT_H
 #define SW_JIT_INSTRUMENT_H
 

@@ -124,10 +124,38 @@ static bool is_assigned_anew(const sw_declaration *d)
         const sw_token_range name = widened((sw_token_range){token, token + 1});
         if (token->declaration == d && sw_token_is_word(token) && !sw_token_is(name.end, "[ ->") &&
             (follows_unary(name.first, "&") ||
-             (sw_token_is(name.end, "=") && !follows_unary(name.first, "*"))))
+             (sw_token_is(name.end, "=") && !follows_unary(name.first, "* ++ --"))))
             return true;
     }
     return false;
+}
+
+static const sw_token *origin_of(const sw_token *first, const sw_token *end);
+
+/* For one name, or one pair of parentheses. */
+static const sw_token *origin_of_primary(const sw_token *first)
+{
+    return sw_token_is(first, "(") ? origin_of(first + 1, first->partner) : first;
+}
+
+/* For `x[n]`. */
+static const sw_token *origin_of_item(const sw_token *first, const sw_token *end)
+{
+    const sw_token *open = sw_token_after(first);
+    if (open == end && sw_token_is(first, "("))
+        return origin_of_item(first + 1, first->partner);
+    return sw_token_is(open, "[") && sw_token_after(open) == end ? origin_of_primary(first) : NULL;
+}
+
+/* The `x` of a pointer such as `x`, `x + n` or `&x[n]`, with any parentheses; or NULL. */
+static const sw_token *origin_of(const sw_token *first, const sw_token *end)
+{
+    const sw_token *terms = first < end ? sw_operand_end(first) : NULL;
+    if (!terms || sum_end(terms) != end)
+        return NULL;
+    if (sw_token_is(first, "&"))
+        return origin_of_item(first + 1, terms);
+    return sw_token_after(first) == terms ? origin_of_primary(first) : NULL;
 }
 
 /* The array that a name is, or that a local pointer starts in and is only ever stepped through; or -1. */
@@ -139,12 +167,34 @@ static int array_behind(const sw_kernel_tokens *tokens, const sw_token *name)
     if (!sw_token_is(d->declarator, "*") || sw_token_is(d->declarator + 1, "*") || d->middle + 1 != d->end ||
         !sw_token_is(d->end, "=") || sw_token_find(d->specifiers, "void ;") < d->specifiers_end)
         return -1;
-    const bool is_address = sw_token_is(d->end + 1, "&") && sw_token_is(d->end + 3, "[");
-    const sw_token *origin = d->end + 1 + is_address;
-    const int array = origin->declaration && origin->declaration < d ? array_behind(tokens, origin) : -1;
-    const bool is_plain = array >= 0 && sum_end(is_address ? sw_token_after(origin + 1) : origin + 1) ==
-                                            sw_expression_end(d->end + 1);
-    return is_plain && !is_assigned_anew(d) ? array : -1;
+    const sw_token *origin = origin_of(d->end + 1, sw_expression_end(d->end + 1));
+    const int array =
+        origin && origin->declaration && origin->declaration < d ? array_behind(tokens, origin) : -1;
+    return array >= 0 && !is_assigned_anew(d) ? array : -1;
+}
+
+/* Whether the name is the array of an SW_AT, which has its own checks. */
+static bool has_shaped_subscript(const sw_token *name)
+{
+    const sw_token *open = widened((sw_token_range){name, name + 1}).end;
+    return sw_token_is(open, "[") && sw_token_is(open + 1, "sw_at1_ sw_at2_ sw_at3_");
+}
+
+/* The name with what still makes a pointer into its array: a step, or parentheses that take a subscript. */
+static sw_token_range pointer_around(const sw_token *name)
+{
+    sw_token_range pointer = widened((sw_token_range){name, name + 1});
+    if (sw_token_is(pointer.end, "++ --"))
+        return widened((sw_token_range){pointer.first, pointer.end + 1});
+    if (sw_token_is(pointer.first - 1, "++ --") && !sw_token_is(pointer.end, "[ ->"))
+        return widened((sw_token_range){pointer.first - 1, pointer.end});
+    for (const sw_token *open = pointer.first - 1; sw_token_is(open, "( &") && !has_shaped_subscript(name);
+         open--)
+        if (sw_token_opens(open) && sw_token_is(open->partner + 1, "[") &&
+            widened((sw_token_range){open + 1, open->partner}).first <= open &&
+            origin_of(open + 1, open->partner) == name)
+            pointer = (sw_token_range){open, open->partner + 1};
+    return pointer;
 }
 
 static void read_brackets(sw_item_site *site, const sw_token *open)
@@ -164,7 +214,10 @@ static void read_brackets(sw_item_site *site, const sw_token *open)
 /* Returns false if the name is only a pointer here. */
 static bool read_form(sw_item_site *site, const sw_token *name)
 {
-    const sw_token_range base = site->text = widened((sw_token_range){name, name + 1});
+    const sw_token_range base = site->text = pointer_around(name);
+    if (!sw_refers_to(name, SW_DECLARES_ARGUMENT) ||
+        base.end != widened((sw_token_range){name, name + 1}).end)
+        site->pointer = base;
     if (sw_token_is(base.end, "[") && sw_token_opens(base.end)) {
         read_brackets(site, base.end);
         return true;
@@ -228,7 +281,8 @@ static void read_terms(sw_item_site *site)
     for (int axis = 0; axis < axis_count(site); axis++) {
         const sw_token_range text = site->axes[axis];
         site->terms[axis] = (sw_term){SW_NO_INDEX, 0};
-        if (site->local || (text.first < text.end && !sw_evaluate(text.first, text.end, &site->terms[axis])))
+        if (site->pointer.first ||
+            (text.first < text.end && !sw_evaluate(text.first, text.end, &site->terms[axis])))
             site->terms[axis] = (sw_term){SW_UNKNOWN_INDEX, 0};
     }
 }
@@ -361,7 +415,7 @@ static bool only_subscripts(const sw_kernel_tokens *tokens, const sw_declaration
 const sw_token *sw_site_lanes_end(const sw_kernel_tokens *tokens, const sw_item_site *site, int32_t *offset)
 {
     *offset = 0;
-    if (site->rank || site->local || site->is_sum || site->use == SW_ITEM_POINTED)
+    if (site->rank || site->pointer.first || site->is_sum || site->use == SW_ITEM_POINTED)
         return NULL;
     // Fortran's subscripts become `(k) - 1`.
     const sw_token *start = site->axes[0].first;
@@ -387,11 +441,16 @@ const sw_token *sw_site_lanes_end(const sw_kernel_tokens *tokens, const sw_item_
     return name->kind == SW_TOKEN_END ? NULL : name;
 }
 
-static bool starts_local_pointer(const sw_kernel_tokens *tokens, const sw_token *name)
+/* Whether it only gives a local pointer its value, or an address to be prefetched. */
+static bool needs_no_item(const sw_kernel_tokens *tokens, const sw_token *name)
 {
-    const sw_token *equals = name - 1 - sw_token_is(name - 1, "&");
-    const sw_declaration *d = sw_token_is(equals, "=") ? equals->declaration : NULL;
-    return d && d->name && array_behind(tokens, d->name) >= 0;
+    const sw_token *before = name - 1;
+    while (sw_token_is(before, "( &"))
+        before--;
+    if (sw_token_is(before, "__builtin_prefetch") && sw_token_opens(before + 1))
+        return origin_of(before + 2, sw_token_find(before + 2, ",")) == name;
+    const sw_declaration *d = sw_token_is(before, "=") ? before->declaration : NULL;
+    return d && d->name && array_behind(tokens, d->name) >= 0 && !has_shaped_subscript(name);
 }
 
 bool sw_find_sites(const sw_kernel_tokens *tokens, sw_item_sites *sites)
@@ -414,11 +473,10 @@ bool sw_find_sites(const sw_kernel_tokens *tokens, sw_item_sites *sites)
         if (site.parameter < 0 || token->declaration->name == token)
             continue;
         sw_array_use *array = &sites->summary.arrays[site.parameter];
-        if (starts_local_pointer(tokens, token) || !read_form(&site, token)) {
+        if (needs_no_item(tokens, token) || !read_form(&site, token)) {
             note_escape(tokens->kernel, array, site.parameter);
             continue;
         }
-        site.local = sw_refers_to(token, SW_DECLARES_ARGUMENT) ? NULL : token;
         site.is_guarded = token > exit || is_conditional(tokens->body, token);
         read_use(tokens, &site);
         read_terms(&site);

@@ -19,7 +19,7 @@ typedef struct sw_token_range {
 } sw_token_range;
 
 /* `x[e]`, `SW_AT(x, e...)`, `*x`, `*(x + e)`, the `x` of `x->m`, or an atomic function's `x + e`. A local
- * pointer that can only point into `x` may stand for it. */
+ * pointer that can only point into `x` may stand for it, as may `p++` of such a one, or `(x + e)`. */
 typedef struct sw_item_site {
     int parameter;
     int rank; /* of the SW_AT, or 0 */
@@ -28,8 +28,8 @@ typedef struct sw_item_site {
     bool is_sum;     /* the subscript is empty, or starts with its sign */
     bool is_guarded; /* an iteration may pass it by */
     sw_token_range text;
-    const sw_token *local; /* the pointer that stands for the array, or NULL */
-    sw_token_range object; /* the text with the members and subscripts that lead into the item */
+    sw_token_range pointer; /* that stands for the array, or NULLs */
+    sw_token_range object;  /* the text with the members and subscripts that lead into the item */
     sw_token_range axes[3];
     sw_term terms[3]; /* with SW_UNKNOWN_INDEX if it is none */
 } sw_item_site;

@@ -36,11 +36,14 @@ static inline bool sw_admits(sw_watch *watch, int axis, uint64_t at, int64_t siz
     return false;
 }
 
+/* The spare item starts as one of the array's, since a CPU traps on a division by zero. */
 static inline char *sw_place(const sw_watch *watch, bool is_within, uint64_t at)
 {
-    return watch->array->length == 0 || (watch->is_writable && !is_within)
-               ? watch->spare
-               : watch->items + at * watch->item_size;
+    if (watch->array->length == 0)
+        return watch->spare;
+    char *item = watch->items + at * watch->item_size;
+    return watch->is_writable && !is_within ? (char *)__builtin_memcpy(watch->spare, item, watch->item_size)
+                                            : item;
 }
 
 static inline char *sw_find_item(sw_watch *watch, uint64_t at, bool may_be_end)
@@ -131,6 +134,7 @@ static inline void sw_fault_if_strayed(const void *watches)
 #define __auto_type auto
 #endif
 #define sw_has_strayed() (sw_first_strayed(sw_watches) != 0)
+#define sw_any_lane(condition) (condition)
 #define sw_item(watch, items, at) ((__typeof__(*items) *)sw_find_item(watch, at, false))
 #define sw_item_or_end(watch, items, at) ((__typeof__(*items) *)sw_find_item(watch, at, true))
 #define sw_item_at1(watch, items, i) ((__typeof__(*items) *)sw_find_item_at(watch, 1, i, 0, 0))

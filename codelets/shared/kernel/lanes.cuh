@@ -165,6 +165,7 @@ __forceinline__ void sw_lanes_join_(Scalar *variable, Scalar *copies, int, int h
     *variable = sw_group == 1 ? join(0) : sw_in_groups(join);
 }
 
+#define sw_c_sw_any_lane sw_any_lane
 #define sw_c_sw_lanes_count_ sw_lanes_count_
 #define sw_c_sw_lanes_from_ sw_lanes_from_
 #define sw_c_sw_lanes_to_ sw_lanes_to_

@@ -63,6 +63,31 @@ SW_PREAMBLE(
                       SW_FOR(n, 1, k + 2, SW_SUM_OF(sum)) sum += x[(n)-1];                                   \
                       y[i] = sum;                                                                            \
                       break;                                                                                 \
+                  case 14:                                                                                   \
+                      y[i] = (x + 1)[k - 1];                                                                 \
+                      break;                                                                                 \
+                  case 15: {                                                                                 \
+                      int32_t *next = (&(y[k]));                                                             \
+                      *next++ = 1;                                                                           \
+                      break;                                                                                 \
+                  }                                                                                          \
+                  case 16: {                                                                                 \
+                      int32_t *last = y + k + 1;                                                             \
+                      *--last = 1;                                                                           \
+                      break;                                                                                 \
+                  }                                                                                          \
+                  case 17:                                                                                   \
+                      for (int64_t n = k; x[n] != 0; n = x[n])                                               \
+                          SW_FOR(m, 0, 9, SW_SUM_OF(sum)) sum += 1;                                          \
+                      break;                                                                                 \
+                  case 18:                                                                                   \
+                      for (int32_t n = 0, step = k < 4 ? 1 : x[k] - 2; n < 4; n += step)                     \
+                          y[i]++;                                                                            \
+                      break;                                                                                 \
+                  case 19:                                                                                   \
+                      __builtin_prefetch(&y[k + 100]);                                                       \
+                      y[i] = k < 4 ? 1 : 100 / c[k].low;                                                     \
+                      break;                                                                                 \
                   default:                                                                                   \
                       y[i] = (int32_t)(&x[k + 1] - x);                                                       \
                   }                                                                                          \
@@ -88,6 +113,12 @@ static const struct {
               {9, "uses x[9], but x has 4 items"},
               {4, "uses x[4], but x has 4 items"},
               {4, "uses x[4], but x has 4 items"},
+              {4, "uses x[4], but x has 4 items"},
+              {4, "uses y[4], but y has 4 items"},
+              {-1, "uses y[-1], but y has 4 items"},
+              {9, "uses x[9], but x has 4 items"},
+              {4, "uses x[4], but x has 4 items"},
+              {4, "uses c[4], but c has 4 items"},
               {4, "uses x[5], but x has 4 items"}};
 
 static void expect_strays(sw_queue *on, const sw_kernel *kernel)
@@ -102,7 +133,7 @@ static void expect_strays(sw_queue *on, const sw_kernel *kernel)
         int32_t *memory = test_alloc(12 * sizeof *memory);
         sw_array *y = NULL;
         OK(sw_array_wrap(runner, memory + 4, SW_I32, 1, 4, &y));
-        sw_array *c = array_of(SW_I32, 2, 4, (int32_t[8]){0});
+        sw_array *c = array_of(SW_I32, 2, 4, (int32_t[8]){[6] = 1});
         OK(sw_for(on, kernel, 4,
                   SW_ARGS(y, x, ARRAY(SW_I64, int64_t, 3, 2, 1, 0), c, pairs, none, grid, &form)));
         OK(sw_queue_wait(on));

@@ -164,10 +164,44 @@ static const sw_token *skip_local_labels(const sw_translator *to, const sw_token
     return sw_token_is(token, "__label__") ? sw_token_find(token, ";") : NULL;
 }
 
+static const sw_token *write_value_of(const sw_translator *to, const sw_token *name)
+{
+    const sw_token *value = name->declaration->end + 1;
+    fprintf(to->out, " (decltype(%s%.*s)", to->is_cplusplus ? "" : SW_C_PREFIX, name->length, name->text);
+    sw_write_between(to, "(", value, sw_expression_end(value), "))");
+    return name + 1;
+}
+
+static bool is_plain_constant(const sw_translator *to, const sw_declaration *d)
+{
+    return d->declarator == d->name && d->end == d->name + 1 && sw_token_is(d->end, "=") &&
+           !sw_token_is(d->end + 1, "{") && sw_token_find(d->specifiers, "const ;") < d->specifiers_end &&
+           (to->is_cplusplus ? sw_token_find(d->specifiers, "double float ;") < d->specifiers_end
+                             : sw_type_of(&to->tokens, d).kind == SW_TYPE_NUMBER);
+}
+
+/* GCC lets a static object start from a `const double`. To NVRTC that is no constant, but its value is. */
+static const sw_token *write_named_constant(const sw_translator *to, const sw_token *token,
+                                            const sw_token *end)
+{
+    (void)end;
+    const sw_declaration *named = token->declaration;
+    if (token->kind != SW_TOKEN_NAME || !sw_refers_to(token, SW_DECLARES_OBJECT) || token == named->name ||
+        (sw_token_is(token - 1, "&") && !sw_ends_operand(token - 2)) ||
+        (sw_token_is(token - 2, ":") && sw_token_is(token - 1, ":")) || !is_plain_constant(to, named) ||
+        token < sw_expression_end(named->end + 1))
+        return NULL;
+    for (const sw_declaration *d = named + 1; d < to->tokens.declarations + to->tokens.declared; d++)
+        if (sw_initializes_static(d) && token > d->end && token < sw_expression_end(d->end + 1))
+            return write_value_of(to, token);
+    return NULL;
+}
+
 const sw_token *sw_write_extension(const sw_translator *to, const sw_token *token, const sw_token *end)
 {
-    static sw_writer *const writers[] = {write_short_choice, write_statement_expression, write_typeof,
-                                         write_switch,       write_library_builtin,      skip_local_labels};
+    static sw_writer *const writers[] = {write_short_choice,  write_statement_expression, write_typeof,
+                                         write_switch,        write_library_builtin,      skip_local_labels,
+                                         write_named_constant};
     const sw_token *next = NULL;
     for (size_t w = 0; w < sizeof writers / sizeof *writers && !next; w++)
         next = writers[w](to, token, end);
@@ -357,14 +391,10 @@ static const sw_token *write_computed_constant(const sw_translator *to, const sw
     const sw_declaration *d = token->declaration;
     if (!sw_is_computed_constant(d) || token == d->name)
         return NULL;
-    const sw_token *after = sw_expression_end(d->end + 1);
-    if (token == d->end) {
-        fputs("= {}", to->out);
-        return after;
-    }
-    fprintf(to->out, " (decltype(" SW_C_PREFIX "%.*s)", token->length, token->text);
-    sw_write_between(to, "(", d->end + 1, after, "))");
-    return token + 1;
+    if (token != d->end)
+        return write_value_of(to, token);
+    fputs("= {}", to->out);
+    return sw_expression_end(d->end + 1);
 }
 
 static const sw_token *skip_storage_class(const sw_translator *to, const sw_token *token, const sw_token *end)

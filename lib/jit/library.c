@@ -63,10 +63,15 @@ bool sw_library_has(const char *name, size_t length)
            sw_is_among(name, length, others);
 }
 
+bool sw_initializes_static(const sw_declaration *d)
+{
+    return d->kind == SW_DECLARES_OBJECT && sw_token_is(d->end, "=") &&
+           (!d->scope_end || sw_token_find(d->specifiers, "static ;") < d->specifiers_end);
+}
+
 bool sw_is_computed_constant(const sw_declaration *d)
 {
-    if (!d || d->kind != SW_DECLARES_OBJECT || !sw_token_is(d->end, "=") ||
-        (d->scope_end && sw_token_find(d->specifiers, "static ;") >= d->specifiers_end))
+    if (!d || !sw_initializes_static(d))
         return false;
     for (const sw_token *token = d->end + 1, *end = sw_expression_end(token); token < end; token++) {
         const int prefix = sw_token_starts_with(token, "__builtin_") ? (int)strlen("__builtin_") : 0;

@@ -135,6 +135,8 @@ SW_INLINE_ void sw_lanes_get_(void *copy, void *place, size_t size) { __builtin_
 #define SW_LANE_INTEGERS_(bits)                                                                              \
     SW_LANE_FUNCTIONS_(i##bits, int##bits##_t, uint64_t, ) SW_LANE_FUNCTIONS_(u##bits, uint##bits##_t, uint64_t, )
 SW_LANE_INTEGERS_(8) SW_LANE_INTEGERS_(16) SW_LANE_INTEGERS_(32) SW_LANE_INTEGERS_(64)
+SW_LANE_FUNCTIONS_(i128, __int128_t, __uint128_t, ) SW_LANE_FUNCTIONS_(u128, __uint128_t, __uint128_t, )
+SW_LANE_FUNCTIONS_(truth, bool, int, )
 SW_LANE_FUNCTIONS_(f32, float, float, sw_total_orderf_)
 SW_LANE_FUNCTIONS_(f64, double, double, sw_total_order_)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -147,6 +149,8 @@ SW_LANE_FUNCTIONS_(f64, double, double, sw_total_order_)
     {                                                                                                        \
         const bool joins = value;                                                                            \
         SW_LANE_CASE_(is_real && size == 8, f64) SW_LANE_CASE_(is_real && size == 4, f32)                    \
+        SW_LANE_CASE_(is_real && size == 1, truth) /* a bool is not 0 after taking 0.5 either */             \
+        SW_LANE_CASE_(is_signed && size == 16, i128) SW_LANE_CASE_(size == 16, u128)                         \
         SW_LANE_CASE_(is_signed && size == 8, i64) SW_LANE_CASE_(is_signed && size == 4, i32)                \
         SW_LANE_CASE_(is_signed && size == 2, i16) SW_LANE_CASE_(is_signed && size == 1, i8)                 \
         SW_LANE_CASE_(size == 8, u64) SW_LANE_CASE_(size == 4, u32) SW_LANE_CASE_(size == 2, u16)            \

@@ -46,7 +46,8 @@ static_assert(!std::is_copy_constructible_v<sw::runner> && !std::is_copy_constru
 // clang-format off
 SW_PREAMBLE(physics, struct particle { float mass; int32_t kind; };);
 SW_KERNEL(axpy, (SW_INOUT(int, y), SW_IN(int, x), SW_VALUE(int, a)), { y[i] += a * x[i]; });
-SW_KERNEL(every_macro, (SW_CONTRACT, SW_UNCHECKED, SW_IN(int, x), SW_INOUT(int, count), SW_REDUCE(int, most, SW_MAX)), {
+SW_PREAMBLE(weights, const double ten = 10; static const double hundred = ten * ten;);
+SW_KERNEL(every_macro, (SW_USES(weights), SW_CONTRACT, SW_UNCHECKED, SW_IN(int, x), SW_INOUT(int, count), SW_REDUCE(int, most, SW_MAX)), {
     if (x[i] < 0)
         sw_kernel_fail(7);
     assert(SW_POSITION < SW_LENGTH(x));
@@ -56,7 +57,7 @@ SW_KERNEL(every_macro, (SW_CONTRACT, SW_UNCHECKED, SW_IN(int, x), SW_INOUT(int, 
         least = std::min(least, -x[k]);
         greatest = std::max(greatest, x[k]);
     }
-    most = 100 * sum + 10 * greatest + least;
+    most = int(hundred) * sum + 10 * greatest + least;
     sw_atomic_add(&count[0], 1);
 });
 // clang-format on

@@ -227,6 +227,22 @@ static const example examples[] = {
      "CHECK(found == 1271 && (uintptr_t)&aligned % 16 == 0 && (uintptr_t)bytes % 8 == 0 && sizeof sized == "
      "16);\n"
      "CHECK(stepped(1) == 1 && __func__[0] && __extension__ 1);"},
+    {"constants_from_constants",
+     "typedef double real; static const real DX = 0.5; static const float HALF = 0.1, *PLACE = &HALF;\n"
+     "static const double DT = DX * DX / 4, TABLE[2] = {DT, 2 * HALF};",
+     "const double local = 1.5; static const double LATER = local + DT;\n"
+     "CHECK(DT == 0.0625 && TABLE[i] == DT && TABLE[i + 1] == 0.2F && *PLACE == 0.1F);\n"
+     "CHECK(LATER == 1.5625);"},
+    {"sums_of_rare_types", "",
+     "bool any = false; SW_FOR(k, 0, 20, SW_SUM_OF(any)) any += k > i;\n"
+     "CHECK(*(const uint8_t *)&any == 1);\n"
+#ifndef SW_WITH_SYCL
+     "__int128 sum = 0, least = 0; unsigned __int128 most = 0;\n"
+     "SW_FOR(k, 0, 20, SW_SUM_OF(sum), SW_MIN_OF(least), SW_MAX_OF(most)) {\n"
+     "    const __int128 term = (__int128)k << 70; sum += term; least = -term; most = term; }\n"
+     "CHECK(sum >> 70 == 190 && least / ((__int128)1 << 70) == -19 && most >> 70 == 19);"
+#endif
+    },
     {"builtins",
      "#include <ctype.h>\n"
      "#include <string.h>\n"

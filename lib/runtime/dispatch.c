@@ -45,15 +45,40 @@ void sw_task_finish(sw_job *job)
         observer->job_finished(job);
 }
 
-/* Whoever has the order lock may dispatch the task itself, and then wait for this very worker to run it. */
+/* Pending lock. Successors that are left to the order lock's holder. */
+static sw_task *overdue;
+
+static void dispatch_overdue(void)
+{
+    sw_pending_lock();
+    sw_task *next = overdue;
+    overdue = NULL;
+    sw_pending_unlock();
+    for (sw_task *task; (task = next);) {
+        next = task->next_overdue;
+        sw_task_dispatch(task);
+        sw_task_release(task);
+    }
+}
+
+/* Whoever has the order lock may be waiting for this very worker: to run the task, which it has dispatched
+ * itself, or to move an array out of a full memory. */
 static void dispatch_successor(sw_task *task)
 {
-    for (unsigned turns = 0; task->is_held; sw_spin(&turns)) {
+    const unsigned patience = 256;
+    for (unsigned turns = 0; task->is_held && turns < patience; sw_spin(&turns)) {
         if (!sw_order_try_lock())
             continue;
         sw_task_dispatch(task);
         sw_order_unlock();
     }
+    if (!task->is_held)
+        return;
+    sw_pending_lock();
+    task->next_overdue = overdue;
+    overdue = sw_task_retain(task);
+    sw_pending_unlock();
+    sw_order_leave_work(dispatch_overdue);
 }
 
 void sw_task_end(sw_task *task)

@@ -7,6 +7,7 @@ static pthread_mutex_t order = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local unsigned order_depth;
 static sw_fp_environment holders_environment; /* order lock */
+static void (*_Atomic left_work)(void);       /* for the order lock's holder */
 static struct starpu_task_list opened;        /* sync tasks that may now be submitted */
 static sw_link externals = {&externals, &externals};
 sw_link sw_pending_requests = {&sw_pending_requests, &sw_pending_requests};
@@ -33,10 +34,22 @@ bool sw_order_try_lock(void)
 
 void sw_order_unlock(void)
 {
-    if (--order_depth > 0)
-        return;
-    sw_fp_restore(&holders_environment);
-    pthread_mutex_unlock(&order);
+    while (--order_depth == 0) {
+        sw_fp_restore(&holders_environment);
+        pthread_mutex_unlock(&order);
+        if (!left_work || !sw_order_try_lock())
+            return;
+        void (*work)(void) = atomic_exchange(&left_work, NULL);
+        if (work)
+            work();
+    }
+}
+
+void sw_order_leave_work(void (*work)(void))
+{
+    left_work = work;
+    if (sw_order_try_lock())
+        sw_order_unlock();
 }
 
 void sw_pending_lock(void)
@@ -150,7 +163,9 @@ static void note_task_use(sw_request *request, const sw_job_array *use)
     sw_array *array = sw_array_of(use->contents);
     if (array->latest_queue != queue->id) {
         queue->follows_others |= array->latest_queue != 0;
-        array->latest_queue = queue->id;
+        // A destroyed view counts against the queue that used it, though the library reads it last.
+        if (queue != queue->runner->housekeeping || (use->access & SW_VIEW_WRITE) || array->latest_queue == 0)
+            array->latest_queue = queue->id;
     }
     if (takes_wrapped(request, use)) {
         request->has_wrapped = true;

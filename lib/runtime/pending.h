@@ -83,6 +83,10 @@ void sw_order_lock(void) SW_PRIVATE(order_lock);
 bool sw_order_try_lock(void);
 void sw_order_unlock(void) SW_PRIVATE(order_unlock);
 
+/* Has `work` called under the order lock without waiting for that: now, or as its holder lets go. There is
+ * room for one function. */
+void sw_order_leave_work(void (*work)(void));
+
 void sw_pending_lock(void);
 
 /* Also wakes the waiters that are done, and lets the tasks behind completed markers go. */

@@ -23,8 +23,9 @@ typedef struct sw_task {
     atomic_int references;
     atomic_bool is_held; /* it changes under the order lock */
     atomic_bool has_ended;
-    atomic_bool is_placed;     /* its job's estimate is final */
-    struct sw_task *successor; /* pending lock; it is held until this one ends */
+    atomic_bool is_placed;        /* its job's estimate is final */
+    struct sw_task *successor;    /* pending lock; it is held until this one ends */
+    struct sw_task *next_overdue; /* pending lock; see dispatch.c */
     sw_callback callback;
     sw_deferral deferral;
     /* See recall.h. */

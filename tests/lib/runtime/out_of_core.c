@@ -220,6 +220,34 @@ TEST_WITH(acquires_that_fill_the_host_do_not_hang_other_work, TEST_FRESH, 1)
 }
 END_TEST
 
+/* Such an acquire waits for a worker to evict an array, while that worker has a batch to hand on. */
+TEST_WITH(an_acquire_makes_room_between_batches, TEST_FRESH, 1)
+{
+    enum {
+        SMALL = ITEMS / 4,
+        COUNT = 16
+    };
+    open_runner(&(sw_runner_options){
+        .policy = SW_POLICY_THREADS, .host_memory = 5 * MIB / 4, .disk_folder = disk_folder()});
+    sw_array *arrays[COUNT];
+    for (int32_t a = 0; a < COUNT; a++)
+        arrays[a] = array_of(SW_I32, 1, SMALL, counting(0, SMALL));
+    for (int step = 0; step < 300; step++) {
+        for (size_t left = random_below(6); left > 0; left--)
+            OK(sw_fill_range(queue, arrays[random_below(COUNT)], 1, 1, &(int32_t){1}));
+        sw_array *array = arrays[random_below(COUNT)];
+        void *items = NULL;
+        OK(sw_array_acquire(array, SW_WRITE, &items, NULL));
+        for (int32_t k = 0; k < SMALL; k++)
+            ((int32_t *)items)[k] = k;
+        OK(sw_array_release(array));
+    }
+    const int32_t *expected = counting(0, SMALL);
+    for (int32_t a = 0; a < COUNT; a++)
+        HOLDS(arrays[a], expected, SMALL);
+}
+END_TEST
+
 TEST_WITH(arrays_with_nowhere_to_go_are_refused, TEST_FRESH, 2)
 {
     setenv("SW_HOST_MEMORY", _i ? "4M" : "16M", 1);

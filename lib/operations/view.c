@@ -133,6 +133,7 @@ static sw_status write_back(sw_queue *queue, sw_array *view)
     add_despite_mark(&op, kin->whole, SW_READ_WRITE, SW_RULE_RANGE, kin->first);
     add_despite_mark(&op, view, SW_READ, SW_RULE_COUNT, 0);
     SW_TRY(submit_copy(&op));
+    kin->whole->wrapping.has_taken_views = true;
     SW_TRY(pass_mark(queue, kin->whole, view));
     forget_change(view);
     return SW_OK;
@@ -140,13 +141,19 @@ static sw_status write_back(sw_queue *queue, sw_array *view)
 
 /* ---- Uses ---- */
 
+static bool covers(const sw_kin *outer, const sw_kin *inner)
+{
+    return outer != inner && outer->first <= inner->first &&
+           inner->first + inner->count <= outer->first + outer->count;
+}
+
 /* Those of the changed views that overlap the array, which never overlap each other. */
-static sw_status write_back_around(sw_queue *queue, sw_array *array)
+static sw_status write_back_around(sw_queue *queue, sw_array *array, bool is_overwritten)
 {
     sw_link *changed = &array->kin.whole->kin.changed;
     for (sw_link *link = changed->next, *next = link->next; link != changed; link = next, next = link->next) {
         sw_array *view = SW_CONTAINER(link, sw_array, kin.changed);
-        if (sw_kin_overlap(&view->kin, &array->kin))
+        if (sw_kin_overlap(&view->kin, &array->kin) && !(is_overwritten && covers(&array->kin, &view->kin)))
             SW_TRY(write_back(queue, view));
     }
     return SW_OK;
@@ -155,19 +162,26 @@ static sw_status write_back_around(sw_queue *queue, sw_array *array)
 static sw_status prepare(sw_queue *queue, sw_array *array, uint8_t access)
 {
     const bool reads = access & SW_VIEW_READ;
-    if (array->kin.overlaps && (reads || is_view(array)))
-        SW_TRY(write_back_around(queue, array));
+    if (array->kin.overlaps)
+        SW_TRY(write_back_around(queue, array, !reads));
     return reads && is_stale(array) ? refresh(queue, array) : SW_OK;
+}
+
+static void forget_covered(const sw_kin *kin)
+{
+    sw_link *changed = &kin->whole->kin.changed;
+    for (sw_link *link = changed->next, *next = link->next; link != changed; link = next, next = link->next)
+        if (covers(kin, SW_CONTAINER(link, sw_kin, changed)))
+            forget_change(SW_CONTAINER(link, sw_array, kin.changed));
 }
 
 static void note_write(sw_array *array)
 {
     sw_kin *kin = &array->kin;
     sw_kin *whole = &kin->whole->kin;
+    if (kin->overlaps)
+        forget_covered(kin);
     if (!is_view(array)) {
-        // Any that are still changed have been overwritten.
-        while (!sw_list_is_empty(&kin->changed))
-            forget_change(SW_CONTAINER(kin->changed.next, sw_array, kin.changed));
         kin->version++;
         return;
     }
@@ -203,8 +217,9 @@ static bool has_live_views(const sw_array *whole)
 
 static sw_status dissolve(sw_array *array)
 {
-    return is_view(array) || has_live_views(array) ? SW_OK
-                                                   : write_back_around(array->runner->housekeeping, array);
+    return is_view(array) || has_live_views(array)
+               ? SW_OK
+               : write_back_around(array->runner->housekeeping, array, false);
 }
 
 static sw_status write_back_lingering(sw_array *whole)
@@ -335,7 +350,7 @@ sw_status sw_views_complete_wrapped(sw_runner *runner)
     sw_order_lock();
     SW_FOR_EACH (sw_array, array, &runner->arrays, in_runner)
         if (status == SW_OK && array->is_wrapped && array->kin.calls)
-            status = write_back_around(runner->housekeeping, array);
+            status = write_back_around(runner->housekeeping, array, false);
     sw_order_unlock();
     return status;
 }

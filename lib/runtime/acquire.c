@@ -57,11 +57,21 @@ static sw_status check_host_memory(const char *function, const sw_array *array, 
                    sw_array_bytes(array));
 }
 
+static bool is_all_quiet(void)
+{
+    sw_pending_lock();
+    const bool is_quiet = sw_pending_count.requests == 0;
+    sw_pending_unlock();
+    return is_quiet;
+}
+
 /* Order lock. If it succeeds, `waiter` is enlisted. */
 static sw_status submit_acquire(const char *function, sw_acquire *acquired, bool may_wait, sw_waiter *waiter)
 {
     sw_array *array = sw_array_of(acquired->use.contents);
     const sw_job_array wanted = acquired->use;
+    // The copies between a view and its whole are by themselves no reason to be busy.
+    may_wait = may_wait || (array->kin.calls && is_all_quiet());
     SW_TRY(sw_kin_prepare(array->runner->housekeeping, array, wanted.access));
     if (!array->written && wanted.access == SW_READ && array->planned_length > 0)
         return SW_FAIL(SW_ERROR_UNWRITTEN, "%s: the array has never been written", function);

@@ -85,8 +85,9 @@ struct sw_queue {
 /* Who has an array's wrapped memory. A submission takes it, and a wait that covers that work gives it back.
  */
 typedef struct sw_wrapping {
-    bool resident;    /* changes under both locks */
-    bool with_caller; /* order lock; who may have written it, so that other replicas are stale */
+    bool resident;        /* changes under both locks */
+    bool with_caller;     /* order lock; who may have written it, so that other replicas are stale */
+    bool has_taken_views; /* order lock; their items, by copies that no queue of the user's may wait for */
     /* Pending lock. These count tasks until just before their successors may start. */
     size_t users;
     size_t writers;

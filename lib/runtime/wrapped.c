@@ -102,6 +102,20 @@ sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
     return SW_OK;
 }
 
+static sw_status await_views(const char *function, sw_array *array)
+{
+    sw_order_lock();
+    const bool has_taken_views = array->wrapping.has_taken_views;
+    sw_order_unlock();
+    if (!has_taken_views)
+        return SW_OK;
+    sw_await_array(array, SW_VIEW_READ);
+    sw_pending_lock();
+    const sw_status status = sw_array_wait_for_writers(function, array);
+    sw_pending_unlock();
+    return status;
+}
+
 sw_status sw_array_set_resident(sw_array *array, bool resident)
 {
     SW_REQUIRE(array);
@@ -110,7 +124,10 @@ sw_status sw_array_set_resident(sw_array *array, bool resident)
         SW_TRY(sw_array_dissolve_kin(array));
     if (!resident && array->is_wrapped && array->kin.calls)
         return SW_FAIL(SW_ERROR_STATE, "%s: the array has views, and so must stay resident", __func__);
+    if (!resident && array->is_wrapped)
+        SW_TRY(await_views(__func__, array));
     sw_order_lock();
+    array->wrapping.has_taken_views &= resident;
     const bool returns = array->is_wrapped && array->wrapping.resident && !resident;
     if (returns)
         sw_batches_leave(array, SW_VIEW_WRITE);

@@ -44,7 +44,8 @@ SW_API sw_status sw_array_destroy(sw_array *array);
 
 /** With true, promises that you touch this wrapped memory only through acquires, or after the destroy. Its
  * items then stay on whichever device has them, where a wait would bring them home and the next operation
- * send them again. With false, the next wait brings them home. It changes nothing for a created array. */
+ * send them again. With false, the next wait brings them home; after views, this call first waits for what
+ * was written to those. It changes nothing for a created array. */
 SW_API sw_status sw_array_set_resident(sw_array *array, bool resident);
 
 /** Describes an array. */

@@ -111,6 +111,33 @@ TEST(leave_what_views_wrote_in_wrapped_memory)
     ck_assert_mem_eq(items, ((int32_t[]){0, 5, 5, 0}), sizeof(int32_t[4]));
 }
 
+TEST(bring_wrapped_memory_home_at_the_wait_after_its_views)
+{
+    const size_t count = MIB / sizeof(int32_t);
+    int32_t *items = test_alloc(MIB);
+    sw_array *whole = NULL;
+    OK(sw_array_wrap(runner, items, SW_I32, 1, count, &whole));
+    for (int32_t round = 1; round <= 20; round++) {
+        OK(sw_array_set_resident(whole, true));
+        sw_array *view = view_of(whole, 0, count);
+        OK(sw_fill(queue, view, &round));
+        OK(sw_array_destroy(view));
+        OK(sw_array_set_resident(whole, false));
+        OK(sw_queue_wait(queue));
+        ck_assert_int_eq(items[count - 1], round);
+    }
+}
+
+TEST(acquire_a_stale_view_at_the_first_try)
+{
+    sw_array *whole = ARRAY(SW_I32, int32_t, 1, 2, 3, 4);
+    sw_array *view = view_of(whole, 1, 2);
+    void *items = NULL;
+    OK(sw_array_try_acquire(view, SW_READ, &items, NULL));
+    ck_assert_int_eq(*(int32_t *)items, 2);
+    OK(sw_array_release(view));
+}
+
 TEST(launch_a_graph_of_views_between_uses_of_the_whole)
 {
     sw_array *whole = ARRAY(SW_I32, int32_t, 1, 2, 3, 4);
@@ -184,6 +211,18 @@ TEST(replace_a_failed_view_in_a_loop_over_it)
     fail_on(view);
     OK(sw_for_each(queue, &number, view, SW_ARGS(view)));
     HOLDS_VALUES(view, int32_t, 0, 1);
+}
+
+TEST(replace_a_failed_view_by_one_that_covers_it)
+{
+    sw_array *whole = ARRAY(SW_I32, int32_t, 1, 2, 3, 4);
+    sw_array *inner = view_of(whole, 1, 1);
+    sw_array *outer = view_of(whole, 0, 3);
+    fail_on(inner);
+    OK(sw_fill(queue, outer, &(int32_t){7}));
+    OK(sw_queue_wait(queue));
+    HOLDS_VALUES(inner, int32_t, 7);
+    HOLDS_VALUES(whole, int32_t, 7, 7, 7, 4);
 }
 
 TEST(read_a_view_while_the_whole_waits_for_another)

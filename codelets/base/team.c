@@ -5,6 +5,7 @@
 #include "codelets/base/intern.h"
 #include "codelets/base/races.h"
 #include "codelets/base/spin.h"
+#include "codelets/base/stack.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -265,7 +266,7 @@ static void serve_as_guest(void)
 bool sw_team_help(unsigned *turns)
 {
     const int processor = atomic_load_explicit(&seat.processor, memory_order_relaxed);
-    const bool is_free = processor >= 0 && !kept && !is_member;
+    const bool is_free = processor >= 0 && !kept && !is_member && sw_stack_suits_kernels();
     const bool is_seated = is_free && sched_getcpu() == processor;
     if (is_seated && change_seat(SEAT_INVITED, SEAT_SERVING)) {
         serve_as_guest();

@@ -6,12 +6,14 @@
 #include "lib/base/c_locale.h"
 #include "lib/base/closed.h"
 #include "lib/base/error.h"
+#include "lib/base/threads.h"
 #include "lib/jit/background.h"
 #include "lib/placement/engine.h"
 #include "lib/profile/recorder.h"
 #include "lib/runner/startup.h"
 #include "lib/runtime/callback.h"
 #include "lib/runtime/caller.h"
+#include "lib/runtime/caller_pool.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/lookahead.h"
@@ -142,6 +144,7 @@ static sw_status start(const sw_runner_options *options, const sw_share *share)
     sw_job_codelet_setup();
     if (!sw_workers_setup(attached ? NULL : layout.teams))
         status = SW_FAIL(SW_ERROR_DEVICE, "sw_runner_create: %s cannot allocate pinned memory", sw_gpu.name);
+    sw_threads_note_signals();
     sw_caller_setup(attached || share ? 0 : CPU_COUNT(&layout.allowed));
     if (status == SW_OK)
         status = sw_limits_open_disk();
@@ -205,13 +208,13 @@ static _Thread_local bool forks_with_starpu;
 
 static void before_fork(void)
 {
-    sw_caller_before_fork(claims > 0);
+    sw_caller_pool_before_fork();
     forks_with_starpu = sw_the_phase == SW_PHASE_OPEN && claims == 0 && starpu_is_initialized();
 }
 
 static void in_child(void)
 {
-    sw_caller_in_child();
+    sw_caller_pool_in_child();
     if (claims > 0 || forks_with_starpu)
         sw_the_phase = SW_PHASE_FORKED;
 }

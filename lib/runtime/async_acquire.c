@@ -2,6 +2,7 @@
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/gpu/gpu.h"
+#include "lib/base/threads.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
 #include "lib/runtime/open_batch.h"
@@ -91,7 +92,7 @@ void sw_async_release_after(sw_acquire *acquire, int device, sw_stream stream)
     pthread_t thread;
     if (!acquire->event)
         sw_async_release(acquire, NULL);
-    else if (pthread_create(&thread, NULL, await_event, acquire) == 0)
+    else if (sw_thread_start(&thread, await_event, acquire) == 0)
         pthread_detach(thread);
     else
         await_event(acquire);

@@ -1,6 +1,7 @@
 #include "lib/runtime/callback.h"
 
 #include "lib/base/closed.h"
+#include "lib/base/threads.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -91,7 +92,7 @@ static void *serve(void *unused)
 
 static int add_thread(void)
 {
-    const int error = pthread_create(&threads[thread_count], NULL, serve, NULL);
+    const int error = sw_thread_start(&threads[thread_count], serve, NULL);
     thread_count += !error;
     return error;
 }

@@ -1,16 +1,18 @@
 #include "lib/runtime/caller.h"
 
 #include "codelets/base/fp_environment.h"
+#include "codelets/base/stack.h"
 #include "codelets/starpu/disk.h"
 #include "lib/base/closed.h"
+#include "lib/base/threads.h"
 #include "lib/placement/engine.h"
 #include "lib/runtime/branches.h"
+#include "lib/runtime/caller_pool.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/handle.h"
 
 #include <omp.h>
 #include <semaphore.h>
-#include <sys/single_threaded.h>
 #include <unistd.h>
 
 enum {
@@ -42,10 +44,6 @@ static atomic_bool has_timer;
 static atomic_bool timer_sleeps;
 static sem_t timer_woken;
 static atomic_ulong adoptions;
-
-static _Thread_local bool has_lent_threads;
-static _Thread_local bool forks_with_threads;
-static bool may_have_lost_threads;
 
 static void return_to_workers(sw_rhythm *rhythm, unsigned *count)
 {
@@ -95,7 +93,7 @@ static bool start_timer(void)
         return true;
     sem_init(&timer_woken, 0, 0);
     has_timer = true;
-    if (pthread_create(&timer, NULL, keep_time, NULL) != 0)
+    if (sw_thread_start(&timer, keep_time, NULL) != 0)
         has_timer = false;
     return has_timer;
 }
@@ -111,12 +109,13 @@ static bool may_stand_in(const sw_placement *placement)
 {
     const sw_engine *engine = &sw_the_engine;
     if (placement->allowed[SW_SIDE_GPU] || engine->attached || sw_disk_node >= 0 || sw_thread_is_in_task() ||
+        !sw_stack_suits_kernels() ||
         sw_worker_find(SW_SIDE_CPU, placement->number[SW_SIDE_CPU])->node != STARPU_MAIN_RAM)
         return false;
     if (placement->threads)
         return engine->team_count == 1 || placement->number[SW_SIDE_CPU] == 0;
     return (engine->team_count == 1 || (engine->team_size == 0 && placement->number[SW_SIDE_CPU] < 0)) &&
-           engine->reserved_cores == 0 && !may_have_lost_threads && !omp_in_parallel() &&
+           engine->reserved_cores == 0 && !sw_caller_pool_may_be_lost() && !omp_in_parallel() &&
            threads_for(placement) >= sw_widest_team && threads_for(placement) <= sw_team_most_threads;
 }
 
@@ -246,7 +245,7 @@ void sw_caller_run(sw_task *task)
     for (uint32_t s = 0; s < count; s++)
         buffers[s] = starpu_data_get_interface_on_node(handles[s], STARPU_MAIN_RAM);
     const sw_cores cores = {.count = threads_for(&job->placement), .is_borrowed = true};
-    has_lent_threads |= cores.count > 1;
+    sw_caller_pool_prepare(cores.count);
     sw_job_run_here(job, (int)(sw_worker_find(SW_SIDE_CPU, job->placement.number[SW_SIDE_CPU]) - sw_workers),
                     &cores, buffers, scratch);
     sw_task_finish(job);
@@ -279,18 +278,4 @@ void sw_caller_stop(void)
     free(scratch);
     scratch = NULL;
     scratch_bytes = 0;
-}
-
-void sw_caller_before_fork(bool has_runners)
-{
-    if (has_lent_threads && !has_runners && !omp_in_parallel()) {
-        sw_team_dismiss();
-        has_lent_threads = false;
-    }
-    forks_with_threads = !__libc_single_threaded;
-}
-
-void sw_caller_in_child(void)
-{
-    may_have_lost_threads |= forks_with_threads;
 }

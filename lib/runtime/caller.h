@@ -50,8 +50,4 @@ void sw_caller_run(sw_task *task);
 void sw_caller_setup(int processors);
 void sw_caller_stop(void);
 
-/* Around a fork: OpenMP's threads do not survive one. */
-void sw_caller_before_fork(bool has_runners);
-void sw_caller_in_child(void);
-
 #endif

@@ -1,6 +1,7 @@
 #include "lib/runtime/lookahead.h"
 
 #include "codelets/base/clock.h"
+#include "lib/base/threads.h"
 #include "lib/runtime/memory_limits.h"
 #include "lib/runtime/wait.h"
 
@@ -125,7 +126,7 @@ void sw_lookahead_defer(sw_deferral *deferral, struct starpu_task *task, const s
     if (!started) {
         for (account *next = accounts; next < accounts + ACCOUNTS; next++)
             sw_list_init(&next->deferred);
-        started = pthread_create(&submitter, NULL, submit_deferred, NULL) == 0;
+        started = sw_thread_start(&submitter, submit_deferred, NULL) == 0;
     }
     if (started) {
         *deferral =

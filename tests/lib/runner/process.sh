@@ -74,6 +74,12 @@ case_forks() {
     SW_POLICY=auto forks
 }
 
+case_keeps_the_programs_threads_as_they_were() {
+    for what in child private stack signal; do
+        expect "" "${programs}own_threads" $what
+    done
+}
+
 case_forks_on_the_mock_gpu() {
     use_mock_gpu
     SW_POLICY=gpu forks

@@ -24,9 +24,10 @@ static sw_status submit(const sw_submission *call, sw_mpi_comm *comm, sw_array *
     return sw_call_end(call, status);
 }
 
-static sw_status check_arrays(const sw_submission *call, const sw_array *dst, const sw_array *src)
+static sw_status check_operands(const sw_submission *call, const sw_mpi_comm *comm, const sw_array *dst,
+                                const sw_array *src)
 {
-    return dst && src ? SW_OK
+    return dst && src ? sw_call_check_open(call, comm)
                       : SW_REFUSE(call, SW_ERROR_ARGUMENT, "the %s is NULL", dst ? "source" : "destination");
 }
 
@@ -40,7 +41,7 @@ sw_status sw_mpi_all_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, s
     if (status == SW_OK)
         status = sw_mpi_check_reduction(&call, reduction);
     if (status == SW_OK)
-        status = check_arrays(&call, dst, src);
+        status = check_operands(&call, comm, dst, src);
     if (status == SW_OK && dst != src)
         status = sw_copy(sw_mpi_queue_of(&call, "all-reduce"), dst, src);
     return submit(&call, comm, dst, dst, reduction, status);
@@ -69,7 +70,6 @@ static sw_status sum_exactly(const sw_submission *call, sw_mpi_comm *comm, const
             call, SW_ERROR_TYPE,
             "the destination has %s items of width %zu, but the source has %s items of width %zu",
             sw_scalar_name(dst->scalar), dst->width, sw_scalar_name(src->scalar), src->width);
-    SW_REQUIRE_OPEN_IN(call->label.function, SW_CALL_USES);
     sw_order_lock();
     const sw_status status = find_sums(call, comm, src->width, sums);
     sw_order_unlock();
@@ -86,7 +86,7 @@ sw_status sw_mpi_reduce(sw_queue *queue, sw_mpi_comm *comm, sw_array *dst, sw_ar
     if (status == SW_OK && (reduction == SW_MINLOC || reduction == SW_MAXLOC))
         status = SW_REFUSE(&call, SW_ERROR_ARGUMENT, "SW_MINLOC and SW_MAXLOC have no position across ranks");
     if (status == SW_OK)
-        status = check_arrays(&call, dst, src);
+        status = check_operands(&call, comm, dst, src);
     if (status == SW_OK && reduction == SW_SUM_EXACT && src->scalar >= SW_F32) {
         sw_array *sums = NULL;
         status = sum_exactly(&call, comm, dst, src, &sums);

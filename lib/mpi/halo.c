@@ -302,7 +302,7 @@ static void submit_messages(exchange *now, halves wanted)
 }
 
 /* A brief receive may hold up a batch, so it is left to the second half. A large send needs its receive to
- * end, and the program may wait between the halves. */
+ * end, and the program may wait between the halves. A synchronous queue always does, so it is spared both. */
 static sw_status begin(exchange *now, bool ends_too)
 {
     sw_mpi_halo *halo = now->halo;
@@ -319,7 +319,8 @@ static sw_status begin(exchange *now, bool ends_too)
                              .purpose = now->digest,
                              .noun = "the packed halo",
                              .exchange = &halo->turns,
-                             .is_brief = is_brief};
+                             .is_brief = is_brief,
+                             .aside = now->call.waits && !ends_too && !is_brief};
     halo->has_submitted_receives = ends_too || !is_brief;
     submit_messages(now, halo->has_submitted_receives ? BOTH : FIRST);
     if (now->status != SW_OK && !halo->has_submitted_receives)
@@ -358,13 +359,14 @@ static sw_status run(const char *function, sw_queue *queue, exchange *now, halve
     SW_TRY(open_exchange(now, function, queue, wanted & FIRST));
     if (now->status == SW_OK && now->reads == GHOSTS && (wanted & SECOND))
         now->status = sw_mpi_check_reduction(&now->call, reduction);
-    if (wanted & FIRST)
-        SW_TRY(begin(now, wanted & SECOND));
-    if (wanted & SECOND)
-        SW_TRY(end(now, reduction));
-    if (wanted != BOTH && queue->recording)
+    sw_queue_wait_later(true);
+    sw_status status = wanted & FIRST ? begin(now, wanted & SECOND) : SW_OK;
+    if (status == SW_OK && (wanted & SECOND))
+        status = end(now, reduction);
+    sw_queue_wait_later(false);
+    if (status == SW_OK && wanted != BOTH && queue->recording)
         queue->lone_halves += wanted == FIRST ? 1 : -1;
-    return SW_OK;
+    return sw_call_end(&now->call, status);
 }
 
 #define RUN(direction, wanted, reduction)                                                                    \

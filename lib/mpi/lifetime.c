@@ -32,6 +32,15 @@ static void disconnect(sw_mpi_comm *comm)
     sw_wire_close(&comm->wire);
 }
 
+/* Another rank may be waiting on any of them, and reach its own MPI_Finalize() only after that. */
+static void leave_all(void)
+{
+    sw_order_lock();
+    for (sw_mpi_comm *comm; (comm = sw_steps_any_admitted());)
+        leave(comm, NULL);
+    sw_order_unlock();
+}
+
 /* MPI_Finalize() deletes the attributes of MPI_COMM_SELF first, while MPI still works. */
 static int before_finalize(MPI_Comm self, int key, void *value, void *unused)
 {
@@ -41,8 +50,10 @@ static int before_finalize(MPI_Comm self, int key, void *value, void *unused)
     // Other ranks would wait for ever for the messages that exit() has left undone.
     if (sw_the_phase == SW_PHASE_ABANDONED && comm->finished != comm->submitted)
         MPI_Abort(comm->wire.mpi, EXIT_FAILURE);
-    if (sw_the_phase != SW_PHASE_FORKED)
+    if (sw_the_phase != SW_PHASE_FORKED && comm->is_connected) {
+        leave_all();
         disconnect(comm);
+    }
     return MPI_SUCCESS;
 }
 

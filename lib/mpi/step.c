@@ -13,6 +13,7 @@ typedef struct step_terms {
     double sent_at;      /* by starpu_timing_now() */
 } step_terms;
 
+static const char after_leaving[] = "this rank has aborted or destroyed the communicator, or finalized MPI";
 static sw_link open_comms = {&open_comms, &open_comms}; /* order lock */
 
 void sw_steps_admit(sw_mpi_comm *comm)
@@ -26,6 +27,20 @@ void sw_steps_refuse(sw_mpi_comm *comm)
 {
     comm->has_left = true;
     sw_list_remove(&comm->in_open);
+}
+
+sw_mpi_comm *sw_steps_any_admitted(void)
+{
+    return sw_list_is_empty(&open_comms) ? NULL : SW_CONTAINER(open_comms.next, sw_mpi_comm, in_open);
+}
+
+sw_status sw_call_check_open(const sw_submission *call, const sw_mpi_comm *comm)
+{
+    SW_REQUIRE_OPEN_IN(call->label.function, SW_CALL_USES);
+    sw_order_lock();
+    const bool has_left = comm->has_left;
+    sw_order_unlock();
+    return has_left ? SW_REFUSE(call, SW_ERROR_STATE, "%s", after_leaving) : SW_OK;
 }
 
 static sw_route *routes_of(const sw_step *step)
@@ -117,7 +132,7 @@ static const char *refusal(const sw_step *step, uint64_t recording_id)
             return exchange && exchange->under_way && exchange->recording_id == recording_id
                        ? "the plan has an exchange under way; end it first"
                        : NULL;
-    return "this rank has aborted or destroyed the communicator, or finalized MPI";
+    return after_leaving;
 }
 
 /* ---- In a batch ---- */

@@ -61,4 +61,10 @@ sw_status sw_call_end(const sw_submission *call, sw_status status);
 void sw_steps_admit(sw_mpi_comm *comm);
 void sw_steps_refuse(sw_mpi_comm *comm);
 
+/* Order lock. One that does, or NULL. */
+sw_mpi_comm *sw_steps_any_admitted(void);
+
+/* Refuses a call before its first step, if this rank has left the communicator. */
+sw_status sw_call_check_open(const sw_submission *call, const sw_mpi_comm *comm);
+
 #endif

@@ -36,7 +36,10 @@ sw_status sw_private_sum_exactly(const sw_submission *call, sw_array *sums, sw_a
     sw_call_begin_op(call, &op, &sw_exact_sum_codelet);
     sw_op_array(&op, "the partial sum", sums, SW_WRITE, SW_RULE_FIXED, 1);
     sw_op_array(&op, "the source", src, SW_READ, SW_RULE_COUNT, 0);
-    return sw_op_submit(&op);
+    sw_queue_wait_later(true);
+    const sw_status status = sw_op_submit(&op);
+    sw_queue_wait_later(false);
+    return status;
 }
 
 sw_status sw_private_list_cores(int *processors, int *count)

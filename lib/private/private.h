@@ -6,6 +6,7 @@
 #include "lib/base/closed.h"
 #include "lib/runner/gpus.h"
 #include "lib/runner/runner.h"
+#include "lib/runtime/queue.h"
 #include "lib/runtime/recall.h"
 #include "lib/runtime/submit.h"
 

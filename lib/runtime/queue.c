@@ -119,10 +119,18 @@ sw_status sw_queue_wait_from(const char *function, sw_queue *queue, uint64_t fir
     return wait_for(function, queue, first, &refused);
 }
 
+static _Thread_local bool waits_later;
+
+void sw_queue_wait_later(bool is_later)
+{
+    waits_later = is_later;
+}
+
 sw_status sw_queue_after_submission(sw_queue *queue)
 {
     bool refused = false;
-    const sw_status status = queue->synchronous ? wait_for("sw_queue_wait", queue, 0, &refused) : SW_OK;
+    const sw_status status =
+        queue->synchronous && !waits_later ? wait_for("sw_queue_wait", queue, 0, &refused) : SW_OK;
     return refused ? SW_OK : status;
 }
 

@@ -7,6 +7,10 @@
 /* What a submission returns: for a synchronous queue the result of a wait, unless that wait is refused. */
 sw_status sw_queue_after_submission(sw_queue *queue);
 
+/* With true, this thread's submissions are parts of one call, and give only refusals. That call waits at its
+ * end. */
+void sw_queue_wait_later(bool is_later) SW_PRIVATE(queue_wait_later);
+
 /* Order lock. Parts the queue's work so far from what follows, which has this sequence number or later ones.
  */
 uint64_t sw_queue_next_sequence(sw_queue *queue);

@@ -228,7 +228,7 @@ static const example examples[] = {
      "16);\n"
      "CHECK(stepped(1) == 1 && __func__[0] && __extension__ 1);"},
     {"constants_from_constants",
-     "typedef double real; static const real DX = 0.5; static const float HALF = 0.1, *PLACE = &HALF;\n"
+     "typedef double real; static const real DX = 0.5; static const float HALF = 0.1, *const PLACE = &HALF;\n"
      "static const double DT = DX * DX / 4, TABLE[2] = {DT, 2 * HALF};",
      "const double local = 1.5; static const double LATER = local + DT;\n"
      "CHECK(DT == 0.0625 && TABLE[i] == DT && TABLE[i + 1] == 0.2F && *PLACE == 0.1F);\n"

@@ -131,6 +131,10 @@ TEST_WITH(a_rank_that_leaves_fails_only_what_it_has_not_matched, 0, 2)
         if (aborts) {
             OK(sw_mpi_comm_abort(comm, "no mesh, 100%s"));
             FAILS(sw_mpi_send(queue, comm, large, 1, 0), SW_ERROR_STATE, "this rank has aborted");
+            sw_array *kept = counting_array(3, 1);
+            FAILS(sw_mpi_all_reduce(queue, comm, kept, counting_array(7, 1), SW_SUM), SW_ERROR_STATE,
+                  "has aborted");
+            HOLDS_VALUES(kept, int32_t, 3);
         }
         OK(sw_mpi_comm_destroy(comm));
         FAILS(sw_queue_wait(queue), SW_ERROR_PEER, "rank 1 has destroyed its communicator");

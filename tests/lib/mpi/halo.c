@@ -238,3 +238,40 @@ TEST(bad_plans_and_halves_are_refused)
     FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "\"edge\": indexes[0] is 4");
 }
 END_TEST
+
+TEST(a_synchronous_queue_marks_all_that_a_failure_left_stale)
+{
+    sw_queue *waiting = NULL;
+    OK(sw_queue_create(runner, &(sw_queue_options){.synchronous = true}, &waiting));
+    sw_array *fields[] = {counting_array(0, 4), counting_array(0, 4)};
+    sw_array *real = new_array(SW_F64, 1, 4);
+    spoil(fields[0]);
+    OK(sw_gather(queue, real, ARRAY(SW_F64, double, 1), fields[0]));
+    FAILS(sw_queue_wait(queue), SW_ERROR_INDEX, "indexes[0] is 9");
+    ck_assert(sw_mpi_halo_exchange(waiting, ring_plan(1, 2), fields, COUNT_OF(fields)) != SW_OK);
+    ck_assert(sw_array_read(fields[1], 0, 1, &(int32_t){0}) != SW_OK);
+    sw_array *sum = ARRAY(SW_F64, double, -1);
+    ck_assert(sw_mpi_reduce(waiting, comm, sum, real, SW_SUM_EXACT) != SW_OK);
+    ck_assert(sw_array_read(sum, 0, 1, &(double){0}) != SW_OK);
+}
+END_TEST
+
+/* Each rank begins only when the one before it has sent, between its own halves. */
+TEST(a_synchronous_queue_works_between_the_halves_of_a_large_exchange)
+{
+    sw_queue *waiting = NULL;
+    OK(sw_queue_create(runner, &(sw_queue_options){.synchronous = true}, &waiting));
+    sw_mpi_halo *halo = ring_plan(LARGE, LARGE);
+    sw_array *field = counting_array(0, 3 * LARGE);
+    sw_array *token = counting_array(0, 1);
+    if (rank > 0)
+        OK(sw_mpi_receive(waiting, comm, token, left, 0));
+    OK(sw_mpi_halo_exchange_begin(waiting, halo, &field, 1));
+    if (right > 0)
+        OK(sw_mpi_send(waiting, comm, token, right, 0));
+    OK(sw_mpi_halo_exchange_end(waiting, halo, &field, 1));
+    int32_t ghost = 0;
+    OK(sw_array_read(field, 0, 1, &ghost));
+    ck_assert_int_eq(ghost, LARGE);
+}
+END_TEST

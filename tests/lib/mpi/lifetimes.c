@@ -76,6 +76,8 @@ static void restarts(void)
         EXPECT(sw_mpi_comm_create(runner, MPI_COMM_WORLD, NULL, &comm) == SW_OK);
         EXPECT(count_ranks(runner, comm) == SW_OK);
     }
+    sw_mpi_comm *newer = NULL;
+    EXPECT(sw_mpi_comm_create(runner, MPI_COMM_WORLD, NULL, &newer) == SW_OK);
     EXPECT(rank == 0 || count_ranks(runner, comm) == SW_ERROR_PEER);
     MPI_Finalize();
     EXPECT(rank > 0 || count_ranks(runner, comm) == SW_ERROR_STATE);

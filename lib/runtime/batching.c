@@ -3,6 +3,8 @@
  * so a time loop soon needs no new task but for the limits below. */
 #include "lib/runtime/batching.h"
 
+#include "codelets/base/clock.h"
+#include "codelets/base/spin.h"
 #include "lib/runtime/branches.h"
 #include "lib/runtime/caller.h"
 #include "lib/runtime/dispatch.h"
@@ -32,6 +34,8 @@ static const double longest_at_low_priority = 200;
  * twice as much each time after. */
 static const double least_regret = 25;
 static const double most_regret = 400;
+/* An idle worker starts a task within this. */
+static const double longest_start = 100;
 
 static int highest_priority = INT_MIN; /* of the queues that have submitted */
 
@@ -102,16 +106,30 @@ static double wait_on_gpu(const sw_open_batch *open)
     return open->was_awaited ? 2 * sw_gpu_latency : 0;
 }
 
+/* Where a task has been placed shows only once it starts. Closing it for that doubt would keep its steps from
+ * fusing with the next, so this may wait, though for less time than the task has work. NULL if it has not
+ * started. */
+static const sw_worker *worker_of(const sw_task *task, bool may_wait)
+{
+    if (may_wait) {
+        const double until = sw_clock_microseconds() +
+                             fmin(longest_start, sw_least_time(&task->total, &task->job.placement) / 2);
+        for (unsigned turns = 0; task->job.worker == SW_NO_WORKER && sw_clock_microseconds() < until;)
+            sw_spin(&turns);
+    }
+    const int worker = task->job.worker;
+    return worker == SW_NO_WORKER ? NULL : &sw_workers[worker];
+}
+
 /* Microseconds that the steps would lose by running where the batch has been placed. */
 static double regret(sw_open_batch *open, const sw_steps *steps)
 {
     if (!open->worker && !open->task->is_placed)
         return 0;
-    const int worker = open->worker ? SW_NO_WORKER : open->task->job.worker;
-    if (worker != SW_NO_WORKER)
-        open->worker = &sw_workers[worker];
     const double on_cpu =
         steps->estimate.time[SW_SIDE_CPU] - steps->estimate.time[SW_SIDE_GPU] - wait_on_gpu(open);
+    if (!open->worker)
+        open->worker = worker_of(open->task, open->regret + fabs(on_cpu) > open->patience);
     return !open->worker ? fabs(on_cpu) : open->worker->side == SW_SIDE_CPU ? on_cpu : -on_cpu;
 }
 

@@ -142,16 +142,19 @@ static const sw_token *origin_of_primary(const sw_token *first)
 static const sw_token *origin_of_item(const sw_token *first, const sw_token *end)
 {
     const sw_token *open = sw_token_after(first);
-    if (open == end && sw_token_is(first, "("))
-        return origin_of_item(first + 1, first->partner);
+    if (open >= end)
+        return sw_token_is(first, "(") && sw_token_opens(first) ? origin_of_item(first + 1, first->partner)
+                                                                : NULL;
     return sw_token_is(open, "[") && sw_token_after(open) == end ? origin_of_primary(first) : NULL;
 }
 
 /* The `x` of a pointer such as `x`, `x + n` or `&x[n]`, with any parentheses; or NULL. */
 static const sw_token *origin_of(const sw_token *first, const sw_token *end)
 {
-    const sw_token *terms = first < end ? sw_operand_end(first) : NULL;
-    if (!terms || sum_end(terms) != end)
+    if (first >= end)
+        return NULL;
+    const sw_token *terms = sw_operand_end(first);
+    if (sum_end(terms) != end)
         return NULL;
     if (sw_token_is(first, "&"))
         return origin_of_item(first + 1, terms);

@@ -18,7 +18,8 @@ static roomy_part find_roomy_part(void)
     void *bottom = NULL;
     size_t size = 0;
     size_t usual = 0;
-    pthread_attr_getstack(&attributes, &bottom, &size);
+    if (pthread_attr_getstack(&attributes, &bottom, &size) != 0)
+        size = 0;
     pthread_attr_destroy(&attributes);
     pthread_attr_init(&attributes);
     pthread_attr_getstacksize(&attributes, &usual);

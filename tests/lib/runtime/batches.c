@@ -40,6 +40,9 @@ static sw_profile_summary stop_profile(void)
     return summary;
 }
 
+/* No other test runs it, so no slow run on a busy machine can have made it look too long to share a task. */
+SW_KERNEL(pass_on, (SW_OUT(int32_t, to), SW_IN(int32_t, from)), { to[i] = from[i]; });
+
 TEST(a_pending_chain_shares_a_few_tasks)
 {
     enum {
@@ -50,7 +53,7 @@ TEST(a_pending_chain_shares_a_few_tasks)
     OK(sw_profile_start(NULL));
     OK(sw_array_acquire(counts[0], SW_READ_WRITE, &items, NULL));
     for (int link = 0; link < LINKS; link++)
-        OK(sw_copy(queue, counts[(link + 1) % 3], counts[link % 3]));
+        OK(sw_for(queue, &pass_on, 1, SW_ARGS(counts[(link + 1) % 3], counts[link % 3])));
     *(int32_t *)items = 7;
     OK(sw_array_release(counts[0]));
     const sw_profile_summary summary = stop_profile();

@@ -5,6 +5,7 @@
 
 #include <omp.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/single_threaded.h>
 
 typedef enum pool_owner {
@@ -26,6 +27,17 @@ static bool has_inherited(void)
     return sigismember(&own, SIGRTMAX) && !sigismember(&own, SIGSEGV) && sigismember(&own, SIGILL);
 }
 
+static void count_known(void *known, int rank, int size)
+{
+    (void)size;
+    if (rank == 0)
+        return;
+    if (has_inherited())
+        sw_thread_take_signals();
+    else
+        ++*(atomic_int *)known;
+}
+
 void sw_caller_pool_prepare(int threads)
 {
     if (owner != UNKNOWN || threads == 1)
@@ -35,14 +47,9 @@ void sw_caller_pool_prepare(int threads)
     sigfillset(&telling);
     sigdelset(&telling, SIGSEGV);
     pthread_sigmask(SIG_SETMASK, &telling, &before);
-    int known = 0;
-#pragma omp parallel num_threads(threads) reduction(+ : known)
-    if (omp_get_thread_num() > 0) {
-        if (has_inherited())
-            sw_thread_take_signals();
-        else
-            known++;
-    }
+    atomic_int known = 0;
+    const sw_cores cores = {.count = threads, .is_borrowed = true};
+    sw_team_run(&(sw_team){.size = threads, .cores = &cores}, threads, count_known, &known);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     owner = known > 0 ? PROGRAM : LIBRARY;
 }

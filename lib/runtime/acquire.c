@@ -1,6 +1,7 @@
 /* The caller's access to an array's items, between an acquire and a release. */
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/races.h"
+#include "codelets/starpu/release.h"
 #include "codelets/starpu/replica.h"
 #include "lib/base/closed.h"
 #include "lib/runtime/array.h"
@@ -178,7 +179,7 @@ static void end_acquire(sw_acquire *acquired)
     if (place != SW_PLACE_HOST) {
         sw_async_release_after(acquired, place, acquired->stream);
     } else {
-        starpu_data_release_on_node(acquired->handle, (int)acquired->node);
+        sw_data_release(acquired->handle, (int)acquired->node);
         free(acquired);
     }
     sw_busy_end();

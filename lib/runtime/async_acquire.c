@@ -2,6 +2,7 @@
 
 #include "codelets/base/fp_environment.h"
 #include "codelets/gpu/gpu.h"
+#include "codelets/starpu/release.h"
 #include "lib/base/threads.h"
 #include "lib/runtime/handle.h"
 #include "lib/runtime/idle.h"
@@ -64,7 +65,7 @@ void sw_async_release(sw_acquire *acquire, sw_failure *failure)
     sw_pending_finish(request);
     sw_pending_unlock();
     // StarPU may be stopped as soon as nothing is pending.
-    starpu_data_release_on_node(acquire->handle, (int)acquire->node);
+    sw_data_release(acquire->handle, (int)acquire->node);
     sw_pending_lock();
     if (failure)
         sw_failures_add(&request->queue->failures, failure,

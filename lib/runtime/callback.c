@@ -1,5 +1,6 @@
 #include "lib/runtime/callback.h"
 
+#include "codelets/starpu/release.h"
 #include "lib/base/closed.h"
 #include "lib/base/threads.h"
 
@@ -62,7 +63,7 @@ static void run(struct starpu_task *task)
     // The new lengths must be known before an array can move again.
     job->finished(job);
     for (int i = 0; i < task->nbuffers; i++)
-        starpu_data_release_on_node(STARPU_TASK_GET_HANDLE(task, i), STARPU_MAIN_RAM);
+        sw_data_release(STARPU_TASK_GET_HANDLE(task, i), STARPU_MAIN_RAM);
 }
 
 static void *serve(void *unused)

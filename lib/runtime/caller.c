@@ -3,6 +3,7 @@
 #include "codelets/base/fp_environment.h"
 #include "codelets/base/stack.h"
 #include "codelets/starpu/disk.h"
+#include "codelets/starpu/release.h"
 #include "lib/base/closed.h"
 #include "lib/base/threads.h"
 #include "lib/placement/engine.h"
@@ -203,7 +204,7 @@ static bool acquire(const sw_task *task, uint32_t slot)
 static void release(uint32_t count)
 {
     for (uint32_t s = 0; s < count; s++)
-        starpu_data_release_on_node(handles[s], STARPU_MAIN_RAM);
+        sw_data_release(handles[s], STARPU_MAIN_RAM);
 }
 
 /* A fetch would need the workers. */

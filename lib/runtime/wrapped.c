@@ -1,6 +1,7 @@
 #include "lib/runtime/wrapped.h"
 
 #include "codelets/base/races.h"
+#include "codelets/starpu/release.h"
 #include "lib/base/closed.h"
 #include "lib/runtime/await.h"
 #include "lib/runtime/handle.h"
@@ -36,9 +37,10 @@ static void on_arrival(void *argument)
     SW_PASS_THROUGH(&array->contents);
     sw_pending_lock();
     starpu_data_handle_t handle = array->handle;
+    const int home = array->home;
     sw_list_remove(&array->wrapping.in_transit);
     sw_pending_unlock();
-    starpu_data_release(handle);
+    sw_data_release(handle, home);
     sw_busy_end();
 }
 

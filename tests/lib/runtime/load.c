@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum {
     THREADS = 16
@@ -225,3 +226,56 @@ TEST_WITH(work_that_comes_as_the_workers_go_to_rest_is_done, TEST_ONCE, 1)
     }
 }
 END_TEST
+
+enum {
+    READING_ROUNDS = 150,
+    READS_IN_ROUND = 8
+};
+
+static atomic_int callbacks_run;
+static atomic_int readers_left;
+
+static int count_callback(const sw_task_context *context)
+{
+    (void)context;
+    callbacks_run++;
+    return 0;
+}
+
+static sw_status read_in_callbacks(sw_array *array)
+{
+    sw_queue *own = NULL;
+    SW_TRY(sw_queue_create(runner, NULL, &own));
+    for (int round = 0; round < READING_ROUNDS; round++) {
+        for (int read = 0; read < READS_IN_ROUND; read++)
+            SW_TRY(sw_submit_callback(own, count_callback, NULL, &(sw_use){.array = array, .access = SW_READ},
+                                      1));
+        SW_TRY(sw_fill(own, array, &round));
+        SW_TRY(sw_queue_wait(own));
+    }
+    return sw_queue_destroy(own);
+}
+
+static void *run_reader(void *array)
+{
+    (void)read_in_callbacks(array);
+    readers_left--;
+    return NULL;
+}
+
+TEST(callbacks_and_acquires_let_go_of_one_array_at_the_same_time)
+{
+    sw_array *array = ARRAY(SW_I32, int32_t, 0);
+    pthread_t threads[2];
+    callbacks_run = 0;
+    readers_left = COUNT_OF(threads);
+    for (size_t t = 0; t < COUNT_OF(threads); t++)
+        ck_assert_int_eq(pthread_create(&threads[t], NULL, run_reader, array), 0);
+    while (readers_left > 0) {
+        OK(sw_array_acquire(array, SW_READ, &(void *){NULL}, NULL));
+        OK(sw_array_release(array));
+    }
+    for (size_t t = 0; t < COUNT_OF(threads); t++)
+        pthread_join(threads[t], NULL);
+    ck_assert_int_eq(callbacks_run, COUNT_OF(threads) * READING_ROUNDS * READS_IN_ROUND);
+}

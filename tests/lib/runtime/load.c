@@ -228,7 +228,7 @@ TEST_WITH(work_that_comes_as_the_workers_go_to_rest_is_done, TEST_ONCE, 1)
 END_TEST
 
 enum {
-    READING_ROUNDS = 150,
+    READING_ROUNDS = 1500,
     READS_IN_ROUND = 8
 };
 
@@ -263,7 +263,7 @@ static void *run_reader(void *array)
     return NULL;
 }
 
-TEST(callbacks_and_acquires_let_go_of_one_array_at_the_same_time)
+TEST_WITH(callbacks_and_acquires_let_go_of_one_array_at_the_same_time, TEST_ONCE, 1)
 {
     sw_array *array = ARRAY(SW_I32, int32_t, 0);
     pthread_t threads[2];

@@ -14,6 +14,13 @@ static inline int64_t sw_clock_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+/* For a wait on CLOCK_MONOTONIC that ends so many nanoseconds from now. */
+static inline struct timespec sw_clock_deadline(int64_t nanoseconds)
+{
+    const int64_t until = sw_clock_nanoseconds() + nanoseconds;
+    return (struct timespec){until / 1000000000, until % 1000000000};
+}
+
 static inline double sw_clock_microseconds(void)
 {
     return (double)sw_clock_nanoseconds() * 1e-3;

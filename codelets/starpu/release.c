@@ -13,8 +13,7 @@ enum {
     LOCKS = 61,
     /* Nanoseconds. A release may go on to grant other acquires, and there wait for any thread. By then it is
      * long past the count. */
-    PATIENCE = 200000000,
-    SECOND = 1000000000
+    PATIENCE = 200000000
 };
 
 static pthread_mutex_t locks[LOCKS];
@@ -29,9 +28,8 @@ static bool take_turn(pthread_mutex_t *lock)
 {
     if (pthread_mutex_trylock(lock) == 0)
         return true;
-    const int64_t until = sw_clock_nanoseconds() + PATIENCE;
-    return pthread_mutex_clocklock(lock, CLOCK_MONOTONIC,
-                                   &(struct timespec){until / SECOND, until % SECOND}) == 0;
+    const struct timespec deadline = sw_clock_deadline(PATIENCE);
+    return pthread_mutex_clocklock(lock, CLOCK_MONOTONIC, &deadline) == 0;
 }
 
 void sw_data_release(starpu_data_handle_t handle, int node)

@@ -11,8 +11,7 @@ enum {
     ACCOUNTS = 61,
     /* Nanoseconds. */
     TICK = 2000000,
-    PATIENCE = 250000000,
-    SECOND = 1000000000
+    PATIENCE = 250000000
 };
 
 typedef struct account {
@@ -92,10 +91,9 @@ static void *submit_deferred(void *unused)
         pthread_mutex_lock(&lock);
         for (account *next = accounts; next < accounts + ACCOUNTS; next++)
             take_due(next, stalled, &due);
-        const int64_t tick = sw_clock_nanoseconds() + TICK;
+        const struct timespec tick = sw_clock_deadline(TICK);
         if (started && starpu_task_list_empty(&due) && deferred_count > 0) {
-            pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC,
-                                   &(struct timespec){tick / SECOND, tick % SECOND});
+            pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &tick);
         } else if (started && starpu_task_list_empty(&due)) {
             pthread_cond_wait(&changed, &lock);
             latest.ended = UINT64_MAX;

@@ -104,8 +104,12 @@ sw_status sw_wrapped_wait(const char *function, sw_queue *queue)
     return SW_OK;
 }
 
-static sw_status await_views(const char *function, sw_array *array)
+/* Memory that returns at waits can have no views, and must hold what its former ones were given. */
+static sw_status part_from_views(const char *function, sw_array *array)
 {
+    SW_TRY(sw_array_dissolve_kin(array));
+    if (array->kin.calls)
+        return SW_FAIL(SW_ERROR_STATE, "%s: the array has views, and so must stay resident", function);
     sw_order_lock();
     const bool has_taken_views = array->wrapping.has_taken_views;
     sw_order_unlock();
@@ -123,11 +127,7 @@ sw_status sw_array_set_resident(sw_array *array, bool resident)
     SW_REQUIRE(array);
     SW_REQUIRE_OPEN(SW_CALL_USES);
     if (!resident && array->is_wrapped)
-        SW_TRY(sw_array_dissolve_kin(array));
-    if (!resident && array->is_wrapped && array->kin.calls)
-        return SW_FAIL(SW_ERROR_STATE, "%s: the array has views, and so must stay resident", __func__);
-    if (!resident && array->is_wrapped)
-        SW_TRY(await_views(__func__, array));
+        SW_TRY(part_from_views(__func__, array));
     sw_order_lock();
     array->wrapping.has_taken_views &= resident;
     const bool returns = array->is_wrapped && array->wrapping.resident && !resident;
